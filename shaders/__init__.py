@@ -1,0 +1,1 @@
+"""Every line of GLSL. A package, so that it installs beside the viewer."""

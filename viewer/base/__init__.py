@@ -1,0 +1,1 @@
+"""Errors, files, threads and compiled kernels: what every other package stands on."""

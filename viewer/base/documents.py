@@ -1,0 +1,153 @@
+"""TOML files that users write: scene, vehicle, site and level files."""
+
+import copy
+import os
+import tomllib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Any, Generic, TypeVar
+
+import pydantic
+
+from viewer.base.errors import InputError, quoted
+from viewer.base.files import read_text
+from viewer.base.values import choose, fold, parse_count, parse_number
+
+FORMAT = 1  # the newest version of the file formats that this release reads and writes
+
+Table = dict[str, Any]
+Number = Annotated[float, pydantic.BeforeValidator(parse_number)]
+Count = Annotated[int, pydantic.BeforeValidator(parse_count)]
+
+
+class Section(pydantic.BaseModel):
+    """The shape of one TOML table. A key that it does not declare is refused, with a hint."""
+
+    model_config = pydantic.ConfigDict(frozen=True, defer_build=True)
+
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, table: object) -> object:
+        if not isinstance(table, Mapping):
+            raise InputError(f"expected a table of keys, not {quoted(table)}")
+        for key in table.keys() - cls.model_fields.keys():
+            choose(key, cls.model_fields, "key")
+        return table
+
+
+SectionT = TypeVar("SectionT", bound=Section)
+ValueT = TypeVar("ValueT")
+
+
+def read_table(path: Path) -> Table:
+    """A TOML file, with its keys folded to lower case."""
+    try:
+        return _fold_keys(tomllib.loads(read_text(path)), str(path))
+    except InputError:
+        raise
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not valid TOML: {error}. Correct it there.") from None
+
+
+def validate(shape: type[SectionT], table: Table, origin: str) -> SectionT:
+    """Check a whole file's table against `shape`, which does not declare the `format` key.
+
+    The version is checked first: a newer file's unknown keys are not its author's mistake.
+    """
+    try:
+        version = parse_count(table.get("format", FORMAT))
+    except InputError as error:
+        raise InputError(f"{origin}, key format: {error}.") from None
+    if version > FORMAT:
+        raise InputError(
+            f"{origin} has format {quoted(version)}, which is newer than the format {FORMAT} "
+            "that this release reads. Upgrade Kinetoscope to open it."
+        )
+    if version < 1:
+        raise InputError(f"{origin}, key format: formats start at 1. Write format = {FORMAT}.")
+    try:
+        return shape.model_validate({key: table[key] for key in table if key != "format"})
+    except pydantic.ValidationError as error:
+        raise InputError(_describe(error, origin)) from None
+
+
+def _describe(error: pydantic.ValidationError, origin: str) -> str:
+    first = error.errors()[0]
+    # People count the [[tables]] of a file from one.
+    key = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in first["loc"])
+    if first["type"] == "missing":
+        cause = "it is missing; add it"
+    elif first["type"] == "value_error":
+        cause = str(first["ctx"]["error"])
+    else:
+        cause = f"{first['msg'].replace('Input', 'it', 1)}; found {quoted(first['input'])}"
+    place = f"{origin}, key {key[1:]}" if key else origin
+    return f"{place}: {cause}{'' if cause.endswith(('.', '?')) else '.'}"
+
+
+def _fold_keys(value: Any, origin: str) -> Any:
+    if isinstance(value, list | tuple):
+        return [_fold_keys(item, origin) for item in value]
+    if not isinstance(value, Mapping):
+        return value
+    table: Table = {}
+    for key, item in value.items():
+        if fold(str(key)) in table:
+            raise InputError(f"{origin}: key {quoted(key)} is given twice. Remove one.")
+        table[fold(str(key))] = _fold_keys(item, origin)
+    return table
+
+
+@dataclass(frozen=True)
+class Document(Generic[ValueT]):
+    """Something built from a table, with that table, so that a scene file can embed it exactly."""
+
+    name: str = field(compare=False)
+    table: Table
+    value: ValueT = field(compare=False)
+
+
+@dataclass(frozen=True)
+class Shelf(Generic[ValueT]):
+    """One kind of document: the built-in ones, and the way to open a user's own.
+
+    `build(table, origin, folder)` makes the value. Where the table refers to other files, it
+    resolves them against `folder` and puts their tables in place of their names.
+    """
+
+    kind: str
+    folder: Path  # holds NAME.toml for each built-in name
+    build: Callable[[Table, str, Path], ValueT]
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(sorted((path.stem for path in self.folder.glob("*.toml")), key=fold))
+
+    def open(self, source: object, folder: Path = Path()) -> Document[ValueT]:
+        """Open a built-in name, a path relative to `folder`, or an embedded table."""
+        if isinstance(source, Document):
+            source = copy.deepcopy(source.table)
+        if isinstance(source, Mapping):
+            origin = f"the embedded {self.kind}"
+            table = _fold_keys(source, origin)
+            return Document(
+                str(table.get("name", "embedded")), table, self.build(table, origin, folder)
+            )
+        if not isinstance(source, str | os.PathLike):
+            raise InputError(f"A {self.kind} is a built-in name or a file, not {quoted(source)}.")
+        path = locate(os.fspath(source), self.names, self.kind, folder)
+        if isinstance(path, str):
+            path = self.folder / f"{path}.toml"
+        table = read_table(path)
+        return Document(path.stem, table, self.build(table, str(path), path.parent))
+
+
+def locate(source: str, names: tuple[str, ...], kind: str, folder: Path = Path()) -> str | Path:
+    """The built-in name that `source` spells, or else the file that it points to."""
+    path = folder / os.path.expanduser(source)  # noqa: PTH111 - Path's raises for an unknown user
+    is_name = fold(source) in map(fold, names)
+    looks_like_file = bool(path.suffix) or Path(source).name != source
+    if not is_name and (looks_like_file or os.path.isfile(path)):  # noqa: PTH113 - never raises
+        return path
+    return choose(source, names, kind)

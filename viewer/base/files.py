@@ -1,0 +1,85 @@
+"""Reading text as editors save it, and writing files so that a failure loses nothing."""
+
+import codecs
+import errno
+import itertools
+import os
+import secrets
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from viewer.base.errors import InputError, KinetoscopeError, MachineError
+
+LARGEST_FILE = 64 * 2**20  # bytes
+_DEVICE_FAILURES = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO}
+
+
+def read_text(path: Path) -> str:
+    """The text of a UTF-8 file, or of a UTF-16 one with a byte-order mark, with \\n line ends."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(LARGEST_FILE + 1)
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", error)
+        raise InputError(f"Cannot read {path}: {reason}. Check the path.") from None
+    if len(data) > LARGEST_FILE:
+        raise InputError(f"{path} is over the limit of 64 MB a file. Shorten or split it.")
+    encoding = "utf-16" if data[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig"
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}, line {line}: not Unicode text. Save it as UTF-8.") from None
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A draft to write, which takes the place of `path` only if the block ends well.
+
+    The draft is created on entry, so a bad path is refused before any long work. It has the same
+    suffix as `path`, for writers that choose a format by it.
+    """
+    target = Path(os.path.realpath(path))  # write through a link, and leave the link in place
+    draft = target.parent / f".draft-{secrets.token_hex(6)}{path.suffix}"
+    try:
+        if target.exists() and not target.is_file():
+            raise InputError(f"Cannot write {path}: it is not a plain file. Give a file's name.")
+        if target.exists() and not os.access(target, os.W_OK):
+            raise PermissionError(errno.EACCES, "The file is read-only")
+        draft.touch(exist_ok=False)
+        yield draft
+        with draft.open("rb+") as file:
+            os.fsync(file.fileno())
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    except OSError as error:
+        raise _write_failure(path, error) from None
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def write_text(path: Path, text: str) -> None:
+    """Replace `path` with UTF-8 text, whole or not at all."""
+    with replacing(path) as draft:
+        draft.write_text(text, encoding="utf-8", errors="replace", newline="\n")
+
+
+def unused_path(folder: Path, stem: str, suffix: str) -> Path:
+    """A name in `folder` that holds the time and that no file has."""
+    stamped = f"{stem}-{time.strftime('%Y%m%d-%H%M%S')}"
+    names = (stamped if number == 1 else f"{stamped}-{number}" for number in itertools.count(1))
+    paths = (folder / f"{name}{suffix}" for name in names)
+    return next(path for path in paths if not os.path.lexists(path))
+
+
+def _write_failure(path: Path, error: OSError) -> KinetoscopeError:
+    cause = f"Cannot write {path}: {error.strerror or error}."
+    if error.errno in _DEVICE_FAILURES:
+        return MachineError(f"{cause} Free some space, or choose another disk.")
+    return InputError(f"{cause} Choose a folder that exists and that you can write to.")

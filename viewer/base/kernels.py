@@ -1,0 +1,52 @@
+"""The decorator that turns a plain function into a compiled kernel.
+
+Numba is imported at the first call of a kernel, so listing scenes or printing help never pays for
+it. Kernels check no bounds: their callers validate. They avoid `np.linalg` and `@`, which would
+need SciPy.
+"""
+
+import functools
+import threading
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
+
+_lock = threading.RLock()
+
+
+class _Kernel:
+    def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
+        functools.update_wrapper(self, function)
+        self._function = function
+        self._options = options
+        self._dispatcher: Any = None
+
+    def __call__(self, *arguments: Any) -> Any:
+        return (self._dispatcher or self.dispatcher())(*arguments)
+
+    def dispatcher(self) -> Any:
+        from viewer.base.compiler import compile_lazily
+
+        with _lock:
+            if self._dispatcher is None:
+                # Numba must find its own dispatchers under the names that this kernel calls.
+                names = self._function.__globals__
+                for name in self._function.__code__.co_names:
+                    if isinstance(callee := names.get(name), _Kernel):
+                        names[name] = callee.dispatcher()
+                self._dispatcher = compile_lazily(self._function, self._options)
+        return self._dispatcher
+
+
+def kernel(function: FunctionT) -> FunctionT:
+    """Compile `function` at its first call, to run without the interpreter's lock.
+
+    Arguments are positional. It may call other kernels of its own package, by their bare names.
+    """
+    return cast(FunctionT, _Kernel(function, {}))
+
+
+def inlined(function: FunctionT) -> FunctionT:
+    """A small kernel that is pasted into its callers, so that their loops can vectorise."""
+    return cast(FunctionT, _Kernel(function, {"forceinline": True}))

@@ -1,0 +1,1 @@
+"""The kinetoscope command, a module for each subcommand."""

@@ -1,0 +1,94 @@
+"""The plain data inside a Picture: what scenes hand to the renderer."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from viewer.base.arrays import Array
+from viewer.core.palette import Colour
+
+Align = Literal["left", "centre", "right"]
+
+# One instanced quad: a box around the line from `start` to `end`, tapered and rounded.
+SHAPE = np.dtype(
+    [
+        ("start", "f4", 2),
+        ("end", "f4", 2),
+        ("radius", "f4"),  # half the width at the start, in world units
+        ("end_radius", "f4"),
+        ("colour", "f4", 4),
+        ("roundness", "f4"),  # the corner's share of the radius, or CUT
+        ("softness", "f4"),  # half the width of the blurred edge, in world units
+        ("gloss", "f4"),  # 0 is flat, 1 is lit like a rod or a ball
+        ("outline", "f4"),  # the width of the stroke in points, or 0 to fill
+        ("swell", "f4"),  # points added to both radii
+    ]
+)
+CUT = -1.0  # ends that stop dead, so that the pieces of a translucent line neither gap nor overlap
+
+
+@dataclass
+class Shapes:
+    """Consecutive batches of SHAPE rows, drawn by one call."""
+
+    batches: list[Array] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Triangles:
+    corners: Array  # (3 × count, 2) float32
+    colour: Colour
+
+
+@dataclass(frozen=True)
+class Strands:
+    """Many tapered chains, drawn by one call straight from their joints."""
+
+    joints: Array  # (chains, segments + 1, 2) float32, base first
+    shades: Array  # (chains, segments + 1) float32: 0 is the first colour, 1 the second
+    radii: tuple[float, float]  # at the base and at the tip, in world units
+    colours: tuple[Colour, Colour]
+
+
+@dataclass(frozen=True)
+class Flakes:
+    """Snow in a globe of radius 1 about the origin."""
+
+    positions: Array  # (3, count) float32
+    draw: str  # auto, sprites, haze or each
+    size: float  # a sharp flake's diameter, in globe radii
+    exposure: float  # multiplies every flake's opacity
+    focus: float  # the z at which flakes are sharp
+    blur: float  # 1 is the usual depth of field, 0 none
+    tint: Colour
+    turn: float  # radians that the fastest flake has turned
+    fades: bool  # whether flakes fade out at the glass and in at the centre
+
+
+Layer = Shapes | Triangles | Strands | Flakes
+
+
+@dataclass(frozen=True)
+class Label:
+    position: tuple[float, float]  # of the middle of the line's height
+    text: str
+    size: float  # points
+    colour: Colour
+    align: Align
+
+
+@dataclass(frozen=True)
+class Plot:
+    title: str
+    series: dict[str, Array]
+    logarithmic: bool
+
+
+@dataclass(frozen=True)
+class Gauge:
+    title: str
+    value: float
+    warning: float  # either side of zero
+    limit: float
+    unit: str

@@ -1,0 +1,51 @@
+"""Every colour of the product, as sRGB red, green, blue and opacity from 0 to 1."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from viewer.base.arrays import Array
+
+Colour = tuple[float, float, float, float]
+
+
+def from_hex(text: str) -> Colour:
+    """An opaque colour from "#rrggbb"."""
+    red, green, blue = bytes.fromhex(text.removeprefix("#"))
+    return red / 255, green / 255, blue / 255, 1.0
+
+
+def to_hex(colour: Colour) -> str:
+    return "#" + bytes(round(channel * 255) for channel in colour[:3]).hex()
+
+
+def faded(colour: ArrayLike, opacity: ArrayLike) -> Array:
+    """`colour` with its opacity multiplied; an array of opacities gives an array of colours."""
+    factors = np.ones((*np.shape(opacity), 4))
+    factors[..., 3] = opacity
+    return np.asarray(colour) * factors
+
+
+def mix(first: ArrayLike, second: ArrayLike, share: ArrayLike) -> Array:
+    """The colour `share` of the way from first to second; an array of shares gives an array."""
+    weight = np.asarray(share)[..., np.newaxis]
+    return np.asarray(first) * (1 - weight) + np.asarray(second) * weight
+
+
+NIGHT = from_hex("#090d17")  # behind everything
+SURFACE = from_hex("#131a2a")  # cards, the panel, the chains' stage
+LINE = from_hex("#2a3550")  # grids and borders
+MUTED = from_hex("#8593b0")  # second-rank text
+TEXT = from_hex("#e6edf8")
+SHADOW: Colour = (0.0, 0.0, 0.0, 0.5)
+
+GOOD = from_hex("#6fdc9a")
+WARNING = from_hex("#ffc857")
+DANGER = from_hex("#ff5d6c")
+
+# One accent for each family.
+CHAINS = from_hex("#4fd6c0")
+VEHICLES = from_hex("#ffb347")
+SNOW = from_hex("#8fc2ff")
+
+# For telling the lines of a plot apart.
+SERIES = (CHAINS, VEHICLES, SNOW, from_hex("#e58cff"), from_hex("#ff7f8e"))

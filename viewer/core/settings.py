@@ -1,0 +1,209 @@
+"""A setting is declared once; the panel, `--set`, scene files and the manual all read that."""
+
+import copy
+import inspect
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
+
+import pydantic
+from PIL import ImageColor
+
+from viewer.base.documents import Count, Document, Number, Shelf
+from viewer.base.errors import InputError, quoted
+from viewer.base.values import choose, fold
+
+AUTO = "auto"  # how None is written in files and on the command line
+
+Kind = Literal["switch", "integer", "number", "choice", "text", "colour", "document"]
+_KINDS: dict[object, Kind] = {bool: "switch", int: "integer", float: "number", str: "text"}
+_CHECKED_TYPES = {"switch": bool, "integer": Count, "number": Number, "text": str, "colour": str}
+
+
+@dataclass(eq=False)
+class Declaration:
+    """One setting. As a class attribute it gives the instance's value, and keeps it read-only."""
+
+    default: Any
+    low: float | None = None
+    high: float | None = None
+    unit: str = ""
+    help: str = ""
+    restart: bool = False
+    key: str | None = None
+    shelf: Shelf[Any] | None = None
+    name: str = field(init=False)
+    owner: type = field(init=False)
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.owner, self.name = owner, name
+
+    def __get__(self, settings: object, owner: type) -> Any:
+        return self if settings is None else vars(settings)[self.name]
+
+    def __set__(self, settings: object, value: object) -> None:
+        raise AttributeError(f"Settings are read-only. Call scene.change({self.name}=...).")
+
+    @cached_property
+    def _types(self) -> tuple[Any, ...]:
+        """The members of the annotation, or the default's type where there is none."""
+        annotation = inspect.get_annotations(self.owner).get(self.name, type(self.default))
+        if isinstance(annotation, str):  # the owner's module postpones its annotations
+            module = sys.modules.get(self.owner.__module__)
+            annotation = eval(annotation, {"Literal": Literal, **getattr(module, "__dict__", {})})
+        is_union = get_origin(annotation) in (Union, UnionType)
+        members = get_args(annotation) if is_union else (annotation,)
+        return tuple(sorted(members, key=lambda member: member is NoneType))
+
+    @property
+    def optional(self) -> bool:
+        """Whether it may be None, which leaves the value to the scene."""
+        return NoneType in self._types
+
+    @cached_property
+    def kind(self) -> Kind:
+        if self.shelf:
+            return "document"
+        if get_origin(self._types[0]) is Literal:
+            return "choice"
+        if self._types[0] not in _KINDS:
+            raise InputError(f"Annotate setting {self.name} as bool, int, float, str or a Literal.")
+        return "colour" if self.unit == "colour" else _KINDS[self._types[0]]
+
+    @property
+    def choices(self) -> tuple[str, ...]:
+        """The names to pick from; empty where the value is typed."""
+        names = self.shelf.names if self.shelf else get_args(self._types[0])
+        return (AUTO, *names) if names and self.optional else names
+
+    @property
+    def allowed(self) -> str:
+        """What it accepts, in words."""
+        if self.choices:
+            return ", ".join(self.choices) + (", or a file" if self.shelf else "")
+        if self.kind not in ("integer", "number"):
+            return {"switch": "true, false", "colour": "#rrggbb or a name"}.get(self.kind, "text")
+        low, high = self.show(self.low), self.show(self.high)
+        span = {
+            (True, True): f"{low} to {high}",
+            (True, False): f"{low} or more",
+            (False, True): f"{high} or less",
+            (False, False): "any number",
+        }[self.low is not None, self.high is not None]
+        return f"{span} {self.unit}".strip() + (f", or {AUTO}" if self.optional else "")
+
+    @cached_property
+    def _checker(self) -> pydantic.TypeAdapter[Any]:
+        bounds = pydantic.Field(ge=self.low, le=self.high)
+        bounded: Any = Annotated[_CHECKED_TYPES[self.kind], bounds]
+        return pydantic.TypeAdapter(bounded)
+
+    def parse(self, value: object, folder: Path = Path()) -> Any:
+        """The checked value of what was typed, stored or passed. Paths start from `folder`."""
+        if self.optional and (value is None or (isinstance(value, str) and fold(value) == AUTO)):
+            return None
+        if self.shelf:
+            return self.shelf.open(value, folder)
+        if self.kind == "choice":
+            return choose(value, self.choices, self.name)
+        try:
+            checked = self._checker.validate_python(value)
+            if self.kind == "colour":
+                return "#" + bytes(ImageColor.getrgb(checked.strip())[:3]).hex()
+        except ValueError:
+            whole = "a whole number, " if self.kind == "integer" else ""
+            raise InputError(
+                f"{self.name} cannot be {quoted(value)}. It takes {whole}{self.allowed}."
+            ) from None
+        return checked
+
+    @staticmethod
+    def store(value: Any) -> Any:
+        """A value as TOML holds it, which `parse` reads back exactly."""
+        if isinstance(value, Document):
+            return value.table
+        return AUTO if value is None else value
+
+    @staticmethod
+    def show(value: Any) -> str:
+        """A value as a person would type it."""
+        if isinstance(value, Document):
+            return value.name
+        if isinstance(value, bool):
+            return str(value).lower()
+        if isinstance(value, int | float):
+            return f"{value:,}" if isinstance(value, int) else f"{value:g}"
+        return AUTO if value is None else str(value)
+
+
+def setting(
+    default: Any,
+    *,
+    low: float | None = None,
+    high: float | None = None,
+    unit: str = "",
+    help: str = "",  # noqa: A002 - the name that argparse and click have taught
+    restart: bool = False,
+    key: str | None = None,
+) -> Any:
+    """Declare a setting in a scene's `Settings` class.
+
+    Its annotation gives the type: bool, int, float, str or a Literal of names, with `| None` to
+    allow "auto". A str whose unit is "colour" takes a colour. `restart` says that a change starts
+    the scene again. `key` is a letter that flips a bool or steps through a Literal in the window.
+    """
+    return Declaration(default, low, high, unit, help, restart, key)
+
+
+def document_setting(
+    default: str | None,
+    shelf: Shelf[Any],
+    *,
+    help: str,  # noqa: A002
+    key: str | None = None,
+) -> Any:
+    """Declare a setting whose value is a Document, such as a vehicle. A change restarts."""
+    return Declaration(default, help=help, restart=True, key=key, shelf=shelf)
+
+
+def declarations(settings_class: type) -> dict[str, Declaration]:
+    """A class's settings by name, those that it inherits first."""
+    members = (
+        member for base in reversed(settings_class.__mro__) for member in vars(base).values()
+    )
+    return {member.name: member for member in members if isinstance(member, Declaration)}
+
+
+def parse_settings(
+    settings_class: type, values: Mapping[str, object], folder: Path = Path()
+) -> dict[str, Any]:
+    """Checked values under their declared names."""
+    declared = declarations(settings_class)
+    named = {choose(name, declared, "setting"): value for name, value in values.items()}
+    return {name: declared[name].parse(value, folder) for name, value in named.items()}
+
+
+def make_settings(settings_class: type, values: Mapping[str, object]) -> Any:
+    """An instance that holds `values`, and defaults for the rest."""
+    defaults = {name: each.default for name, each in declarations(settings_class).items()}
+    given = parse_settings(settings_class, values)
+    missing = {name: default for name, default in defaults.items() if name not in given}
+    return with_values(
+        object.__new__(settings_class), parse_settings(settings_class, missing) | given
+    )
+
+
+def with_values(settings: Any, checked: Mapping[str, object]) -> Any:
+    """A copy of `settings` with some values, already checked, replaced."""
+    changed = copy.copy(settings)
+    vars(changed).update(checked)
+    return changed
+
+
+def values_of(settings: Any) -> dict[str, Any]:
+    """Every value of `settings`, in the order of declaration."""
+    return {name: getattr(settings, name) for name in declarations(type(settings))}

@@ -1,0 +1,1 @@
+"""Stills, films and drawings."""

@@ -1,0 +1,1 @@
+"""The built-in scenes and the catalogue that names them."""

@@ -1,0 +1,5 @@
+"""The chain scenes."""
+
+from viewer.core.scene import Scene
+
+SCENES: tuple[type[Scene], ...] = ()

@@ -1,0 +1,1 @@
+"""How flakes move, and how dense snow adds up."""

@@ -1,0 +1,1 @@
+"""How many particles a machine can step and draw."""

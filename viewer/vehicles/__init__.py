@@ -1,0 +1,1 @@
+"""Towing kinematics."""

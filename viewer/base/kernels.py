@@ -47,6 +47,15 @@ def kernel(function: FunctionT) -> FunctionT:
     return cast(FunctionT, _Kernel(function, {}))
 
 
+def streaming(function: FunctionT) -> FunctionT:
+    """A kernel whose multiplies and adds may be fused, which nearly doubles a vector loop's speed.
+
+    Its last bit can differ between a loop's vector body and its tail, so callers cut the work
+    into blocks that do not depend on the number of threads.
+    """
+    return cast(FunctionT, _Kernel(function, {"fastmath": {"contract", "nnan", "nsz"}}))
+
+
 def inlined(function: FunctionT) -> FunctionT:
     """A small kernel that is pasted into its callers, so that their loops can vectorise."""
     return cast(FunctionT, _Kernel(function, {"forceinline": True}))

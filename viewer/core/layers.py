@@ -59,11 +59,14 @@ class Flakes:
     draw: str  # auto, sprites, haze or each
     size: float  # a sharp flake's diameter, in globe radii
     exposure: float  # multiplies every flake's opacity
+    large_count: int  # the first flakes stay crystals, at full exposure, however fine the rest are
+    large_size: float
     focus: float  # the z at which flakes are sharp
     blur: float  # 1 is the usual depth of field, 0 none
     tint: Colour
     turn: float  # radians that the fastest flake has turned
     fades: bool  # whether flakes fade out at the glass and in at the centre
+    classic: bool  # whether flakes are all alike, and step through the depth levels
 
 
 Layer = Shapes | Triangles | Strands | Flakes

@@ -1,0 +1,27 @@
+"""Everything that is needed to play a run again: its start and its inputs."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from viewer.core.controls import Controls
+from viewer.core.scene import Scene
+
+
+class Input(NamedTuple):
+    """What changes just before the step that leaves `tick`."""
+
+    tick: int
+    controls: Controls | None  # in force from here on; None lets the scene play itself
+    changes: dict[str, Any] | None = None  # checked values of settings that need no restart
+
+
+@dataclass
+class Recording:
+    scene_class: type[Scene]
+    seed: int = 0
+    settings: dict[str, Any] = field(default_factory=dict)  # checked values, at tick 0
+    inputs: list[Input] = field(default_factory=list)  # in the order that they apply
+    ticks: int | None = None  # its length, if it has one
+
+    def start(self) -> Scene:
+        return self.scene_class(seed=self.seed, **self.settings)

@@ -1,0 +1,117 @@
+"""Scene files: a Recording as TOML."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+import pydantic
+import tomli_w
+
+from viewer.base.documents import FORMAT, Count, Number, Section, Table, read_table, validate
+from viewer.base.errors import InputError
+from viewer.base.files import LARGEST_FILE, write_text
+from viewer.base.values import choose
+from viewer.core.controls import Controls
+from viewer.core.recording import Input, Recording
+from viewer.core.scene import Scene, check_held, parse_seed
+from viewer.core.settings import Declaration, declarations, parse_settings
+
+MOST_TICKS = 10**9  # half a year
+
+_Tick = Annotated[Count, pydantic.Field(ge=0, le=MOST_TICKS)]
+
+
+class _InputTable(Section):
+    tick: _Tick
+    held: list[str] | None = None
+    pointer: list[Number] | None = None
+    set: Table = pydantic.Field(default_factory=dict)
+    auto: bool | None = None
+
+
+class _SceneTable(Section):
+    scene: str
+    seed: Annotated[int, pydantic.BeforeValidator(parse_seed)] = 0
+    ticks: _Tick | None = None
+    settings: Table = pydantic.Field(default_factory=dict)
+    input: list[_InputTable] = pydantic.Field(default_factory=list)
+
+
+def read_scene_file(path: Path, scenes: Mapping[str, type[Scene]]) -> Recording:
+    """Read and check a whole file, whose `scene` is one of `scenes`."""
+    table = validate(_SceneTable, read_table(path), str(path))
+    key = "scene"
+    try:
+        scene_class = scenes[choose(table.scene, scenes, "scene")]
+        key = "settings"
+        settings = parse_settings(scene_class.Settings, table.settings, path.parent)
+        recording = Recording(scene_class, table.seed, settings, ticks=table.ticks)
+        controls, playing_itself = Controls(), True
+        for index, entry in sorted(enumerate(table.input), key=lambda item: item[1].tick):
+            key = f"input[{index + 1}]"
+            controls = Controls(
+                pointer=controls.pointer if entry.pointer is None else entry.pointer or None,
+                held=controls.held if entry.held is None else entry.held,
+            )
+            check_held(scene_class, controls.held)
+            if entry.auto is not None:
+                playing_itself = entry.auto
+            elif entry.held is not None or entry.pointer is not None:
+                playing_itself = False
+            changes = _live_changes(scene_class, entry.set, path.parent)
+            recording.inputs.append(
+                Input(entry.tick, None if playing_itself else controls, changes)
+            )
+    except InputError as error:
+        raise InputError(f"{path}, key {key}: {error}") from None
+    return recording
+
+
+def _live_changes(scene_class: type[Scene], values: Table, folder: Path) -> Table | None:
+    if not values:
+        return None
+    changes = parse_settings(scene_class.Settings, values, folder)
+    for name in changes:
+        if declarations(scene_class.Settings)[name].restart:
+            raise InputError(f"{name} restarts the scene, so set cannot change it. Use [settings].")
+    return changes
+
+
+def write_scene_file(path: Path, recording: Recording) -> None:
+    """Write a file that stands alone: vehicles and levels are embedded."""
+    head: Table = {"format": FORMAT, "scene": recording.scene_class.name, "seed": recording.seed}
+    if recording.ticks is not None:
+        head["ticks"] = recording.ticks
+    parts = [tomli_w.dumps(head | {"settings": _stored(recording.settings)})]
+    previous = None
+    for entry in recording.inputs:
+        parts.append(f"\n[[input]]\n{_input_lines(entry, previous)}")
+        previous = entry.controls
+    text = "".join(parts)
+    if len(text.encode(errors="replace")) > LARGEST_FILE:
+        raise InputError("This run is past the limit of 64 MB a file. Rewind it, then save again.")
+    write_text(path, text)
+
+
+def _input_lines(entry: Input, previous: Controls | None) -> str:
+    """Only what differs from `previous`, a line to a key: tomli-w would spread each list out."""
+    lines = [f"tick = {entry.tick}"]
+    if entry.controls is None and previous is not None:
+        lines.append("auto = true")
+    if (controls := entry.controls) is not None:
+        if previous is None or controls.held != previous.held:
+            lines.append(f"held = [{', '.join(map(_literal, sorted(controls.held)))}]")
+        if previous is None or controls.pointer != previous.pointer:
+            lines.append(f"pointer = [{', '.join(map(repr, controls.pointer or ()))}]")
+    if entry.changes:
+        pairs = (tomli_w.dumps(dict([pair])).strip() for pair in _stored(entry.changes).items())
+        lines.append(f"set = {{ {', '.join(pairs)} }}")
+    return "\n".join(lines) + "\n"
+
+
+def _literal(text: str) -> str:
+    return tomli_w.dumps({"key": text}).removeprefix("key = ").strip()
+
+
+def _stored(values: Mapping[str, Any]) -> Table:
+    return {name: Declaration.store(value) for name, value in values.items()}

@@ -1,0 +1,113 @@
+"""Lays out a picture's notes, banner, plots and gauges on the screen. Lengths are in points."""
+
+import numpy as np
+
+from viewer.base.typeface import text_width, wrap
+from viewer.core import palette
+from viewer.core.layers import Gauge, Plot
+from viewer.core.palette import Colour
+from viewer.core.picture import Picture
+
+MARGIN = 20.0
+_CARD_WIDTH = 230.0
+_PADDING = 12.0
+_GAP = 8.0
+_CARD_HEIGHTS = {Plot: 140.0, Gauge: 48.0}
+_FOOTER = 44.0  # kept clear for the window's key hints
+
+
+def lay_out(picture: Picture, screen: Picture, headroom: float) -> None:
+    """Put `picture`'s readouts on `screen`. The window's title takes `headroom` at the top left."""
+    _, _, width, height = screen.visible
+    notes_width = width - 2 * MARGIN - (_CARD_WIDTH + _GAP if picture._cards else 0)
+    y, notes_right = height - MARGIN - headroom - 8, 260.0 if headroom else 0.0
+    for text, colour in picture._notes:
+        for line in wrap(text, 14, max(notes_width, 160)):
+            screen.text((MARGIN, y), line, colour=colour, align="left")
+            notes_right = max(notes_right, MARGIN + text_width(line, 14))
+            y -= 20
+
+    top = height - MARGIN
+    for card in picture._cards:
+        bottom = top - _CARD_HEIGHTS[type(card)]
+        if bottom < _FOOTER:
+            break
+        left, right = width - MARGIN - _CARD_WIDTH, width - MARGIN
+        draw_card(screen, left, bottom, right, top)
+        inside = (left + _PADDING, bottom + _PADDING, right - _PADDING, top - _PADDING - 4)
+        screen.text((inside[0], inside[3]), card.title, colour=palette.MUTED, size=12, align="left")
+        if isinstance(card, Plot):
+            _draw_plot(screen, card, *inside)
+        else:
+            _draw_gauge(screen, card, *inside)
+        top = bottom - _GAP
+
+    if picture._banner:
+        text, colour = picture._banner
+        # It shares the top edge where there is room, and otherwise goes under the notes.
+        sides = max(notes_right, MARGIN + _CARD_WIDTH if picture._cards else 0) + _GAP
+        fits = text_width(text, 16) + 2 * _PADDING + 2 * sides < width
+        draw_message(screen, text, colour, height - MARGIN if fits else min(y, top), size=16)
+
+
+def draw_card(screen: Picture, left: float, bottom: float, right: float, top: float) -> None:
+    centre, size = ((left + right) / 2, (bottom + top) / 2), (right - left, top - bottom)
+    screen.boxes(centre, size, palette.faded(palette.SURFACE, 0.92), corner=8)
+    screen.boxes(centre, size, palette.LINE, corner=8, outline=1)
+
+
+def draw_message(screen: Picture, text: str, colour: Colour, top: float, *, size: float) -> None:
+    """Centred text on a card, wrapped to fit the screen."""
+    middle, spacing = screen.visible[2] / 2, 1.4 * size
+    lines = wrap(text, size, min(2 * (middle - MARGIN - _PADDING), 760))[:6]
+    half_width = max(text_width(line, size) for line in lines) / 2 + _PADDING + 2
+    draw_card(
+        screen, middle - half_width, top - len(lines) * spacing - 16, middle + half_width, top
+    )
+    for row, line in enumerate(lines):
+        screen.text((middle, top - 8 - (row + 0.5) * spacing), line, colour=colour, size=size)
+
+
+def _draw_plot(
+    screen: Picture, plot: Plot, left: float, bottom: float, right: float, top: float
+) -> None:
+    x, y = left, bottom + 2
+    colours = dict(zip(plot.series, palette.SERIES * len(plot.series), strict=False))
+    for name in plot.series if len(plot.series) > 1 else ():
+        screen.text((x, y), name, colour=colours[name], size=11, align="left")
+        x += text_width(name, 11) + 9
+    bottom, top, left = bottom + (18 if x > left else 4), top - 20, left + 36
+
+    runs = {name: run[np.isfinite(run)] for name, run in plot.series.items()}
+    if plot.logarithmic:
+        runs = {name: np.log10(np.maximum(run, 1e-12)) for name, run in runs.items()}
+    values = np.concatenate([[], *runs.values()])
+    low, high = (values.min(), values.max()) if len(values) else (0.0, 1.0)
+    if plot.logarithmic:
+        low, high = np.floor(low), np.ceil(high)
+    high = high if high > low else low + max(1, abs(low))
+    for level, height in ((low, bottom), (high, top)):
+        screen.lines((left, height), (right, height), palette.LINE, width=1)
+        figure = f"{10.0**level if plot.logarithmic else level:.3g}".replace("e-0", "e-")
+        screen.text((left - 5, height), figure, colour=palette.MUTED, size=10, align="right")
+    longest = max([2, *map(len, runs.values())])
+    for name, run in runs.items():
+        xs = left + (right - left) * np.arange(len(run)) / (longest - 1)
+        ys = bottom + (top - bottom) * (run - low) / (high - low)
+        screen.path(np.column_stack([xs, ys]), colours[name])
+
+
+def _draw_gauge(
+    screen: Picture, gauge: Gauge, left: float, bottom: float, right: float, top: float
+) -> None:
+    def place(value: float) -> tuple[float, float]:
+        share = max(-1.0, min(value / gauge.limit, 1.0)) if gauge.limit > 0 else 0.0
+        return (left + right + share * (right - left)) / 2, bottom + 1
+
+    colour = palette.DANGER if abs(gauge.value) > gauge.warning else palette.TEXT
+    reading = f"{gauge.value:z.0f}{gauge.unit}".replace("-", "−")
+    screen.text((right, top), reading, colour=colour, size=12, align="right")
+    screen.segments(place(-gauge.limit), place(gauge.limit), 2, palette.faded(palette.DANGER, 0.6))
+    screen.segments(place(-gauge.warning), place(gauge.warning), 2.2, palette.LINE)
+    screen.boxes(place(0), (1, 10), palette.MUTED)
+    screen.discs(place(gauge.value), 5, colour)

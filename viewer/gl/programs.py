@@ -1,0 +1,51 @@
+"""Compiling the files in shaders/, each combination once."""
+
+import re
+from importlib.resources import files
+from typing import Any
+
+import moderngl
+
+_INCLUDE = re.compile(r'^#include "(.+)"$', re.MULTILINE)
+
+
+class Programs:
+    def __init__(self, context: moderngl.Context) -> None:
+        self.context = context
+        self._compiled: dict[tuple[str, ...], moderngl.Program] = {}
+
+    def get(self, vertex: str, fragment: str, *definitions: str) -> moderngl.Program:
+        """The program of `vertex`.vert and `fragment`.frag, with a #define for each definition."""
+        key = (vertex, fragment, *definitions)
+        if key not in self._compiled:
+            header = "#version 330 core\n" + "".join(f"#define {each}\n" for each in definitions)
+            self._compiled[key] = self.context.program(
+                vertex_shader=header + _source(f"{vertex}.vert"),
+                fragment_shader=header + _source(f"{fragment}.frag"),
+            )
+        return self._compiled[key]
+
+    def rectangle(self, fragment: str, *definitions: str) -> moderngl.VertexArray:
+        """An upright rectangle, placed by the `bounds` uniform and shaded by `fragment`.frag."""
+        program = self.get("rectangle", fragment, *definitions)
+        rectangle = self.context.vertex_array(program, [], mode=moderngl.TRIANGLE_STRIP)
+        rectangle.vertices = 4
+        return rectangle
+
+
+def set_uniforms(program: moderngl.Program, **values: Any) -> None:
+    """Set those of `values` that this variant of the program uses."""
+    for name, value in values.items():
+        if isinstance(uniform := program.get(name, None), moderngl.Uniform):
+            uniform.value = value
+
+
+def refill(buffer: moderngl.Buffer, data: Any) -> None:
+    """Replace a buffer's contents with a contiguous array, without waiting for draws that use it."""
+    buffer.orphan(data.nbytes)
+    buffer.write(data)
+
+
+def _source(name: str) -> str:
+    text = files("viewer_shaders").joinpath(name).read_text(encoding="utf-8")
+    return _INCLUDE.sub(lambda match: _source(match[1]), text)

@@ -1,0 +1,85 @@
+"""Flakes as point sprites, each adding its optical depth to the target in use."""
+
+import math
+
+import moderngl
+
+from viewer.base.arrays import Array
+from viewer.base.memory import require_memory
+from viewer.core.layers import Flakes
+from viewer.gl.camera import Camera
+from viewer.gl.programs import Programs, refill, set_uniforms
+from viewer.gl.region import Region
+from viewer.snow import optics
+
+_SMALLEST_CRYSTAL = 5.0  # pixels; under this no arm shows, and the plain dot is much cheaper
+_LARGEST_POINT = 128  # pixels; the guard band that keeps points from vanishing is half of this
+
+
+class Sprites:
+    def __init__(self, programs: Programs) -> None:
+        self._programs = programs
+        self._context = programs.context
+        self._rows = [self._context.buffer(reserve=4, dynamic=True) for _ in "xyz"]
+        self._vertex_arrays: dict[tuple[str, ...], moderngl.VertexArray] = {}
+        self._largest_point = min(self._context.info["GL_POINT_SIZE_RANGE"][1], _LARGEST_POINT)
+
+    def upload(self, positions: Array) -> None:
+        if (growth := positions.nbytes - 3 * self._rows[0].size) > 0:
+            require_memory(
+                2 * growth, f"{positions.shape[1]:,} sprites"
+            )  # two frames are in flight
+        for buffer, row in zip(self._rows, positions, strict=True):
+            refill(buffer, row)
+
+    def guard(self, reach: float) -> int:
+        """Pixels to draw beyond the viewport, as a point vanishes once its centre is outside."""
+        return math.ceil(min(reach, self._largest_point / 2))
+
+    def draw(self, flakes: Flakes, camera: Camera, region: Region, first: int, stop: int) -> None:
+        """Draw a run of flakes that are all large ones or all not."""
+        large = first < flakes.large_count
+        size = (flakes.large_size if large else flakes.size) / camera.pixel
+        as_quads = 2 * optics.largest_reach(size, flakes.blur) > self._largest_point
+        vertex_array = self._vertex_array(
+            *["CRYSTAL"] * (size >= _SMALLEST_CRYSTAL), *["QUAD"] * as_quads
+        )
+        left, bottom, right, top = region.world(camera)
+        width, height = right - left, top - bottom
+        set_uniforms(
+            vertex_array.program,
+            placement=(2 / width, 2 / height, -(left + right) / width, -(bottom + top) / height),
+            pixel=(2 / region.pixels[2], 2 / region.pixels[3]),
+            size=size,
+            mass=optics.mass(size, 1.0 if large else flakes.exposure),
+            focus=flakes.focus,
+            blur=flakes.blur,
+            classic=float(flakes.classic),
+            fades=float(flakes.fades),
+            turn=flakes.turn,
+        )
+        if flakes.draw == "each":
+            for index in range(first, stop):
+                self._render(vertex_array, as_quads, index, index + 1)
+        else:
+            self._render(vertex_array, as_quads, first, stop)
+
+    def _render(
+        self, vertex_array: moderngl.VertexArray, as_quads: bool, first: int, stop: int
+    ) -> None:
+        if not as_quads:
+            vertex_array.render(moderngl.POINTS, stop - first, first=first)
+            return
+        # OpenGL 3.3 cannot start at a later instance, so the attributes start later instead.
+        for location, buffer in enumerate(self._rows):
+            vertex_array.bind(location, "f", buffer, "1f", offset=4 * first, divisor=1)
+        set_uniforms(vertex_array.program, first_flake=first)
+        vertex_array.render(moderngl.TRIANGLE_STRIP, 4, instances=stop - first)
+
+    def _vertex_array(self, *definitions: str) -> moderngl.VertexArray:
+        if definitions not in self._vertex_arrays:
+            self._vertex_arrays[definitions] = self._context.vertex_array(
+                self._programs.get("flake", "flake", *definitions),
+                [(buffer, "1f", axis) for buffer, axis in zip(self._rows, "xyz", strict=True)],
+            )
+        return self._vertex_arrays[definitions]

@@ -1,0 +1,78 @@
+"""Somewhere to draw: a window's back buffer, or a picture in memory."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+
+import moderngl
+import numpy as np
+
+from viewer.base.arrays import Array
+from viewer.base.errors import InputError, MachineError, quoted
+from viewer.base.memory import require_memory
+from viewer.base.values import parse_count
+from viewer.gl.context import HiddenContext
+from viewer.gl.renderer import Renderer
+
+Size = tuple[int, int]
+LONGEST_SIDE = 16_384  # pixels
+_BYTES_A_PIXEL = 20  # the colour and snow targets, and the copies made to read and encode them
+
+
+@dataclass
+class Surface:
+    renderer: Renderer
+    framebuffer: moderngl.Framebuffer
+    size: Size  # a window's framebuffer does not know its own after a resize
+    scale: float  # pixels to a point
+
+    def read(self) -> Array:
+        """The pixels as uint8 (height, width, 3), top row first."""
+        width, height = self.size
+        data = self.framebuffer.read(viewport=(0, 0, width, height), components=3)
+        return np.frombuffer(data, np.uint8).reshape(height, width, 3)[::-1].copy()
+
+
+def parse_size(size: object) -> Size:
+    """Width and height from a pair, or from text such as 1280x720."""
+    sides = size.lower().replace("×", "x").split("x") if isinstance(size, str) else size
+    try:
+        width, height = map(parse_count, sides)  # type: ignore[call-overload]
+    except (TypeError, ValueError):
+        raise InputError(
+            f"A size is a width and a height, such as 1280x720, not {quoted(size)}."
+        ) from None
+    if not (1 <= width <= LONGEST_SIDE and 1 <= height <= LONGEST_SIDE):
+        raise InputError(
+            f"size cannot be {quoted(size)}. A side takes 1 to {LONGEST_SIDE:,} pixels."
+        )
+    return width, height
+
+
+def check_size(context: moderngl.Context, size: Size) -> None:
+    """Refuse a frame that this driver or this much memory cannot hold."""
+    width, height = size
+    if max(size) > (limit := context.info["GL_MAX_TEXTURE_SIZE"]):
+        raise MachineError(
+            f"This driver draws {limit:,} pixels a side at most. Use a smaller size."
+        )
+    require_memory(width * height * _BYTES_A_PIXEL, f"Frames of {width}×{height} pixels")
+
+
+@cache
+def _hidden() -> tuple[HiddenContext, Renderer]:
+    hidden = HiddenContext()
+    with hidden.current():
+        return hidden, Renderer(hidden.context)
+
+
+@contextmanager
+def off_screen(size: Size) -> Iterator[Surface]:
+    """A surface in memory. Text and lines keep the proportions that they have at 1280×720."""
+    hidden, renderer = _hidden()
+    with hidden.current():
+        context = hidden.context
+        check_size(context, size)
+        framebuffer = context.framebuffer(context.renderbuffer(size))
+        yield Surface(renderer, framebuffer, size, max(0.7, min(size[0] / 960, size[1] / 720)))

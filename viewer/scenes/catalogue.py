@@ -1,0 +1,66 @@
+"""Every built-in scene and preset, and what a SOURCE on the command line means."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from viewer.base.documents import locate
+from viewer.base.files import read_text
+from viewer.base.values import choose
+from viewer.core import palette
+from viewer.core.palette import Colour
+from viewer.core.recording import Recording
+from viewer.core.scene import Scene
+from viewer.core.scene_file import read_scene_file
+from viewer.scenes import chains, vehicles
+from viewer.scenes.snow import Snow
+
+
+@dataclass(frozen=True)
+class Family:
+    name: str
+    accent: Colour
+    scenes: tuple[type[Scene], ...]
+
+
+# In the order of their keys: 1, 2, 3.
+FAMILIES = (
+    Family("chains", palette.CHAINS, chains.SCENES),
+    Family("vehicles", palette.VEHICLES, vehicles.SCENES),
+    Family("snow", palette.SNOW, (Snow,)),
+)
+SCENES = {scene.name: scene for family in FAMILIES for scene in family.scenes}
+FIRST_SCENE = "snow"
+
+_PRESET_FOLDER = Path(__file__).parent / "presets"
+
+
+@dataclass(frozen=True)
+class Preset:
+    """A scene file that ships with the program. Its first line is a comment that sums it up."""
+
+    path: Path
+
+    @property
+    def summary(self) -> str:
+        return read_text(self.path).partition("\n")[0].lstrip("# ")
+
+    def read(self) -> Recording:
+        return read_scene_file(self.path, SCENES)
+
+
+def presets() -> dict[str, Preset]:
+    return {path.stem: Preset(path) for path in sorted(_PRESET_FOLDER.glob("*.toml"))}
+
+
+def create(name: str, /, *, seed: int = 0, **settings: Any) -> Scene:
+    """The built-in scene called `name`, at tick 0."""
+    return SCENES[choose(name, SCENES, "scene")](seed=seed, **settings)
+
+
+def open_source(source: str) -> Recording:
+    """What to play for the name of a scene or a preset, or the path of a scene file."""
+    found = locate(source, (*SCENES, *presets()), "scene")
+    if isinstance(found, Path):
+        return read_scene_file(found, SCENES)
+    return Recording(SCENES[found]) if found in SCENES else presets()[found].read()

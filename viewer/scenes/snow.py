@@ -1,0 +1,163 @@
+"""The snow globe."""
+
+from typing import Literal
+
+import numpy as np
+
+from viewer.base.arrays import Array
+from viewer.base.errors import InputError
+from viewer.base.memory import require_memory
+from viewer.core import palette
+from viewer.core.controls import Controls
+from viewer.core.layers import Flakes
+from viewer.core.picture import Picture, Rectangle
+from viewer.core.scene import Scene, State
+from viewer.core.settings import setting
+from viewer.snow import classic, flow, fountain, optics
+
+MOST_FOR_EACH = 50_000
+
+_GAIN = -0.011  # radians a tick for each globe radius of the pointer's offset
+_FARTHEST = 1.3  # globe radii; a pointer beyond this spins the globe no faster
+_IDLE = np.array([0.0022, 0.0007])  # radians a tick
+_EASING = 0.05  # of the way, each tick
+_CALMING = 0.955  # what a tick leaves of a shake
+_STILL = 0.02  # a shake weaker than this is over
+_LARGE_FLAKES = 420
+_LARGE_SIZE = 15.0  # pixels at 720p
+
+
+class Snow(Scene):
+    """A globe of depth-blurred snow that spins with the pointer."""
+
+    class Settings:
+        flakes: int = setting(4000, low=1, high=50_000_000, help="How many flakes there are.")
+        rules: Literal["default", "classic", "rigid"] = setting(
+            "default",
+            restart=True,
+            help="Classic is the tutorial's tangent step, which flattens the ball; rigid only turns.",
+        )
+        draw: Literal["auto", "sprites", "haze", "each"] = setting(
+            "auto",
+            key="M",
+            help="Point sprites, haze counted on the processor, or one draw call for each flake.",
+        )
+        flake_size: float | None = setting(
+            None,
+            low=0.5,
+            high=100,
+            unit="px",
+            help="Diameter of an average sharp flake at 720p. Auto follows the count.",
+        )
+        focus: float = setting(
+            1.0, low=-1, high=1, unit="radii", help="The depth that is sharp: 1 is the near side."
+        )
+        blur: float = setting(1.0, low=0, high=4, unit="×", help="How soft unfocused flakes are.")
+        tint: str = setting(
+            palette.to_hex(palette.SNOW), unit="colour", help="The colour of thin snow and glass."
+        )
+
+    settings: Settings
+    count_setting = "flakes"
+    count_doubles = True
+    hints = (("Pointer", "spin"), ("Space", "shake"))
+
+    def start(self) -> State:
+        age = self.random().uniform(0, 100)
+        return {
+            "positions": self._with_count(np.empty((3, 0), np.float32), age),
+            "spin": _IDLE.copy() if self.settings.rules == "default" else np.zeros(2),
+            "eddy": np.zeros(2),
+            "age": np.array(age),  # lifetimes of a flake
+            "shake": np.array(0.0),
+            "shake_key": np.array(0, np.uint64),
+        }
+
+    def adapt(self, state: State, previous: Settings) -> None:
+        state["positions"] = self._with_count(state["positions"], float(state["age"]))
+
+    def autopilot(self, state: State) -> Controls:
+        seconds = self.tick / self.rate
+        reach = 0.6 if self.settings.rules == "default" else 0.2
+        return Controls(pointer=reach * np.sin([0.31 * seconds - 1.0, 0.43 * seconds + 0.6]))
+
+    def advance(self, state: State, controls: Controls) -> None:
+        positions, key = state["positions"], self._key()
+        if "action" in controls.held:
+            if state["shake"] < 0.5:
+                state["shake_key"][...] = key
+            state["shake"][...] = 1
+        if state["shake"]:
+            flow.shake(positions, 0.035 * float(state["shake"]), np.uint64(state["shake_key"]))
+            state["shake"] *= _CALMING * (state["shake"] > _STILL)
+
+        pointer = controls.pointer or (0.0, 0.0)
+        if self.settings.rules == "default":
+            flow.step(positions, self._stir(state, pointer), float(state["age"]), key)
+            return
+        classic.ease(state["spin"], pointer)
+        if self.settings.rules == "classic":
+            classic.step_tangent(positions, state["spin"], key)
+        else:
+            classic.step_rigid(positions, state["spin"])
+
+    def view(self, state: State) -> Rectangle:
+        half = 360 / optics.GLOBE_PIXELS
+        x, y = 0.025 * float(state["shake"]) * np.sin([0.9 * self.tick, 0.7 * self.tick])
+        return x - half, y - half, x + half, y + half
+
+    def draw(self, state: State, picture: Picture) -> None:
+        settings = self.settings
+        size = settings.flake_size or optics.automatic_size(settings.flakes)
+        is_classic = settings.rules == "classic"
+        has_large = settings.flake_size is None and size < _LARGE_SIZE and not is_classic
+        picture._add_layer(
+            Flakes(
+                state["positions"],
+                draw=settings.draw,
+                size=size / optics.GLOBE_PIXELS,
+                exposure=optics.exposure(settings.flakes, size),
+                large_count=min(_LARGE_FLAKES, settings.flakes) * has_large,
+                large_size=_LARGE_SIZE / optics.GLOBE_PIXELS * has_large,
+                focus=settings.focus,
+                blur=settings.blur,
+                tint=palette.from_hex(settings.tint),
+                turn=0.0 if is_classic else 0.012 * self.tick,
+                fades=settings.rules == "default",
+                classic=is_classic,
+            )
+        )
+
+    def _stir(self, state: State, pointer: tuple[float, float]) -> flow.Flow:
+        """Ease the spin and the eddy toward the pointer, and return this tick's flow."""
+        reach = np.array(pointer) / max(1.0, np.hypot(*pointer) / _FARTHEST)
+        state["spin"] += _EASING * (_GAIN * reach + _IDLE - state["spin"])
+        state["eddy"] += _EASING * (reach - state["eddy"])
+        u, v = state["spin"].tolist()
+        eddy_x, eddy_y = state["eddy"].tolist()
+        # Faster spin winds the streams up sooner, so it must also replace them sooner.
+        swell = 0.0009 + 0.16 * (u * u + v * v) ** 0.5 + 0.006 * float(state["shake"])
+        state["age"] += swell
+        return flow.Flow(u, v, swell, eddy_x, eddy_y, eddy_spin=14 * swell)
+
+    def _with_count(self, positions: Array, age: float) -> Array:
+        """As many flakes as the settings ask for, the first of them those in `positions`."""
+        count, kept = self.settings.flakes, min(self.settings.flakes, positions.shape[1])
+        if self.settings.draw == "each" and count > MOST_FOR_EACH:
+            raise InputError(
+                f"draw=each takes {MOST_FOR_EACH:,} flakes at most, not {count:,}. "
+                "Use fewer flakes, or draw=sprites."
+            )
+        if count == positions.shape[1]:
+            return positions
+        require_memory(12 * count, f"{count:,} flakes")
+        resized = np.empty((3, count), np.float32)
+        resized[:, :kept] = positions[:, :kept]
+        if self.settings.rules == "default":
+            fountain.fill(resized, kept, age, self._key())
+        else:
+            classic.fill_ball(resized, kept, self._key())
+        return resized
+
+    def _key(self) -> np.uint64:
+        return np.random.SeedSequence([self.seed, self.tick]).generate_state(1, np.uint64)[0]

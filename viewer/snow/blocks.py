@@ -1,0 +1,19 @@
+"""Sharing flakes among threads in a way that leaves no trace in the result."""
+
+from collections.abc import Callable
+
+from viewer.base.arrays import Array
+from viewer.base.threads import run_in_parts
+
+BLOCK = 2048  # flakes; three rows of them fit the first-level cache
+_GRAIN = 64  # blocks
+
+
+def run_on_flakes(work: Callable[..., None], positions: Array, *arguments: object) -> None:
+    """Call `work(positions, first, stop, *arguments)` on runs that start at whole blocks."""
+    count = positions.shape[1]
+
+    def run(part: int, first: int, stop: int) -> None:
+        work(positions, first * BLOCK, min(stop * BLOCK, count), *arguments)
+
+    run_in_parts(run, -(-count // BLOCK), grain=_GRAIN)

@@ -1,0 +1,112 @@
+"""The default motion, in globe radii and ticks.
+
+As in the tutorial, flakes circle two axes and turn faster the nearer they are to each. Here the
+circling keeps their radii, and the swelling is a separate drift straight outward, so the ball
+stays a ball. A third swirl, in the plane of the screen, is the eddy under the pointer.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from viewer.base.arrays import Array
+from viewer.base.kernels import kernel, streaming
+from viewer.snow.blocks import BLOCK, run_on_flakes
+from viewer.snow.chance import direction, scramble, share
+from viewer.snow.fountain import CORE, aim_jets, emit, thickness
+
+EDDY_RADIUS = 0.55
+
+f4 = np.float32
+
+
+class Flow(NamedTuple):
+    u: float  # radians a tick about y, at the glass
+    v: float  # the same about x
+    swell: float  # the share of the globe's volume that drifts out in a tick
+    eddy_x: float
+    eddy_y: float
+    eddy_spin: float  # radians a tick at its middle
+
+
+def step(positions: Array, flow: Flow, age: float, key: np.uint64) -> None:
+    """Move every flake one tick. `age` is the sum of the swells so far, which aims the jets."""
+    scatter = thickness(positions.shape[1])
+    run_on_flakes(_step, positions, np.array(flow, f4), aim_jets(age), scatter, key)
+
+
+def shake(positions: Array, strength: float, key: np.uint64) -> None:
+    """Swing each flake `strength` radians at most about an axis of its own, chosen by `key`."""
+    run_on_flakes(_shake, positions, strength, key)
+
+
+@streaming
+def _move(xs: Array, ys: Array, zs: Array, flow: Array, escaped: Array) -> None:
+    """No branch, no root and one division, so that this runs at the speed of memory."""
+    u, v, swell, eddy_x, eddy_y, eddy_spin = flow
+    for index in range(len(xs)):
+        x, y, z = xs[index], ys[index], zs[index]
+        square = x * x + y * y + z * z
+        room = f4(1) - square
+
+        across, up = x - eddy_x, y - eddy_y
+        near = max(f4(EDDY_RADIUS**2) - across * across - up * up, f4(0))
+        angle = near * near * room * (eddy_spin * f4(EDDY_RADIUS**-4))
+        x -= angle * up
+        y += angle * (x - eddy_x)
+
+        # Each turn is two shears, the second using the result of the first, which keeps area.
+        axial = room + y * y  # 1 on the axis, 0 at the equator of the glass
+        angle = u + (f4(2.5) * u) * axial * axial
+        x += angle * z
+        z -= angle * x
+        axial = room + x * x
+        angle = v + (f4(2.5) * v) * axial * axial
+        y += angle * z
+        z -= angle * y
+
+        # An even density needs a drift of swell ÷ 3r³; the divisor is 3r³ as a quadratic in r².
+        growth = f4(1) + swell / (f4(0.012) + square * (f4(1.0) + f4(2.1) * square))
+        x, y, z = x * growth, y * growth, z * growth
+        xs[index], ys[index], zs[index] = x, y, z
+        escaped[index] = x * x + y * y + z * z > f4(0.99999)
+
+
+@kernel
+def _step(
+    positions: Array,
+    first: int,
+    stop: int,
+    flow: Array,
+    jets: Array,
+    scatter: float,
+    key: np.uint64,
+) -> None:
+    escaped = np.zeros(BLOCK, np.uint8)
+    words = escaped.view(np.uint64)  # escapes are rare, so look for them eight at a time
+    for start in range(first, stop, BLOCK):
+        end = min(start + BLOCK, stop)
+        xs, ys, zs = positions[0, start:end], positions[1, start:end], positions[2, start:end]
+        _move(xs, ys, zs, flow, escaped)
+        for word in range(len(words)):
+            if words[word]:
+                for index in range(8 * word, min(8 * word + 8, end - start)):
+                    if escaped[index]:
+                        bits = scramble(key, start + index)
+                        x, y, z = emit(bits, jets, scatter)
+                        # Spread over one tick's drift, or each tick's flakes would form a shell.
+                        radius = CORE + share(bits, 2) * flow[2] / (3 * CORE**2)
+                        xs[index], ys[index], zs[index] = x * radius, y * radius, z * radius
+
+
+@kernel
+def _shake(positions: Array, first: int, stop: int, strength: float, key: np.uint64) -> None:
+    xs, ys, zs = positions[0], positions[1], positions[2]
+    for index in range(first, stop):
+        axis_x, axis_y, axis_z = direction(scramble(key, index))
+        x, y, z = xs[index], ys[index], zs[index]
+        new_x = x + strength * (axis_y * z - axis_z * y)
+        new_y = y + strength * (axis_z * x - axis_x * z)
+        new_z = z + strength * (axis_x * y - axis_y * x)
+        scale = np.sqrt((x * x + y * y + z * z) / (new_x**2 + new_y**2 + new_z**2 + 1e-30))
+        xs[index], ys[index], zs[index] = new_x * scale, new_y * scale, new_z * scale

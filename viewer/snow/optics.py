@@ -1,0 +1,38 @@
+"""How large and how bright flakes are. shaders/flake.vert holds the other half of these rules."""
+
+import math
+from typing import TypeVar
+
+from viewer.base.arrays import Array
+
+GLOBE_PIXELS = 324  # the globe's radius at 720p, where `flake_size` is measured
+
+_LARGEST_SCALE = 2.1  # of the largest, nearest flake against an average one
+_MASS = 1.3  # optical depth times area of a flake at full opacity, over its diameter squared
+
+ValueT = TypeVar("ValueT", float, Array)
+
+
+def automatic_size(count: int) -> float:
+    """Pixels at 720p: flakes shrink as they multiply, down to what a screen can show."""
+    return max(2.0, min(12.0 * (4000 / count) ** 0.44, 44.0))
+
+
+def exposure(count: int, size: float) -> float:
+    """The factor on opacity that keeps a dense globe half lit, for a size in pixels at 720p."""
+    return min(1.0, 3.0 * GLOBE_PIXELS**2 / (count * size**2))
+
+
+def mass(size: float, exposure: float) -> float:
+    """A flake's optical depth summed over its pixels, for a size in pixels."""
+    return _MASS * exposure * size**2
+
+
+def variance(size: float, blur: float, defocus: ValueT) -> ValueT:
+    """Square pixels along one axis of a blurred flake. `defocus` is 0 in focus, 1 at the worst."""
+    return (0.3 * size**2 + 1) / 8 + (0.25 * blur * size * defocus) ** 2
+
+
+def largest_reach(size: float, blur: float) -> float:
+    """Pixels from the centre of any flake to the rim of its sprite, at most."""
+    return math.sqrt(8 * variance(size * _LARGEST_SCALE, blur / _LARGEST_SCALE, 1.0))

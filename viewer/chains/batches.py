@@ -1,0 +1,116 @@
+"""The kernels that Python calls. Each works in place on a run of chains, one or many alike."""
+
+import math
+
+import numpy as np
+
+from viewer.base.arrays import Array
+from viewer.base.kernels import kernel
+from viewer.chains.classic import classic_pass, drag
+from viewer.chains.descent import descend
+from viewer.chains.links import (
+    LINK,
+    leans_clockwise,
+    localise,
+    measure,
+    mirror,
+    place,
+    point,
+    read_angles,
+    set_limits,
+    span_of,
+    store,
+    tip_of,
+)
+from viewer.chains.plane import norm
+from viewer.chains.search import search
+from viewer.chains.sweeps import ccd_pass, fabrik_pass
+
+METHODS = ("auto", "dls", "classic", "fabrik", "ccd")
+_AUTO, _DLS, _CLASSIC, _FABRIK, _CCD = range(len(METHODS))
+
+USUAL_TOLERANCE = -1.0  # stands for a thousandth of each chain's own reach
+
+_EPSILON = 2.0**-52
+_FARTHEST = 1e5  # reaches. From farther off, rounding would hide the difference between poses.
+_AT_REST = 1e-10  # reaches an iteration. A pose that gains less is handed back untouched.
+
+
+@kernel
+def solve_chains(
+    poses: Array,
+    targets: Array,
+    limits: Array,
+    method: int,
+    tolerance: float,
+    budget: int,
+    reports: Array,
+) -> bool:
+    """Fill each row of `reports` with error, reached and iterations. False on bad input."""
+    chain = np.empty(poses.shape[1] - 1, LINK)
+    if not set_limits(chain, limits, method >= _CLASSIC):
+        return False
+    for row in range(len(poses)):
+        joints, target = poses[row], point(targets, row if len(targets) > 1 else 0)
+        reach = measure(chain, joints)
+        if not (reach and math.isfinite(target.real) and math.isfinite(target.imag)):
+            return False
+        allowed = reach / 1000 if tolerance == USUAL_TOLERANCE else tolerance
+        base = point(joints, 0)
+        grain = 4 * _EPSILON * (1 + (abs(base.real) + abs(base.imag)) / reach)
+        # Aim inside the tolerance by what storing the pose may round away.
+        aim = max(allowed / reach - grain, 2 * _EPSILON)
+        goal = localise(target, base, reach, _FARTHEST)
+
+        mirrored = leans_clockwise(chain, goal)
+        if mirrored:
+            mirror(chain)
+            goal = goal.conjugate()
+        clamped = read_angles(chain, grain)
+        error = before = place(chain, goal) if clamped else norm(goal - tip_of(chain))
+        iterations = 0
+        if method == _AUTO:
+            error, iterations = search(chain, goal, aim, budget)
+        elif method == _DLS:
+            error, iterations = descend(chain, goal, aim, budget, False)
+        else:
+            while error > aim and iterations < budget:
+                if method == _CLASSIC:
+                    classic_pass(chain, goal)
+                elif method == _FABRIK:
+                    fabrik_pass(chain, goal)
+                else:
+                    ccd_pass(chain, goal)
+                error = norm(goal - tip_of(chain))
+                iterations += 1
+        if mirrored:
+            mirror(chain)
+
+        worthless = before - error < _AT_REST * iterations + 4 * grain
+        resting = method <= _DLS and error > aim and worthless
+        if clamped or (iterations and not resting):
+            store(chain, joints, reach)
+        error = norm(target - point(joints, len(chain)))
+        reports[row, 0], reports[row, 1], reports[row, 2] = error, error <= allowed, iterations
+    return True
+
+
+@kernel
+def follow_chains(poses: Array, targets: Array, limits: Array) -> bool:
+    """Drag each chain's tip to its target. False on bad input."""
+    chain = np.empty(poses.shape[1] - 1, LINK)
+    set_limits(chain, limits, len(limits) > 0)
+    for row in range(len(poses)):
+        joints, target = poses[row], point(targets, row if len(targets) > 1 else 0)
+        reach = measure(chain, joints)
+        if not (reach and math.isfinite(target.real) and math.isfinite(target.imag)):
+            return False
+        if target == point(joints, len(chain)) and not len(limits):
+            continue
+        drag(chain, localise(target, point(joints, 0), reach, 1e100))
+        trail = 0j
+        for index in range(len(chain), -1, -1):
+            joints[index, 0], joints[index, 1] = target.real - trail.real, target.imag - trail.imag
+            if index:
+                trail += span_of(chain, index - 1, reach)
+    return True

@@ -49,3 +49,29 @@ SNOW = from_hex("#8fc2ff")
 
 # For telling the lines of a plot apart.
 SERIES = (CHAINS, VEHICLES, SNOW, from_hex("#e58cff"), from_hex("#ff7f8e"))
+
+# Vehicles, and the ground that they drive on.
+ASPHALT = from_hex("#1a2030")
+ROAD = from_hex("#222a3d")
+ROAD_PAINT = from_hex("#c9d4ea")
+GRASS = from_hex("#1b3a35")
+LEAVES = from_hex("#2b6152")
+WATER = from_hex("#163a5c")
+CONCRETE = from_hex("#59657f")
+ROOF = from_hex("#303a54")
+TYRE = from_hex("#07090f")
+STEEL = from_hex("#6c7892")
+CHASSIS = from_hex("#353e54")
+GLASS = from_hex("#16263f")
+PANEL = from_hex("#dde4f0")  # trailers' white bodies
+TIMBER = from_hex("#b98a5a")
+HEADLAMP = from_hex("#fff4d6")
+BRAKE_LAMP = from_hex("#ff3b4a")
+CARGO = (from_hex("#4fb8c9"), from_hex("#e9755c"), from_hex("#8f9df0"), from_hex("#7cc98f"))
+PARKED_PAINTS = (from_hex("#4b6a94"), from_hex("#7b879f"), from_hex("#8c5560"), from_hex("#47807a"))
+
+# Drawings, which are made to be printed.
+PAPER = from_hex("#ffffff")
+INK = from_hex("#1a2338")
+BLUE_INK = from_hex("#2563c9")
+RED_INK = from_hex("#d6283c")

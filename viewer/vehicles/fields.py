@@ -1,0 +1,24 @@
+"""Kinds of value that vehicle, site and level files share."""
+
+from collections.abc import Iterable
+from typing import Annotated
+
+from pydantic import BeforeValidator, Field
+
+from viewer.base.documents import Number
+from viewer.base.values import choose
+
+METRES = {"m": 1.0, "ft": 0.3048}  # in each unit of length
+FARTHEST = 1e8  # from the origin: past any survey grid, and still exact to a micrometre
+
+
+def one_of(names: Iterable[str], kind: str) -> BeforeValidator:
+    """A name from a list, in any letter case."""
+    return BeforeValidator(lambda name: choose(name, names, kind))
+
+
+Unit = Annotated[str, one_of(METRES, "unit")]
+Name = Annotated[str, Field(max_length=200, coerce_numbers_to_str=True)]
+Degrees = Annotated[Number, Field(ge=-360, le=360)]
+_Coordinate = Annotated[Number, Field(ge=-FARTHEST, le=FARTHEST)]
+Point = tuple[_Coordinate, _Coordinate]

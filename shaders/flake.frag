@@ -25,10 +25,10 @@ float to_skeleton(vec2 p) {
 
     vec2 off_arm = vec2(max(p.x - 0.94, 0.0), p.y);
 
-    float root = clamp(round((p.x - p.y * SIXTY.x / SIXTY.y - 0.72) / anatomy.x), -2.0, 0.0);
-    root = 0.72 + root * anatomy.x;
+    float root = clamp(round((p.x - p.y * SIXTY.x / SIXTY.y - 0.68) / anatomy.x), -2.0, 0.0);
+    root = 0.68 + root * anatomy.x;
     vec2 off_branch = p - vec2(root, 0.0);
-    float span = anatomy.y * (1.0 - anatomy.z * root);
+    float span = min(anatomy.y * (1.0 - root), anatomy.z);
     off_branch -= SIXTY * clamp(dot(off_branch, SIXTY), 0.0, span);
 
     float off_plate = dot(p, SIXTY.yx) - anatomy.w;
@@ -42,12 +42,11 @@ void main() {
     depth = glow.x * falloff * falloff;
 
 #ifdef CRYSTAL
-    const float HALF_WIDTH = 0.036;
+    const float HALF_WIDTH = 0.03;
     vec2 p = mat2(frame.x, frame.y, -frame.y, frame.x) * offset;
-    // Blur spreads a thin line wider and fainter, and keeps the area under it.
-    float spread = max(frame.z, HALF_WIDTH);
-    float line = clamp((HALF_WIDTH + frame.z - to_skeleton(p)) / (2.0 * frame.z), 0.0, 1.0);
-    line *= min(1.0, 5.0 * HALF_WIDTH / spread) * min(8.0 * falloff, 1.0);
+    // A box blur of a thin line: wider and fainter, with the same area under it.
+    float line = clamp(frame.z + HALF_WIDTH - to_skeleton(p), 0.0, 2.0 * min(frame.z, HALF_WIDTH));
+    line *= min(8.0 * falloff, 1.0) / (2.0 * frame.z);
     depth = mix(depth, glow.y * line + 0.1 * depth, frame.w);
 #endif
 }

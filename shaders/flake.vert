@@ -5,6 +5,7 @@
 
 uniform vec4 placement;  // globe radii to clip space: scale, then offset
 uniform float size;      // pixels across a sharp flake of average size
+uniform float texel;     // globe radii to a pixel
 uniform float mass;      // optical depth, summed over its pixels, of such a flake at full opacity
 uniform float focus;
 uniform float blur;
@@ -18,7 +19,7 @@ layout(location = 2) in float z;
 #ifdef CRYSTAL
 uniform float turn;
 flat out vec4 frame;    // cosine and sine of the turn, over the flake's radius; edge; sharpness
-flat out vec4 anatomy;  // spacing, length and taper of the side branches; radius of the plate
+flat out vec4 anatomy;  // spacing, growth and longest of the side branches; plate's radius
 #endif
 flat out vec2 glow;     // optical depth at the middle of the blurred flake, and on a sharp arm
 
@@ -46,13 +47,13 @@ void main() {
     float nearness = mix(0.5 + 0.5 * z, level / LEVELS, classic);
     float opacity = 0.2 + 0.8 * nearness * mix(nearness, 1.0, classic);
     float radius_squared = x * x + y * y + z * z;
-    float fade = min(radius_squared * 16.0 - 0.16, (1.0 - radius_squared) * 12.0);
+    float fade = min(radius_squared * 16.0 - 0.16, (1.0 - radius_squared) * min(12.0, 0.3 / (size * texel)));
     opacity *= mix(1.0, clamp(fade, 0.0, 1.0), fades);
 
     float stature = trait(0x9E3779B1u);
-    float scale = (0.68 + stature * stature * stature * 1.0) * (1.0 + 0.25 * z);
+    float scale = (0.62 + 1.25 * stature * stature * stature * stature) * (1.0 + 0.25 * z);
     float diameter = size * mix(scale, 1.0, classic);
-    float sigma = 0.25 * blur * size * defocus;
+    float sigma = 0.25 * blur * size * defocus * mix(defocus, 1.0, classic);
 
     // The blurred flake is (1 - r²/reach²)², which has the variance of the flake, the blur and a
     // pixel together, and is exactly zero at the sprite's rim.
@@ -64,15 +65,15 @@ void main() {
 #ifdef CRYSTAL
     float radius = 0.5 * diameter;
     float angle = 6.2831853 * trait(0xC13FA9A9u) + turn * (2.0 * trait(0x91E10DA5u) - 1.0);
-    float edge = sqrt(0.45 + 3.0 * sigma * sigma) / radius;
-    frame = vec4(vec2(cos(angle), sin(angle)) * reach / radius, edge, smoothstep(0.52, 0.14, edge));
+    float edge = sqrt(0.3 + 3.0 * sigma * sigma) / radius;
+    frame = vec4(vec2(cos(angle), sin(angle)) * reach / radius, edge, 1.0 - smoothstep(0.1, 0.42, edge));
     anatomy = vec4(
-        mix(0.2, 0.36, trait(0xD1B54A33u)),
-        mix(0.22, 0.5, trait(0xABC98389u)),
-        mix(0.1, 0.9, trait(0x8CB92BA7u)),
+        mix(0.21, 0.4, trait(0xD1B54A33u)),
+        mix(0.35, 0.9, trait(0xABC98389u)),
+        mix(0.14, 0.32, trait(0x8CB92BA7u)),
         0.4 * pow(trait(0xDB4F0B91u), 2.0)
     );
-    glow.y = opacity * mass / (size * size) * 3.6;
+    glow.y = opacity * mass / (size * size) * 8.0;
 #endif
 
     gl_Position = vec4(vec2(x, y) * placement.xy + placement.zw, 0.0, 1.0);

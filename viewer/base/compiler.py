@@ -21,8 +21,15 @@ class _PackageCache(FunctionCache):  # type: ignore[misc]
     """Numba's cache watches only a kernel's own file; this one watches the files beside it too."""
 
     def _index_key(self, signature: Any, generator: Any) -> Any:
-        package = Path(self._py_func.__code__.co_filename).parent
-        return (*super()._index_key(signature, generator), _source_digest(package))
+        return (*super()._index_key(signature, generator), self._digest())
+
+    def _digest(self) -> str:
+        return _source_digest(Path(self._py_func.__code__.co_filename).parent)
+
+    def is_current(self) -> bool:
+        with suppress(Exception):
+            return any(key[-1] == self._digest() for key in self._cache_file._load_index())
+        return False
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         with suppress(Exception):  # a damaged entry can fail to unpickle in any way
@@ -42,3 +49,9 @@ def compile_lazily(function: Callable[..., Any], options: dict[str, Any]) -> Any
     with suppress(RuntimeError):  # neither the install nor the home folder can be written
         dispatcher._cache = _PackageCache(function)
     return dispatcher
+
+
+def is_ready(dispatcher: Any) -> bool:
+    """Whether a first call will find its machine code in memory or on disk."""
+    on_disk = isinstance(dispatcher._cache, _PackageCache) and dispatcher._cache.is_current()
+    return on_disk or bool(dispatcher.signatures)

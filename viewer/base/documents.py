@@ -36,7 +36,7 @@ class Section(pydantic.BaseModel):
         return table
 
 
-SectionT = TypeVar("SectionT", bound=Section)
+SectionT = TypeVar("SectionT", bound=pydantic.BaseModel)
 ValueT = TypeVar("ValueT")
 
 

@@ -17,6 +17,10 @@ LARGEST_FILE = 64 * 2**20  # bytes
 _DEVICE_FAILURES = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO}
 
 
+class _Rehearsal(Exception):  # noqa: N818 - it reports no error
+    """Abandons a draft that was made only to see whether it could be."""
+
+
 def read_text(path: Path) -> str:
     """The text of a UTF-8 file, or of a UTF-16 one with a byte-order mark, with \\n line ends."""
     try:
@@ -62,6 +66,12 @@ def replacing(path: Path) -> Iterator[Path]:
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def check_writable(path: Path) -> None:
+    """Refuse now a path that `replacing` would refuse later."""
+    with suppress(_Rehearsal), replacing(path):
+        raise _Rehearsal
 
 
 def write_text(path: Path, text: str) -> None:

@@ -12,6 +12,9 @@ from typing import Any, TypeVar, cast
 
 FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
 
+# The last of these is called before a compile, which takes seconds, so that a window can say so.
+compile_listeners: list[Callable[[], None]] = []
+
 _lock = threading.RLock()
 
 
@@ -21,9 +24,21 @@ class _Kernel:
         self._function = function
         self._options = options
         self._dispatcher: Any = None
+        self._called = False
 
     def __call__(self, *arguments: Any) -> Any:
+        if not self._called:
+            self._announce_compiling()
         return (self._dispatcher or self.dispatcher())(*arguments)
+
+    def _announce_compiling(self) -> None:
+        from viewer.base.compiler import is_ready
+
+        # Only the main thread may draw, and it always takes a part of any shared work.
+        if threading.current_thread() is threading.main_thread():
+            self._called = True
+            if compile_listeners and not is_ready(self.dispatcher()):
+                compile_listeners[-1]()
 
     def dispatcher(self) -> Any:
         from viewer.base.compiler import compile_lazily

@@ -64,3 +64,11 @@ def _exact(value: object, *, suffixes: bool) -> Decimal:
         examples = "4000, 100k or 1M" if suffixes else "3, 0.25 or 1e-3"
         raise InputError(f"{quoted(value)} is not a finite number; write one such as {examples}")
     return number
+
+
+def short_count(count: int) -> str:
+    """A count to three figures, as `parse_count` reads it: 4k, 2.5M."""
+    for suffix, size in (("M", 10**6), ("k", 10**3)):
+        if count >= size:
+            return f"{float(f'{count / size:.3g}'):g}{suffix}"
+    return str(count)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 
 from viewer.base.errors import InputError, quoted
 from viewer.base.values import fold, parse_number
@@ -19,8 +20,14 @@ class Controls:
 
     def __init__(self, *, pointer: Iterable[float] | None = None, held: Iterable[str] = ()) -> None:
         names = [held] if isinstance(held, str) else held
-        object.__setattr__(self, "held", frozenset(fold(str(name)) for name in names))
+        object.__setattr__(self, "held", _shared(frozenset(fold(str(name)) for name in names)))
         object.__setattr__(self, "pointer", None if pointer is None else _point(pointer))
+
+
+@lru_cache(maxsize=256)
+def _shared(held: frozenset[str]) -> frozenset[str]:
+    """One set for all that are equal: a recording holds Controls for every tick that moves."""
+    return held
 
 
 def _point(pointer: Iterable[float]) -> tuple[float, float]:

@@ -1,7 +1,8 @@
 """The base class of every simulation, built in or a user's own."""
 
 import inspect
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -12,7 +13,7 @@ from viewer.base.errors import InputError, quoted
 from viewer.base.values import choose, parse_count
 from viewer.core.controls import STANDARD_INPUTS, Controls
 from viewer.core.picture import Picture, Rectangle
-from viewer.core.settings import declarations, make_settings, parse_settings, values_of, with_values
+from viewer.core.settings import make_settings, needs_restart, parse_settings, with_values
 
 State = dict[str, Array]
 LARGEST_SEED = 2**63 - 1  # TOML's largest integer
@@ -116,18 +117,27 @@ class Scene:
     def change(self, **settings: object) -> None:
         """Change settings, restarting if one of them says so. A refusal changes nothing."""
         checked = parse_settings(self.Settings, settings)
-        previous, tick = self.settings, self.tick
-        restarts = needs_restart(previous, checked)
-        try:
-            self.settings = with_values(previous, checked)
-            if restarts:
-                self.tick = 0
-                state = self.start()
-            else:
-                self.adapt(state := dict(self._state), previous)
+        previous, changed = self.settings, with_values(self.settings, checked)
+        if needs_restart(previous, checked):
+            self._restart(changed)
+            return
+        with self._trying(changed, self.tick):
+            self.adapt(state := dict(self._state), previous)
             self._state = _as_arrays(state)
+
+    def _restart(self, settings: Any) -> None:
+        with self._trying(settings, 0):
+            self._state = _as_arrays(self.start())
+
+    @contextmanager
+    def _trying(self, settings: Any, tick: int) -> Iterator[None]:
+        """Take on new settings and a tick, and go back to the old ones if the block fails."""
+        previous = self.settings, self.tick
+        self.settings, self.tick = settings, tick
+        try:
+            yield
         except BaseException:
-            self.settings, self.tick = previous, tick
+            self.settings, self.tick = previous
             raise
 
     def _count(self) -> int | None:
@@ -138,12 +148,6 @@ class Scene:
 def summary_of(scene_class: type[Scene]) -> str:
     """The first line of a scene's docstring."""
     return inspect.cleandoc(scene_class.__doc__ or "").partition("\n")[0]
-
-
-def needs_restart(settings: Any, checked: Mapping[str, object]) -> bool:
-    """Whether giving `settings` these values starts the scene again."""
-    declared, current = declarations(type(settings)), values_of(settings)
-    return any(declared[name].restart and value != current[name] for name, value in checked.items())
 
 
 def check_held(scene_class: type[Scene], held: frozenset[str]) -> None:

@@ -207,3 +207,9 @@ def with_values(settings: Any, checked: Mapping[str, object]) -> Any:
 def values_of(settings: Any) -> dict[str, Any]:
     """Every value of `settings`, in the order of declaration."""
     return {name: getattr(settings, name) for name in declarations(type(settings))}
+
+
+def needs_restart(settings: Any, checked: Mapping[str, object]) -> bool:
+    """Whether giving `settings` these values starts the scene again."""
+    declared, current = declarations(type(settings)), values_of(settings)
+    return any(declared[name].restart and value != current[name] for name, value in checked.items())

@@ -56,14 +56,16 @@ def draw_card(screen: Picture, left: float, bottom: float, right: float, top: fl
     screen.boxes(centre, size, palette.LINE, corner=8, outline=1)
 
 
-def draw_message(screen: Picture, text: str, colour: Colour, top: float, *, size: float) -> None:
-    """Centred text on a card, wrapped to fit the screen."""
+def draw_message(
+    screen: Picture, text: str, colour: Colour, edge: float, *, size: float, rises: bool = False
+) -> None:
+    """Centred text on a card that hangs from `edge`, or rises from it, wrapped to fit."""
     middle, spacing = screen.visible[2] / 2, 1.4 * size
-    lines = wrap(text, size, min(2 * (middle - MARGIN - _PADDING), 760))[:6]
+    lines = wrap(text[:1000], size, min(2 * (middle - MARGIN - _PADDING), 760))[:6]
     half_width = max(text_width(line, size) for line in lines) / 2 + _PADDING + 2
-    draw_card(
-        screen, middle - half_width, top - len(lines) * spacing - 16, middle + half_width, top
-    )
+    height = len(lines) * spacing + 16
+    top = edge + height if rises else edge
+    draw_card(screen, middle - half_width, top - height, middle + half_width, top)
     for row, line in enumerate(lines):
         screen.text((middle, top - 8 - (row + 0.5) * spacing), line, colour=colour, size=size)
 

@@ -8,7 +8,7 @@ import moderngl
 from viewer.core.layers import Flakes, Shapes, Strands, Triangles
 from viewer.core.picture import Picture
 from viewer.gl import overlay
-from viewer.gl.camera import Camera
+from viewer.gl.camera import Camera, Viewport
 from viewer.gl.context import is_software
 from viewer.gl.globe import GlobePass
 from viewer.gl.programs import Programs
@@ -64,7 +64,7 @@ class Renderer:
         self, picture: Picture, camera: Camera, target: moderngl.Framebuffer, headroom: float = 0.0
     ) -> None:
         """Fill the camera's viewport with the picture that was just uploaded, and its readouts."""
-        self._aim(camera, target)
+        self.aim(camera.viewport, target)
         target.clear(*picture._background, viewport=camera.viewport)
         self._draw_layers(picture, camera)
         if picture._notes or picture._cards or picture._banner:
@@ -75,11 +75,12 @@ class Renderer:
     def draw_over(self, picture: Picture, camera: Camera, target: moderngl.Framebuffer) -> None:
         """Upload a picture and draw it on top of what is there."""
         self.upload(picture, camera)
-        self._aim(camera, target)
+        self.aim(camera.viewport, target)
         self._draw_layers(picture, camera)
 
-    def _aim(self, camera: Camera, target: moderngl.Framebuffer) -> None:
-        target.viewport = target.scissor = camera.viewport
+    def aim(self, viewport: Viewport, target: moderngl.Framebuffer) -> None:
+        """Set the state that every pass starts from, and leaves as it found it."""
+        target.viewport = target.scissor = viewport
         target.use()
         self.context.enable_only(moderngl.BLEND | moderngl.PROGRAM_POINT_SIZE)
         self.context.blend_func = moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA  # premultiplied

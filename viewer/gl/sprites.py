@@ -51,6 +51,7 @@ class Sprites:
             placement=(2 / width, 2 / height, -(left + right) / width, -(bottom + top) / height),
             pixel=(2 / region.pixels[2], 2 / region.pixels[3]),
             size=size,
+            texel=camera.pixel,
             mass=optics.mass(size, 1.0 if large else flakes.exposure),
             focus=flakes.focus,
             blur=flakes.blur,

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from viewer.base.documents import locate
+from viewer.base.documents import locate, read_table
 from viewer.base.files import read_text
 from viewer.base.values import choose
 from viewer.core import palette
@@ -44,6 +44,10 @@ class Preset:
     @property
     def summary(self) -> str:
         return read_text(self.path).partition("\n")[0].lstrip("# ")
+
+    @property
+    def scene(self) -> str:
+        return read_table(self.path)["scene"]
 
     def read(self) -> Recording:
         return read_scene_file(self.path, SCENES)

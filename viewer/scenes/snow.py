@@ -15,16 +15,14 @@ from viewer.core.scene import Scene, State
 from viewer.core.settings import setting
 from viewer.snow import classic, flow, fountain, optics
 
-MOST_FOR_EACH = 50_000
-
 _GAIN = -0.011  # radians a tick for each globe radius of the pointer's offset
 _FARTHEST = 1.3  # globe radii; a pointer beyond this spins the globe no faster
 _IDLE = np.array([0.0022, 0.0007])  # radians a tick
 _EASING = 0.05  # of the way, each tick
 _CALMING = 0.955  # what a tick leaves of a shake
 _STILL = 0.02  # a shake weaker than this is over
-_LARGE_FLAKES = 420
-_LARGE_SIZE = 15.0  # pixels at 720p
+_LARGE_FLAKES = 260
+_LARGE_SIZE = 17.0  # pixels at 720p
 
 
 class Snow(Scene):
@@ -143,9 +141,9 @@ class Snow(Scene):
     def _with_count(self, positions: Array, age: float) -> Array:
         """As many flakes as the settings ask for, the first of them those in `positions`."""
         count, kept = self.settings.flakes, min(self.settings.flakes, positions.shape[1])
-        if self.settings.draw == "each" and count > MOST_FOR_EACH:
+        if self.settings.draw == "each" and count > optics.MOST_FOR_EACH:
             raise InputError(
-                f"draw=each takes {MOST_FOR_EACH:,} flakes at most, not {count:,}. "
+                f"draw=each takes {optics.MOST_FOR_EACH:,} flakes at most, not {count:,}. "
                 "Use fewer flakes, or draw=sprites."
             )
         if count == positions.shape[1]:

@@ -85,7 +85,7 @@ def _add_flakes(
             opacity *= max(min(fade, f4(1)), f4(1) - fades)
             trait = np.uint32(np.uint32(start + index) * np.uint32(0x9E3779B1))
             stature = f4(np.int32(trait >> np.uint32(8))) * f4(2.0**-24)
-            scale = (f4(0.68) + stature * stature * stature) * (f4(1) + f4(0.25) * z)
+            scale = (f4(0.62) + f4(1.25) * (stature * stature) ** 2) * (f4(1) + f4(0.25) * z)
             weights[index] = opacity * (f4(1) if classic else scale * scale)
 
             column, row = (x - left) * cells_a_radius, (y - bottom) * cells_a_radius

@@ -6,9 +6,10 @@ from typing import TypeVar
 from viewer.base.arrays import Array
 
 GLOBE_PIXELS = 324  # the globe's radius at 720p, where `flake_size` is measured
+MOST_FOR_EACH = 50_000  # flakes that may have a draw call each
 
-_LARGEST_SCALE = 2.1  # of the largest, nearest flake against an average one
-_MASS = 1.3  # optical depth times area of a flake at full opacity, over its diameter squared
+_LARGEST_SCALE = 2.35  # of the largest, nearest flake against an average one
+_MASS = 0.8  # optical depth times area of a flake at full opacity, over its diameter squared
 
 ValueT = TypeVar("ValueT", float, Array)
 
@@ -20,7 +21,7 @@ def automatic_size(count: int) -> float:
 
 def exposure(count: int, size: float) -> float:
     """The factor on opacity that keeps a dense globe half lit, for a size in pixels at 720p."""
-    return min(1.0, 3.0 * GLOBE_PIXELS**2 / (count * size**2))
+    return min(1.0, 4.6 * GLOBE_PIXELS**2 / (count * size**2))
 
 
 def mass(size: float, exposure: float) -> float:
@@ -30,7 +31,7 @@ def mass(size: float, exposure: float) -> float:
 
 def variance(size: float, blur: float, defocus: ValueT) -> ValueT:
     """Square pixels along one axis of a blurred flake. `defocus` is 0 in focus, 1 at the worst."""
-    return (0.3 * size**2 + 1) / 8 + (0.25 * blur * size * defocus) ** 2
+    return (0.3 * size**2 + 1) / 8 + (0.25 * blur * size * defocus**2) ** 2
 
 
 def largest_reach(size: float, blur: float) -> float:

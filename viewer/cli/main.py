@@ -1,0 +1,97 @@
+"""The entry point: picks a subcommand, and turns failures into messages and exit statuses.
+
+Command modules import their heavy dependencies when they run, which keeps `--help` instant.
+"""
+
+import importlib
+import io
+import os
+import signal
+import sys
+from contextlib import suppress
+from typing import Any
+
+import click
+
+from viewer.base.errors import KinetoscopeError
+from viewer.cli import window
+
+INTERRUPTED = 130  # the shell's exit status for Ctrl+C
+
+_MODULES = {"list": "listing", "render": "render", "stress": "stress", "sweep": "sweep"}
+
+
+class _Commands(click.Group):
+    """A group in which anything that is not a command's name opens the window."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
+        return importlib.import_module(f"viewer.cli.{_MODULES[cmd_name.lower()]}").command
+
+    def make_context(
+        self, info_name: str | None, args: list[str], *more: Any, **extra: Any
+    ) -> click.Context:
+        if args and args[0].lower() in (*_MODULES, "--version", "--help", "-h"):
+            return super().make_context(info_name, args, *more, **extra)
+        return window.command.make_context(info_name, args, *more, **extra)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        return ctx.command.invoke(ctx) if ctx.command is window.command else super().invoke(ctx)
+
+    def format_usage(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        formatter.write_usage(ctx.command_path, "[SOURCE] [OPTIONS]")
+        formatter.write_usage(ctx.command_path, "COMMAND [OPTIONS]", prefix="       ")
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        options = (*window.command.params, *self.get_params(ctx))
+        with formatter.section("Options"):
+            formatter.write_dl([row for each in options if (row := each.get_help_record(ctx))])
+        self.format_commands(ctx, formatter)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="kinetoscope")
+def commands() -> None:
+    """Watch, steer and measure chains, towed trailers and a globe of snow.
+
+    With no command it opens a window on SOURCE: a scene, a preset or a scene file.
+    """
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")  # a Windows pipe has no code for some symbols
+    # Being told to end unwinds as Ctrl+C does, which removes half-written drafts.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    sys.exit(run(sys.argv[1:]))
+
+
+def run(arguments: list[str]) -> int:
+    """Carry out one command line and return its exit status."""
+    try:
+        status = commands.main(arguments, "kinetoscope", standalone_mode=False)
+        sys.stdout.flush()
+    except click.ClickException as error:
+        error.show()
+        return error.exit_code
+    except (click.Abort, KeyboardInterrupt):
+        return _fail("Interrupted.", INTERRUPTED)
+    except KinetoscopeError as error:
+        return _fail(f"Error: {error}", error.exit_status)
+    except MemoryError:
+        return _fail("Error: Memory ran out. Use a lower count or a smaller size.", 1)
+    except OSError as error:
+        # Standard output may be what failed, and Python would try it again on the way out.
+        with suppress(OSError, ValueError):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _fail(f"Error: {error}. Check the disk, and where the output goes.", 1)
+    return status or 0
+
+
+def _fail(message: str, status: int) -> int:
+    with suppress(OSError):
+        click.echo(message, err=True)
+    return status

@@ -1,0 +1,77 @@
+"""What the commands that run a scene have in common."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from viewer.base.errors import InputError, quoted
+from viewer.base.values import parse_count
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+    from viewer.core.recording import Recording
+
+CommandT = TypeVar("CommandT", bound=Callable[..., Any])
+
+
+def scene_options(command: CommandT) -> CommandT:
+    """Add --set, --seed and --size."""
+    for option in (
+        click.option("--size", default="1280x720", metavar="WxH", help="Pixels. [1280x720]"),
+        click.option("--seed", metavar="N", help="Seed of the scene's random numbers. [0]"),
+        click.option(
+            "--set",
+            "assignments",
+            multiple=True,
+            metavar="NAME=VALUE",
+            help="Change a setting; repeat for more. `list SCENE` shows them.",
+        ),
+    ):
+        command = option(command)
+    return command
+
+
+def open_recording(source: str, assignments: Sequence[str], seed: str | None) -> "Recording":
+    """SOURCE, with --set and --seed applied."""
+    from viewer.core.scene import parse_seed
+    from viewer.core.settings import parse_settings
+    from viewer.scenes.catalogue import open_source
+
+    recording = open_source(source)
+    for assignment in assignments:
+        name, equals, value = assignment.partition("=")
+        if not equals:
+            raise InputError(f"--set {quoted(assignment)} has no value. Write --set NAME=VALUE.")
+        recording.settings |= parse_settings(recording.scene_class.Settings, {name: value.strip()})
+    if seed is not None:
+        recording.seed = parse_seed(seed)
+    return recording
+
+
+def bounded_count(option: str, text: str, low: int, high: int) -> int:
+    try:
+        if low <= (count := parse_count(text)) <= high:
+            return count
+    except InputError:
+        pass
+    raise InputError(
+        f"{option} cannot be {quoted(text)}. It takes a whole number, {low} to {high:,}."
+    )
+
+
+def progress_bar() -> "Progress":
+    """A bar on standard error. A terminal clears it when it is done; a log keeps its last state."""
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+
+    console = Console(stderr=True)
+    return Progress(
+        BarColumn(),
+        TaskProgressColumn(),
+        TextColumn("{task.description}", markup=False),
+        console=console,
+        transient=console.is_terminal,
+        refresh_per_second=4,  # its thread takes the interpreter's lock from what is being timed
+    )

@@ -1,0 +1,48 @@
+"""kinetoscope render"""
+
+from pathlib import Path
+
+import click
+
+from viewer.cli.options import bounded_count, open_recording, progress_bar, scene_options
+
+_DEFAULT_TICKS = 240  # after the last input, for a source that has no length of its own
+
+
+@click.command("render")
+@click.argument("source")
+@click.option(
+    "-o",
+    "--output",
+    required=True,
+    metavar="FILE",
+    help="A .png or .npz of the last tick, or a .gif or .mp4 of them all.",
+)
+@click.option("--ticks", metavar="N", help="How long to run. [the file's length, or 240]")
+@scene_options
+def command(
+    source: str,
+    output: str,
+    ticks: str | None,
+    assignments: tuple[str, ...],
+    seed: str | None,
+    size: str,
+) -> None:
+    """Run SOURCE without a window, and write a picture, a film or its state."""
+    from viewer.core.scene_file import MOST_TICKS
+    from viewer.export.runs import export_run
+    from viewer.gl.surface import parse_size
+
+    recording, pixels = open_recording(source, assignments, seed), parse_size(size)
+    length = recording.ticks if ticks is None else bounded_count("--ticks", ticks, 0, MOST_TICKS)
+    if length is None:
+        length = _DEFAULT_TICKS + (recording.inputs[-1].tick if recording.inputs else 0)
+    with progress_bar() as progress:
+
+        def on_tick() -> None:
+            if not progress.tasks:  # no bar is shown for a request that is refused
+                progress.add_task(recording.scene_class.name, total=length)
+            progress.advance(progress.task_ids[0])
+
+        export_run(recording, length, Path(output), pixels, on_tick)
+    click.echo(f"Wrote {click.format_filename(output)}", err=True)

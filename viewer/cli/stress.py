@@ -1,0 +1,116 @@
+"""kinetoscope stress"""
+
+import re
+from contextlib import ExitStack
+from pathlib import Path
+
+import click
+
+from viewer.base.errors import InputError, quoted
+from viewer.base.values import choose, parse_number
+from viewer.cli.options import bounded_count, open_recording, progress_bar, scene_options
+
+_COUNT = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+(?![\w.])|[^,;\s]+")
+
+
+def split_counts(text: str) -> list[str]:
+    """The counts in "4k,100k", "4,000,100,000" or "100,200,400".
+
+    Three digits after a comma continue the number before it if they start with a zero, or if that
+    number has only one or two digits. Otherwise they are the next count.
+    """
+    counts: list[str] = []
+    for run in _COUNT.findall(text):
+        first, *groups = run.split(",")
+        counts.append(first)
+        for group in groups:
+            if group.startswith("0") or len(counts[-1]) < 3:
+                counts[-1] += f",{group}"
+            else:
+                counts.append(group)
+    if not counts:
+        raise InputError("--counts is empty. Write counts such as 4k,100k,1M.")
+    return counts
+
+
+@click.command("stress")
+@click.argument("scene", default="snow")
+@click.option("--counts", metavar="4k,100k,1M", help="Measure these, instead of searching.")
+@click.option("--fps", default="60", metavar="N", help="The frame rate to hold. [60]")
+@click.option("--frames", metavar="N", help="Frames to time at each count. [as many as fit in 2 s]")
+@click.option("--window", is_flag=True, help="Draw in a window, and time showing each frame too.")
+@click.option("--json", "json_path", metavar="FILE|-", help="Write the results as JSON.")
+@click.option("--compare", metavar="FILE.json", help="Set saved results beside these.")
+@click.option("--plot", metavar="FILE", help="Draw frame time against count, as a PNG.")
+@scene_options
+def command(
+    scene: str,
+    counts: str | None,
+    fps: str,
+    frames: str | None,
+    window: bool,
+    json_path: str | None,
+    compare: str | None,
+    plot: str | None,
+    assignments: tuple[str, ...],
+    seed: str | None,
+    size: str,
+) -> None:
+    """Time real frames of SCENE, and find the largest count that holds the frame rate."""
+    from rich.console import Console
+
+    from viewer.base.files import check_writable, replacing, write_text
+    from viewer.gl.surface import off_screen, parse_size
+    from viewer.stress.display import chart_of, print_report
+    from viewer.stress.measure import Meter
+    from viewer.stress.report import read_report
+    from viewer.stress.trial import Trial
+
+    if not 1 <= (rate := parse_number(fps)) <= 10_000:
+        raise InputError(f"--fps cannot be {quoted(fps)}. It takes 1 to 10,000.")
+    frame_count = None if frames is None else bounded_count("--frames", frames, 1, 1_000_000)
+    listed = [] if counts is None else split_counts(counts)
+    trial, pixels = Trial(open_recording(scene, assignments, seed), listed, rate), parse_size(size)
+    saved = None if compare is None else read_report(Path(compare))
+    if plot is not None:
+        choose(Path(plot).suffix, [".png"], "kind of plot")
+        check_writable(Path(plot))
+    if json_path not in (None, "-"):
+        check_writable(Path(json_path))
+
+    with ExitStack() as stack:
+        if window:
+            from viewer.window.shell import Shell
+
+            shell = stack.enter_context(Shell(pixels, f"{scene} - Kinetoscope stress", vsync=False))
+            meter = Meter(shell.fixed_surface(), shell.present_unless_closed)
+        else:
+            meter = Meter(stack.enter_context(off_screen(pixels)))
+        report = trial.blank_report(meter.surface, window=window)
+        progress = stack.enter_context(progress_bar())
+        task = progress.add_task("", total=1)
+        try:
+            trial.run(
+                meter,
+                report,
+                frame_count,
+                lambda work, done: progress.update(task, description=work, completed=done),
+            )
+            progress.update(task, description="", completed=1)
+        except KeyboardInterrupt:
+            report.interrupted = True
+
+    console = Console(
+        stderr=json_path == "-", markup=False, highlight=False, emoji=False, soft_wrap=True
+    )
+    print_report(console, report, saved)
+    if json_path == "-":
+        click.echo(report.to_json(), nl=False)
+    # An interrupted test that measured nothing must not replace an earlier one's files.
+    elif json_path and report.runs:
+        write_text(Path(json_path), report.to_json())
+    if plot and report.runs:
+        with replacing(Path(plot)) as draft:
+            chart_of(report, saved).save(draft, format="PNG")
+    if report.interrupted:
+        raise click.Abort

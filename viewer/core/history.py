@@ -1,0 +1,123 @@
+"""Checkpoints to rewind to, for every scene in a window, within one budget of memory."""
+
+import weakref
+from dataclasses import dataclass
+from typing import Any
+
+from viewer.base.memory import free_memory
+from viewer.core.controls import Controls
+from viewer.core.recording import Input
+from viewer.core.scene import Scene, State
+
+BUDGET = 256_000_000  # bytes
+INPUT_SIZE = 400  # bytes that Python holds for one recorded input, rounded up
+
+_MOST_CHECKPOINTS = 120  # of one scene
+_SHORTEST_SPACING = 20  # ticks
+_COPY_RATE = 200_000  # bytes a tick: large states are copied less often, to keep frames even
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """A scene just after a step, before any input of the next one."""
+
+    tick: int
+    settings: Any
+    state: State
+    controls: Controls | None
+    inputs_applied: int
+    size: int  # bytes
+
+
+class Archive:
+    """The budget that histories share."""
+
+    def __init__(self, budget: int = BUDGET) -> None:
+        self.budget = budget
+        self.histories: weakref.WeakSet[History] = weakref.WeakSet()
+
+    @property
+    def input_bytes(self) -> int:
+        return INPUT_SIZE * sum(len(history.inputs) for history in self.histories)
+
+    @property
+    def size(self) -> int:
+        """Bytes in use."""
+        return self.input_bytes + sum(history.size for history in self.histories)
+
+    def could_hold(self, size: int) -> bool:
+        """Whether `size` more bytes would fit once all that can be dropped has been."""
+        pinned = sum(history.origin.size for history in self.histories if history.origin)
+        return self.input_bytes + pinned + size <= self.budget
+
+    def make_room(self, size: int) -> None:
+        """Thin the largest histories until `size` more bytes fit, or nothing is left to drop."""
+        while self.size + size > self.budget:
+            thinnable = [history for history in self.histories if history.checkpoints]
+            if not thinnable:
+                return
+            max(thinnable, key=lambda history: history.size).thin()
+
+
+class History:
+    """One run's checkpoints: close together near the present, and further apart away from it."""
+
+    def __init__(self, archive: Archive, inputs: list[Input]) -> None:
+        self.inputs = inputs
+        self.origin: Checkpoint | None = None  # where a run begins that `start` cannot make again
+        self.checkpoints: list[Checkpoint] = []  # in order of tick
+        self.size = 0  # bytes
+        self._archive = archive
+        self._present = 0
+        archive.histories.add(self)
+
+    def pin(self, scene: Scene, controls: Controls | None) -> None:
+        """Make the present the run's beginning."""
+        self.origin = self._copy(scene, controls, 0)
+        self.size += self.origin.size if self.origin else 0
+
+    def offer(self, scene: Scene, controls: Controls | None, inputs_applied: int) -> None:
+        """Keep the present if the checkpoint before it is far enough back."""
+        self._present = scene.tick
+        previous = self.latest_at(scene.tick)
+        spacing = max(_SHORTEST_SPACING, size_of(scene) // _COPY_RATE)
+        if scene.tick - (previous.tick if previous else 0) < spacing:
+            return
+        if len(self.checkpoints) >= _MOST_CHECKPOINTS:
+            self.thin()
+        if checkpoint := self._copy(scene, controls, inputs_applied):
+            self.checkpoints.append(checkpoint)
+            self.checkpoints.sort(key=lambda each: each.tick)
+            self.size += checkpoint.size
+
+    def latest_at(self, tick: int) -> Checkpoint | None:
+        earlier = (each for each in reversed(self.checkpoints) if each.tick <= tick)
+        return next(earlier, self.origin)
+
+    def forget_after(self, tick: int) -> None:
+        while self.checkpoints and self.checkpoints[-1].tick > tick:
+            self.size -= self.checkpoints.pop().size
+
+    def thin(self) -> None:
+        """Drop the checkpoint that leaves the least gap for its distance from the present."""
+        ticks = [0, *(each.tick for each in self.checkpoints)]
+        ticks.append(max(ticks[-1], self._present))
+
+        def loss(index: int) -> float:
+            return (ticks[index + 2] - ticks[index]) / (abs(ticks[index + 1] - self._present) + 1)
+
+        self.size -= self.checkpoints.pop(min(range(len(self.checkpoints)), key=loss)).size
+
+    def _copy(self, scene: Scene, controls: Controls | None, applied: int) -> Checkpoint | None:
+        size = size_of(scene)
+        if not self._archive.could_hold(size):
+            return None
+        self._archive.make_room(size)
+        if size > _COPY_RATE * _SHORTEST_SPACING and 3 * size > free_memory():
+            return None  # the running scene comes first, and a rewind needs one more copy
+        return Checkpoint(scene.tick, scene.settings, scene.state(), controls, applied, size)
+
+
+def size_of(scene: Scene) -> int:
+    """Bytes in a copy of the scene's state, with the arrays' own headers."""
+    return sum(array.nbytes + 200 for array in scene._state.values())

@@ -1,0 +1,106 @@
+"""What a stress test found, in the shape of its JSON file."""
+
+import json
+import platform
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import pydantic
+
+from viewer.base.documents import FORMAT, validate
+from viewer.base.errors import InputError
+from viewer.base.files import read_text
+
+Milliseconds = Annotated[float, pydantic.Field(ge=0, le=1e9)]
+FrameTime = Annotated[float, pydantic.Field(ge=1e-6, le=1e9)]
+
+
+class Percentiles(pydantic.BaseModel):
+    p50: FrameTime
+    p95: FrameTime
+    p99: FrameTime
+
+
+class Run(pydantic.BaseModel):
+    """One count, drawn one way. The times of the phases are medians."""
+
+    count: int = pydantic.Field(ge=0, le=10**12)
+    draw: str
+    flake_size: float | None  # pixels at 720p
+    frames: int
+    frame_ms: Percentiles
+    step_ms: Milliseconds
+    upload_ms: Milliseconds  # describing the frame and handing it over; for haze, counting too
+    draw_ms: Milliseconds  # from the first draw call until the driver has finished
+    gpu_ms: Milliseconds  # the same work, by the driver's timer query
+    limit: Literal["step", "upload", "draw"]
+    peak_memory_mb: float  # of the whole process
+
+
+class Report(pydantic.BaseModel):
+    scene: str
+    settings: dict[str, Any]  # all but the count, the way of drawing and the flake size
+    renderer: str
+    software: bool
+    driver: str
+    cpu: str
+    threads: int
+    size: tuple[int, int]
+    window: bool
+    fps: float
+    runs: list[Run]
+    capacity: dict[str, int] | None = None  # for each way of drawing
+    interrupted: bool = False
+
+    def to_json(self) -> str:
+        table = self.model_dump(exclude={"capacity"} if self.capacity is None else None)
+        return json.dumps({"format": FORMAT} | table, indent=2, default=str) + "\n"
+
+
+def read_report(path: Path) -> Report:
+    cure = "Give a file that stress --json wrote."
+    try:
+        table = json.loads(read_text(path))
+    except InputError:
+        raise
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not valid JSON: {error}. {cure}") from None
+    if not isinstance(table, dict):
+        raise InputError(f"{path} is not a stress report. {cure}")
+    return validate(Report, table, str(path))
+
+
+def differences_in_work(this: Report, saved: Report) -> list[str]:
+    """What the two tests did differently, apart from running on different machines."""
+
+    def work(report: Report) -> dict[str, object]:
+        sizes = sorted({run.flake_size for run in report.runs if run.flake_size})
+        return {
+            "scene": report.scene,
+            "size": "×".join(map(str, report.size)),
+            "window": report.window,
+            "flake_size": ", ".join(f"{size:g}" for size in sizes),
+        } | report.settings
+
+    here, there = work(this), work(saved)
+    if this.capacity and saved.capacity:
+        here["fps"], there["fps"] = this.fps, saved.fps
+    return [
+        f"{name} is {value} here and {there[name]} there"
+        for name, value in here.items()
+        if there.get(name, value) != value
+    ]
+
+
+def processor_name() -> str:
+    with suppress(OSError, subprocess.SubprocessError):
+        if sys.platform == "darwin":
+            command = ["sysctl", "-n", "machdep.cpu.brand_string"]
+            return subprocess.check_output(command, text=True).strip()
+        for line in Path("/proc/cpuinfo").read_text().splitlines():
+            if line.startswith("model name"):
+                return line.partition(":")[2].strip()
+    return platform.processor() or platform.machine()

@@ -1,5 +1,11 @@
 """The chain scenes."""
 
 from viewer.core.scene import Scene
+from viewer.scenes.chains.chase import Chase
+from viewer.scenes.chains.crowd import Crowd
+from viewer.scenes.chains.drag import Drag
+from viewer.scenes.chains.juggle import Juggle
+from viewer.scenes.chains.reach import Reach
+from viewer.scenes.chains.solvers import Solvers
 
-SCENES: tuple[type[Scene], ...] = ()
+SCENES: tuple[type[Scene], ...] = (Drag, Reach, Chase, Juggle, Solvers, Crowd)

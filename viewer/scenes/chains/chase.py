@@ -1,0 +1,92 @@
+"""An arm that chases a bouncing ball."""
+
+import numpy as np
+
+from viewer.base.arrays import Array
+from viewer.core.controls import Controls
+from viewer.core.picture import Picture, Rectangle
+from viewer.core.scene import Scene, State
+from viewer.core.settings import setting
+from viewer.scenes.chains import arm, balls, look, stage
+
+_SEGMENTS = 9
+_REACH = 300.0
+_FASTEST_THROW = 25.0  # px a tick
+_REELING = 60.0  # px a tick at which a grabbed ball comes to the pointer
+_MEMORY = 0.6  # how much of a held ball's velocity is from before this tick
+
+
+class Chase(Scene):
+    """An arm that chases a ball, which you can grab and throw."""
+
+    class Settings:
+        segments: int | None = stage.segments_setting(_SEGMENTS, _SEGMENTS)
+        rules: stage.Rules = stage.rules_setting("one pass a frame, and a ball that dies out")
+        gravity: float = setting(
+            270.0, low=30, high=2000, unit="px/s²", help="How hard the ball is pulled down."
+        )
+        guides: bool = setting(False, help="Show lines from the ball to the joints.")
+
+    settings: Settings
+    count_setting = "segments"
+    hints = (("Drag", "grab and throw"), ("G", "guides"), ("C", "classic"))
+
+    def start(self) -> State:
+        count, lengths = self._count(), self._lengths()
+        if self.settings.rules == "classic":
+            base = (30, stage.HEIGHT - 30)
+            return arm.start_arm(base, lengths, arm.tutorial_bend(count)) | balls.tutorial_balls(1)
+        state = arm.start_arm(stage.CENTRE, lengths, arm.arch(count, 2.5, -3.0))
+        place = np.clip(state["joints"][-1], 40, 360)
+        return state | balls.start_balls([place], [(self.random().uniform(2, 4), 1)])
+
+    def adapt(self, state: State, previous: Settings) -> None:
+        arm.resize_arm(state, self._lengths())
+
+    def advance(self, state: State, controls: Controls) -> None:
+        gravity = self.settings.gravity / self.rate**2
+        if self.settings.rules == "classic":
+            balls.fly(state, gravity)
+            arm.tutorial_reach(state, state["balls"][0])
+            return
+        if "press" in controls.held and controls.pointer:
+            self._hold(state, controls.pointer)
+        elif balls.fly(state, gravity):
+            balls.relaunch(state["velocities"][0], gravity, self.random())
+        arm.aim(state, state["balls"][0], limits=None)
+        arm.glide_arm(state, limited=False)
+
+    def view(self, state: State) -> Rectangle:
+        return stage.WALLED_VIEW
+
+    def draw(self, state: State, picture: Picture) -> None:
+        joints, count = state["joints"], self._count()
+        radii = look.taper(count, 14, 4.5)
+        if self.settings.rules == "classic":
+            radii = look.untapered(np.linspace(min(9 + count, 18), 10, count))
+        stage.draw_room(picture)
+        look.draw_mount(picture, joints[0], radii[0, 0])
+        balls.draw_balls(picture, state)
+        look.draw_chain(picture, joints, radii)
+        if self.settings.guides:
+            look.draw_guides(picture, joints, state["balls"][0])
+
+    def _count(self) -> int:
+        return self.settings.segments or _SEGMENTS
+
+    def _lengths(self) -> Array:
+        count = self._count()
+        if self.settings.rules == "classic":
+            return np.full(count, 45 * min(1.0, _SEGMENTS / count))
+        return np.full(count, _REACH / count)
+
+    def _hold(self, state: State, pointer: tuple[float, float]) -> None:
+        """Bring the ball to the pointer, and remember its motion for when it is let go."""
+        ball, velocity = state["balls"][0], state["velocities"][0]
+        inside = (stage.WIDTH - balls.RADIUS, stage.HEIGHT - balls.RADIUS)
+        way = np.clip(pointer, balls.RADIUS, inside) - ball
+        way *= _REELING / max(np.hypot(*way), _REELING)
+        ball += way
+        velocity += (1 - _MEMORY) * (way - velocity)
+        velocity *= _FASTEST_THROW / max(np.hypot(*velocity), _FASTEST_THROW)
+        arm.extend_trail(state["ball_trails"], state["balls"])

@@ -1,0 +1,143 @@
+"""How a chain is drawn: its rods and pins, its mount, its target and the marks around them."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from viewer.base.arrays import Array
+from viewer.chains.poses import headings_of
+from viewer.core import palette
+from viewer.core.picture import Picture
+
+TIP_GUIDE = palette.faded(palette.DANGER, 0.5)
+JOINT_GUIDE = palette.faded(palette.mix(palette.SNOW, (0.2, 0.4, 1.0, 1.0), 0.5), 0.5)
+MOST_MARKED = 40  # joints; marks on more than this run into each other
+
+_SHADOW_FALL = np.array([0.35, -0.55])  # in radii, away from the renderer's lamp
+_FINEST = 5.0  # points; a shorter segment is drawn as one with its neighbours
+_MOUNT = palette.mix(palette.SURFACE, palette.LINE, 0.8)
+
+
+def taper(segments: int, first: float, last: float) -> Array:
+    """Radii at both ends of each segment, (n, 2), running evenly from base to tip."""
+    radii = np.linspace(first, last, segments + 1)
+    return np.column_stack([radii[:-1], radii[1:]])
+
+
+def untapered(widths: ArrayLike) -> Array:
+    """The same for the tutorial's segments, which have one width each."""
+    return np.column_stack([widths, widths]) / 2
+
+
+def draw_chain(
+    picture: Picture, joints: Array, radii: Array, accent: ArrayLike = palette.CHAINS
+) -> None:
+    length = float(np.hypot(*(joints[-1] - joints[-2])))
+    stride = int(np.clip(_FINEST * picture.point / length, 1, max(1, len(radii) // 16)))
+    if stride > 1:
+        joints = np.concatenate([joints[:-1:stride], joints[-1:]])
+        radii = radii[::stride]
+    draw_rods(picture, joints[:-1], joints[1:], radii, accent)
+
+
+def draw_rods(
+    picture: Picture, starts: Array, ends: Array, radii: Array, accent: ArrayLike = palette.CHAINS
+) -> None:
+    """Segments that need not be joined. They brighten toward the tip."""
+    count = len(starts)
+    lengths = np.hypot(*(ends - starts).T)
+
+    # Shadows are the costly part, so short segments share theirs.
+    stride = int(np.clip(1.5 * radii.mean() / lengths.mean(), 1, max(1, count // 8)))
+    last = np.minimum(np.arange(0, count, stride) + stride, count) - 1
+    near, far = radii[::stride, :1], radii[last, 1:]
+    picture.segments(
+        starts[::stride] + _SHADOW_FALL * near,
+        ends[last] + _SHADOW_FALL * far,
+        near[:, 0],
+        palette.faded(palette.SHADOW, 0.7),
+        end_radius=far[:, 0],
+        softness=0.55 * near[:, 0],
+    )
+
+    along = (np.arange(count) + 1) / count
+    deep = palette.mix(palette.mix(accent, (0.15, 0.3, 0.8, 1.0), 0.4), palette.NIGHT, 0.42)
+    colours = palette.mix(deep, accent, np.minimum(along / 0.8, 1))
+    colours = palette.mix(colours, palette.TEXT, 0.35 * along**4)
+    picture.segments(starts, ends, radii[:, 0], colours, end_radius=radii[:, 1], gloss=0.9)
+
+    pins, sizes = np.concatenate([starts, ends[-1:]]), np.append(radii[:, 0], radii[-1, 1])
+    sizes = np.minimum(sizes, max(0.75 * lengths.min(), 0.5 * sizes.max()))
+    if lengths.min() < 1.2 * sizes.max():  # the pins would run together, so only the ends show
+        pins, sizes = pins[[0, -1]], sizes[[0, -1]]
+    picture.discs(pins, 0.5 * sizes, palette.faded(palette.NIGHT, 0.75))
+    picture.discs(pins, 0.27 * sizes, palette.TEXT, gloss=1.0)
+
+
+def draw_mount(picture: Picture, base: Array, radius: float) -> None:
+    """The plate that holds a fixed base, for a first segment of that radius."""
+    size = 1.7 * radius
+    picture.discs(base + _SHADOW_FALL * radius, size, palette.SHADOW, softness=0.6 * radius)
+    picture.discs(base, size, _MOUNT, gloss=0.5)
+    picture.discs(
+        base + 0.8 * size * _circle(np.arange(8) * np.pi / 4), 0.055 * size, palette.MUTED
+    )
+
+
+def draw_target(picture: Picture, target: Array, *, reached: bool, size: float = 9.0) -> None:
+    colour = palette.TEXT if reached else palette.WARNING
+    picture.discs(target, 1.2 * size, palette.faded(colour, 0.1), softness=size)
+    picture.discs(target, size, palette.faded(colour, 0.9), outline=1.5)
+    ticks = size * _circle(np.arange(4) * np.pi / 2)
+    picture.lines(target + ticks, target + 1.5 * ticks, palette.faded(colour, 0.9))
+
+
+def draw_trail(picture: Picture, trail: Array, colour: ArrayLike, *, width: float = 2.5) -> None:
+    """Recent places, oldest first, as a line that thins and fades with age."""
+    youth = np.linspace(0, 1, trail.shape[-2] - 1)
+    picture.path(trail, palette.faded(colour, 0.55 * youth**1.5), width=width * (0.3 + 0.7 * youth))
+
+
+def draw_arcs(
+    picture: Picture,
+    centres: ArrayLike,
+    radius: ArrayLike,
+    first: ArrayLike,
+    last: ArrayLike,
+    colour: ArrayLike,
+    *,
+    width: float = 1.5,
+    pieces: int = 32,
+) -> None:
+    """Arcs from one heading to another. A ring made this way shades none of its inside."""
+    rim = _circle(np.linspace(first, last, pieces + 1, axis=-1))
+    rim = rim * np.asarray(radius)[..., np.newaxis, np.newaxis]
+    picture.path(np.asarray(centres)[..., np.newaxis, :] + rim, colour, width=width)
+
+
+def draw_ring(picture: Picture, centre: Array, radius: float, colour: ArrayLike) -> None:
+    draw_arcs(picture, centre, radius, 0, 2 * np.pi, colour, width=1, pieces=96)
+
+
+def draw_limits(picture: Picture, joints: Array, angles: Array, limits: Array) -> None:
+    """Each joint's range as a fan, which turns amber while the joint is against one end."""
+    length = np.hypot(*(joints[1] - joints[0]))
+    radius = np.clip(0.72 * length, 13, 45)
+    shown = slice(None, None, int(np.ceil(16 / length) if length > 8 else 30 / length))
+    fans = ((headings_of(joints) - angles)[:, np.newaxis] + limits)[shown]
+    pressed = np.abs(limits - angles[:, np.newaxis]).min(axis=1)[shown] < 0.01
+    colours = palette.faded(palette.TEXT, 0.55) * np.ones((len(fans), 1))
+    colours[pressed] = palette.WARNING
+    centres = joints[:-1][shown]
+    draw_arcs(picture, centres, radius, *fans.T, colours[:, np.newaxis], pieces=16)
+    edges, centres = _circle(fans), centres[:, np.newaxis]
+    picture.lines(centres + 0.8 * radius * edges, centres + radius * edges, colours[:, np.newaxis])
+
+
+def draw_guides(picture: Picture, joints: Array, target: Array) -> None:
+    """The tutorial's lines from the target: red to the tip, and blue to the joints before it."""
+    picture.lines(target, joints[-2 : 0 : -(-(-len(joints) // MOST_MARKED))], JOINT_GUIDE, width=1)
+    picture.lines(target, joints[-1], TIP_GUIDE, width=1)
+
+
+def _circle(headings: Array) -> Array:
+    return np.stack([np.cos(headings), np.sin(headings)], axis=-1)

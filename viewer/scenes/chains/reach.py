@@ -1,0 +1,185 @@
+"""An arm on a base, moved from its tip or from its joints."""
+
+from typing import Literal
+
+import numpy as np
+
+from viewer.base.arrays import Array
+from viewer.chains.poses import headings_of, wrap
+from viewer.core import palette
+from viewer.core.controls import Controls
+from viewer.core.picture import Picture, Rectangle
+from viewer.core.scene import Scene, State
+from viewer.core.settings import setting
+from viewer.scenes.chains import arm, lesson, look, stage
+
+_USUAL_SEGMENTS, _TUTORIAL_SEGMENTS = 7, 10
+_BASE = (stage.WIDTH / 2, 70.0)
+_REACH = 300.0
+_BASE_SPEED = 3.0  # px a tick, on the arrow keys
+_ARROWS = {"left": (-1, 0), "right": (1, 0), "down": (0, -1), "up": (0, 1)}
+_FULL_CURL = 1.6 * np.pi  # of the whole arm, with the pointer at the top or the bottom
+_MOST_LABELLED = 8
+
+
+class Reach(Scene):
+    """An arm that reaches for the pointer, by any method and within limits."""
+
+    class Settings:
+        segments: int | None = stage.segments_setting(_USUAL_SEGMENTS, _TUTORIAL_SEGMENTS)
+        rules: stage.Rules = stage.rules_setting("its sizes, and one pass a frame with no limits")
+        mode: Literal["inverse", "forward", "steps"] = setting(
+            "inverse",
+            key="F",
+            help="The tip drives the joints, the joints drive the tip, or Space steps a solve.",
+        )
+        method: Literal["auto", "classic", "fabrik", "ccd", "dls"] = setting(
+            "auto", key="M", help="The solver."
+        )
+        limits: bool = setting(False, key="L", help="Limit the joints, and show their ranges.")
+        joint_limit: float = stage.joint_limit_setting()
+        guides: bool = setting(False, help="Show lines from the target, and the edge of reach.")
+
+    settings: Settings
+    count_setting = "segments"
+    hints = (("M", "method"), ("L", "limits"), ("F", "forward, steps"), ("Drag", "move base"))
+
+    def start(self) -> State:
+        count = self._count()
+        if self.settings.rules == "classic":
+            base = (210, stage.HEIGHT - 160) if count == 2 else (30, stage.HEIGHT - 30)
+            state = arm.start_arm(base, self._lengths(), arm.tutorial_bend(count))
+        else:
+            state = arm.start_arm(_BASE, self._lengths(), arm.arch(count, np.pi / 2, -1.5))
+            arm.aim(state, self._wandering_target(0.0), limits=self._limits())
+            state.update(
+                arm.start_arm(_BASE, state["lengths"], state["goal"]), target=state["target"]
+            )
+        return state | lesson.start_lesson(state["joints"])
+
+    def adapt(self, state: State, previous: Settings) -> None:
+        arm.resize_arm(state, self._lengths())
+        if (limits := self._limits()) is not None:
+            # The arm glides into new limits, so its angles are only renumbered to suit them.
+            middles = limits.mean(axis=1)
+            state["angles"] = middles + wrap(state["angles"] - middles)
+        unchanged = ("mode", "method", "segments", "limits", "joint_limit")
+        if any(getattr(previous, name) != getattr(self.settings, name) for name in unchanged):
+            state.update(lesson.start_lesson(state["joints"]))
+
+    def autopilot(self, state: State) -> Controls:
+        seconds = self.tick / self.rate
+        if self.settings.mode != "steps":
+            return Controls(pointer=self._wandering_target(seconds))
+        stays = 0 < state["iteration"] < 3
+        target = state["target"] if stays else self._wandering_target(seconds + 2)
+        return Controls(pointer=target, held={"action"})
+
+    def advance(self, state: State, controls: Controls) -> None:
+        limits, mode = self._limits(), self.settings.mode
+        aims = controls.pointer is not None and "press" not in controls.held
+        target = np.array(controls.pointer) if aims else state["target"]
+        if not state["moves_asked"]:
+            self._move_base(state, controls)
+        if mode == "steps":
+            if not state["moves_asked"]:
+                lesson.plan(state, target, self._method(), limits)
+            asked = "action" in controls.held
+            lesson.play(state, self._method(), limits, asked=asked, rate=self.rate)
+        elif mode == "inverse" and self.settings.rules == "classic":
+            arm.tutorial_reach(state, target)
+        else:
+            if mode == "inverse":
+                arm.aim(state, target, method=self._method(), limits=limits)
+            else:
+                state.update(goal=arm.within(self._dialled(target), limits), target=target)
+            arm.glide_arm(state, limited=limits is not None)
+
+    def view(self, state: State) -> Rectangle:
+        return stage.OPEN_VIEW
+
+    def draw(self, state: State, picture: Picture) -> None:
+        joints, target, mode = state["joints"], state["target"], self.settings.mode
+        radii, limits = self._radii(), self._limits()
+        stage.draw_open_floor(picture)
+        if self.settings.guides:
+            look.draw_ring(picture, joints[0], state["lengths"].sum(), palette.LINE)
+        look.draw_mount(picture, joints[0], radii[0, 0])
+        picture.note("Forward kinematics" if mode == "forward" else f"Method: {self._method()}")
+        if mode == "steps":
+            lesson.draw_lesson(picture, state, self._method(), radii)
+            picture.note("Space makes the next move")
+        else:
+            look.draw_trail(picture, state["trail"], palette.CHAINS)
+            look.draw_chain(picture, joints, radii)
+        if limits is not None and not state["moves_asked"]:
+            look.draw_limits(picture, joints, state["angles"], limits)
+        if mode == "forward":
+            self._draw_dials(picture, state, radii)
+            return
+        if self.settings.guides:
+            look.draw_guides(picture, joints, target)
+        look.draw_target(picture, target, reached=np.hypot(*(joints[-1] - target)) < 14)
+
+    def _count(self) -> int:
+        usual = _USUAL_SEGMENTS if self.settings.rules == "default" else _TUTORIAL_SEGMENTS
+        return self.settings.segments or usual
+
+    def _lengths(self) -> Array:
+        count = self._count()
+        if self.settings.rules == "default":
+            return np.full(count, _REACH / count)
+        return np.array([60.0, 80.0]) if count == 2 else np.full(count, min(50.0, 500 / count))
+
+    def _radii(self) -> Array:
+        count = self._count()
+        if self.settings.rules == "default":
+            return look.taper(count, 16, 5.5)
+        return look.untapered(np.linspace(20 if count == 2 else min(8 + 2 * count, 28), 10, count))
+
+    def _method(self) -> str:
+        return self.settings.method if self.settings.rules == "default" else "classic"
+
+    def _limits(self) -> Array | None:
+        limited = self.settings.limits and self.settings.rules == "default"
+        return arm.upright_limits(self._count(), self.settings.joint_limit) if limited else None
+
+    def _wandering_target(self, seconds: float) -> Array:
+        if self.settings.rules == "classic" and self._count() <= 2:
+            return (240, 215) + (125, 85) * stage.wander(seconds, self.seed)  # its reach is short
+        return (stage.WIDTH / 2, 225) + (215, 115) * stage.wander(0.75 * seconds, self.seed)
+
+    def _move_base(self, state: State, controls: Controls) -> None:
+        """Carry the whole arm, by the arrow keys or toward a pressed pointer, within the stage."""
+        base = state["joints"][0]
+        if "press" in controls.held and controls.pointer:
+            way = controls.pointer - base
+            way *= arm.TOP_SPEED / max(np.hypot(*way), arm.TOP_SPEED)
+        elif pressed := sorted(controls.held.intersection(_ARROWS)):
+            way = _BASE_SPEED * np.sum([_ARROWS[name] for name in pressed], axis=0)
+        else:
+            return
+        state["joints"] = (
+            state["joints"] + np.clip(base + way, 0, (stage.WIDTH, stage.HEIGHT)) - base
+        )
+
+    def _dialled(self, pointer: Array) -> Array:
+        """The pointer as two dials: across turns the base joint, and up bends all the others."""
+        across, up = np.clip(pointer / stage.CENTRE - 1, -1, 1)
+        angles = np.full(self._count(), up * _FULL_CURL / self._count())
+        angles[0] = np.pi / 2 * (1 - 0.8 * across)
+        return angles
+
+    def _draw_dials(self, picture: Picture, state: State, radii: Array) -> None:
+        picture.note("Across turns the base, up and down bends the rest")
+        shown = slice(None, None, -(-self._count() // _MOST_LABELLED))
+        joints, angles = state["joints"][:-1][shown], wrap(state["angles"])[shown]
+        headings = headings_of(state["joints"])[shown]
+        parents, radius = headings - angles, radii[shown, 0] + 14
+        ahead = np.column_stack([np.cos(parents), np.sin(parents)])
+        picture.lines(joints, joints + ahead * (radius + 6)[:, None], palette.WARNING, width=1)
+        look.draw_arcs(picture, joints, radius, parents, headings, palette.WARNING, width=2.5)
+        outward = ahead[:, ::-1] * (1, -1) * np.where(angles < 0, -1, 1)[:, None]
+        for place, angle in zip(joints + outward * (radius + 4)[:, None], angles, strict=True):
+            degrees = f"{np.degrees(angle):z.{0 if abs(angle) > 0.02 else 2}f}°"
+            picture.text(place, degrees.replace("-", "−"), colour=palette.WARNING, size=13)

@@ -1,0 +1,71 @@
+"""The 550×400 stage that the chain scenes share, and the settings that they have in common."""
+
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from viewer.base.arrays import Array
+from viewer.chains.checks import MOST_SEGMENTS
+from viewer.core import palette
+from viewer.core.picture import Picture
+from viewer.core.settings import setting
+
+WIDTH, HEIGHT = 550.0, 400.0
+CENTRE = (WIDTH / 2, HEIGHT / 2)
+OPEN_VIEW = (0.0, 0.0, WIDTH, HEIGHT)
+WALLED_VIEW = (-12.0, -30.0, WIDTH + 12, HEIGHT + 14)  # the key hints go under the floor
+
+Rules = Literal["default", "classic"]
+
+_DOT_SPACING = 25.0
+_ROOM = palette.mix(palette.NIGHT, palette.SURFACE, 0.6)
+
+
+def rules_setting(classic: str) -> Any:
+    return setting("default", restart=True, help=f"Classic is the tutorial's: {classic}.")
+
+
+def segments_setting(usual: int, classic: int, *, low: int = 1) -> Any:
+    auto = f"Auto is {usual}" + (f", or {classic} under classic rules" if classic != usual else "")
+    return setting(None, low=low, high=MOST_SEGMENTS, help=f"Segments in the chain. {auto}.")
+
+
+def joint_limit_setting() -> Any:
+    explanation = "How far a limited joint bends each way. The base is measured from upright."
+    return setting(45.0, low=0, high=180, unit="°", help=explanation)
+
+
+def wander(seconds: float | Array, seed: int) -> Array:
+    """A point that loops smoothly through the square from −1 to 1, for scenes to play with."""
+    phase = 0.8 * seconds + 1.7 * (seed % 1000)
+    x = 0.82 * np.sin(phase + 0.75) + 0.18 * np.sin(0.37 * phase)
+    y = 0.78 * np.sin(2 * phase + 1.5 + 0.5 * np.sin(0.23 * phase)) + 0.22 * np.sin(0.61 * phase)
+    return np.stack([x, y], axis=-1)
+
+
+def draw_open_floor(picture: Picture) -> None:
+    """Dots that fade away from the middle of a stage without walls."""
+    picture.background(_ROOM)
+    dots = _dots(-175.0, -50.0, WIDTH + 175, HEIGHT + 50)
+    nearness = 1 - np.hypot(*((dots - CENTRE) / (470, 330)).T) ** 2
+    picture.discs(dots, 1.1 * picture.point, palette.faded(palette.LINE, nearness.clip(0, 1)))
+
+
+def draw_room(picture: Picture) -> None:
+    """A stage with walls."""
+    draw_panels(picture, np.zeros((1, 2)), (WIDTH, HEIGHT))
+    picture.discs(_dots(0.0, 0.0, WIDTH, HEIGHT), 1.1 * picture.point, palette.LINE)
+
+
+def draw_panels(picture: Picture, origins: Array, size: ArrayLike) -> None:
+    """Framed rectangles. Flat triangles fill them, at a fraction of a shape's cost in software."""
+    corners = origins[:, np.newaxis] + np.multiply([(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)], size)
+    picture.triangles(corners[:, [0, 1, 2, 2, 3, 0]], _ROOM)
+    picture.path(corners, palette.LINE, width=1)
+
+
+def _dots(left: float, bottom: float, right: float, top: float) -> Array:
+    xs = np.arange(left + _DOT_SPACING, right, _DOT_SPACING)
+    ys = np.arange(bottom + _DOT_SPACING, top, _DOT_SPACING)
+    return np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2)

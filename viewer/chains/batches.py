@@ -105,9 +105,9 @@ def follow_chains(poses: Array, targets: Array, limits: Array) -> bool:
         reach = measure(chain, joints)
         if not (reach and math.isfinite(target.real) and math.isfinite(target.imag)):
             return False
-        if target == point(joints, len(chain)) and not len(limits):
-            continue
         drag(chain, localise(target, point(joints, 0), reach, 1e100))
+        if target == point(joints, len(chain)) and norm(chain[0].start) < _AT_REST:
+            continue  # only rounding would move it
         trail = 0j
         for index in range(len(chain), -1, -1):
             joints[index, 0], joints[index, 1] = target.real - trail.real, target.imag - trail.imag

@@ -25,7 +25,7 @@ class GlobePass:
         self._software = is_software(self._context)
         self._sprites = Sprites(programs)
         self._haze = Haze(programs)
-        self._target = DepthTarget(self._context)
+        self._target = DepthTarget(self._context, moderngl.NEAREST)
         self._resolvers: dict[tuple[str, ...], moderngl.VertexArray] = {}
         self.way = "sprites"
 
@@ -66,24 +66,19 @@ class GlobePass:
 
     def _resolve(self, camera: Camera, *sources: str) -> None:
         if sources not in self._resolvers:
-            self._resolvers[sources] = self._programs.rectangle("globe", *sources)
+            self._resolvers[sources] = self._programs.rectangle("globe", "globe", *sources)
         resolver, region = self._resolvers[sources], self._region
-        x, y = camera.viewport[:2]
         set_uniforms(
             resolver.program,
             bounds=camera.to_clip(*region.pixels),
-            region=tuple(edge / _GLASS for edge in region.world(camera)),
+            glass_bounds=tuple(edge / _GLASS for edge in region.world(camera)),
             pixel=camera.pixel / _GLASS,
             tint=self._flakes.tint[:3],
             sprites=0,
-            sprite_origin=(x + region.left, y + region.bottom),
             haze=1,
         )
         self._target.texture.use(0)
         if "HAZE" in sources:
-            left, bottom, width, height = self._haze_region.pixels
-            set_uniforms(
-                resolver.program, haze_pixels=(x + left, y + bottom, 1 / width, 1 / height)
-            )
+            set_uniforms(resolver.program, haze_bounds=region.within(self._haze_region))
             self._haze.target.texture.use(1)
         resolver.render()

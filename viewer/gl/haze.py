@@ -21,8 +21,8 @@ class Haze:
         self._context = programs.context
         self._counters = Counters()
         self._bands = self._context.texture((1, 1), BANDS)
-        self._blur = programs.rectangle("haze", f"DENSEST {DENSEST:.1f}")
-        self.target = DepthTarget(self._context)
+        self._blur = programs.rectangle("rectangle", "haze", f"DENSEST {DENSEST:.1f}")
+        self.target = DepthTarget(self._context, moderngl.LINEAR)
 
     def upload(self, flakes: Flakes, camera: Camera, radius: float) -> Region:
         """Count every flake but the large ones, and return the cells that they were counted in."""

@@ -25,9 +25,9 @@ class Programs:
             )
         return self._compiled[key]
 
-    def rectangle(self, fragment: str, *definitions: str) -> moderngl.VertexArray:
-        """An upright rectangle, placed by the `bounds` uniform and shaded by `fragment`.frag."""
-        program = self.get("rectangle", fragment, *definitions)
+    def rectangle(self, vertex: str, fragment: str, *definitions: str) -> moderngl.VertexArray:
+        """Four vertices with no attributes, which the program places by its `bounds` uniform."""
+        program = self.get(vertex, fragment, *definitions)
         rectangle = self.context.vertex_array(program, [], mode=moderngl.TRIANGLE_STRIP)
         rectangle.vertices = 4
         return rectangle
@@ -41,7 +41,7 @@ def set_uniforms(program: moderngl.Program, **values: Any) -> None:
 
 
 def refill(buffer: moderngl.Buffer, data: Any) -> None:
-    """Replace a buffer's contents with a contiguous array, without waiting for draws that use it."""
+    """Fill a buffer from a contiguous array, without waiting for draws that still use it."""
     buffer.orphan(data.nbytes)
     buffer.write(data)
 

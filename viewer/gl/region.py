@@ -38,6 +38,13 @@ class Region:
     def pixels(self) -> tuple[int, int, int, int]:
         return self.left, self.bottom, self.columns * self.cell, self.rows * self.cell
 
+    def within(self, other: "Region") -> Rectangle:
+        """Its bounds as shares of another region's width and height."""
+        left, bottom, width, height = self.pixels
+        left, bottom = left - other.left, bottom - other.bottom
+        across, up = other.pixels[2:]
+        return left / across, bottom / up, (left + width) / across, (bottom + height) / up
+
     def world(self, camera: Camera) -> Rectangle:
         left, bottom, width, height = (extent * camera.pixel for extent in self.pixels)
         left, bottom = left + camera.visible[0], bottom + camera.visible[1]
@@ -45,10 +52,10 @@ class Region:
 
 
 class DepthTarget:
-    """Optical depth as float32: in eight bits, the faint flakes of a dense globe round to nothing."""
+    """Optical depth as float32: in eight bits, a dense globe's faint flakes round to nothing."""
 
-    def __init__(self, context: moderngl.Context) -> None:
-        self._context = context
+    def __init__(self, context: moderngl.Context, sampling: int) -> None:
+        self._context, self._sampling = context, sampling
         self._allocate((1, 1))
 
     def use(self, size: tuple[int, int]) -> None:
@@ -60,5 +67,6 @@ class DepthTarget:
 
     def _allocate(self, size: tuple[int, int]) -> None:
         self.texture = self._context.texture(size, 1, dtype="f4")
+        self.texture.filter = (self._sampling, self._sampling)
         self.texture.repeat_x = self.texture.repeat_y = False
         self._framebuffer = self._context.framebuffer(self.texture)

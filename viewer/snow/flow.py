@@ -42,34 +42,37 @@ def shake(positions: Array, strength: float, key: np.uint64) -> None:
 
 @streaming
 def _move(xs: Array, ys: Array, zs: Array, flow: Array, escaped: Array) -> None:
-    """No branch, no root and one division, so that this runs at the speed of memory."""
+    """No branch and no root, so that each loop vectorises.
+
+    As one loop, its chain of dependent operations is too long for the processor to overlap.
+    """
     u, v, swell, eddy_x, eddy_y, eddy_spin = flow
     for index in range(len(xs)):
         x, y, z = xs[index], ys[index], zs[index]
-        square = x * x + y * y + z * z
-        room = f4(1) - square
-
+        # 1 on the axis of y, or of x, and 0 at the glass's equator.
+        near_y, near_x = (f4(1) - z * z) - x * x, (f4(1) - z * z) - y * y
         across, up = x - eddy_x, y - eddy_y
-        near = max(f4(EDDY_RADIUS**2) - across * across - up * up, f4(0))
-        angle = near * near * room * (eddy_spin * f4(EDDY_RADIUS**-4))
-        x -= angle * up
-        y += angle * (x - eddy_x)
+        near_eddy = max(f4(EDDY_RADIUS**2) - across * across - up * up, f4(0))
+        room = (near_y - y * y) * (eddy_spin * f4(EDDY_RADIUS**-4))  # none at the glass
+        about_eddy = near_eddy * near_eddy * room
+        about_y = u + (f4(2.5) * u) * (near_y * near_y)
+        about_x = v + (f4(2.5) * v) * (near_x * near_x)
 
         # Each turn is two shears, the second using the result of the first, which keeps area.
-        axial = room + y * y  # 1 on the axis, 0 at the equator of the glass
-        angle = u + (f4(2.5) * u) * axial * axial
-        x += angle * z
-        z -= angle * x
-        axial = room + x * x
-        angle = v + (f4(2.5) * v) * axial * axial
-        y += angle * z
-        z -= angle * y
+        x += about_y * z
+        z -= about_y * x
+        y += about_x * z
+        zs[index] = z - about_x * y
+        xs[index] = x - about_eddy * up
+        ys[index] = y + about_eddy * across
 
+    for index in range(len(xs)):
+        x, y, z = xs[index], ys[index], zs[index]
+        square = x * x + y * y + z * z
         # An even density needs a drift of swell ÷ 3r³; the divisor is 3r³ as a quadratic in r².
         growth = f4(1) + swell / (f4(0.012) + square * (f4(1.0) + f4(2.1) * square))
-        x, y, z = x * growth, y * growth, z * growth
-        xs[index], ys[index], zs[index] = x, y, z
-        escaped[index] = x * x + y * y + z * z > f4(0.99999)
+        xs[index], ys[index], zs[index] = x * growth, y * growth, z * growth
+        escaped[index] = square > f4(1) - swell  # or it would now be outside
 
 
 @kernel

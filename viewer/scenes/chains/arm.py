@@ -41,7 +41,7 @@ def arch(segments: int, chord: float, bend: float) -> Array:
 
 
 def tutorial_bend(segments: int) -> Array:
-    """A tenth of a radian a joint. Straight, the tutorial's chain never bends along its own line."""
+    """A tenth of a radian a joint, as a straight chain never bends for a target on its line."""
     return np.full(segments, -min(0.1, 1 / segments))
 
 
@@ -74,7 +74,7 @@ def relaxed(angles: Array, share: float) -> Array:
     return result
 
 
-def aim(state: State, target: ArrayLike, *, method: str = "auto", limits: Array | None) -> None:
+def aim(state: State, target: ArrayLike, *, method: str = "auto", limits: Array | None = None) -> None:
     """Solve for the goal, starting from the last one.
 
     A solver keeps whatever kinks a pose has gathered. So `auto` is given a smoother pose, by as
@@ -83,24 +83,31 @@ def aim(state: State, target: ArrayLike, *, method: str = "auto", limits: Array 
     goal, lengths = state["goal"], state["lengths"]
     if method == "auto":
         goal = relaxed(goal, min(np.hypot(*(target - state["target"])) / _RELAXING, 0.5))
+    start = joints_from(state["joints"][0], lengths, goal)
     solution = solve(
-        joints_from(state["joints"][0], lengths, goal),
+        start,
         target,
         method=method,
         limits=limits,
         tolerance=_TOLERANCE,
         max_iterations=min(_WORK // len(lengths), 5000 if method == "auto" else 100),
     )
-    state["goal"] = within(angles_of(solution.joints), limits)
+    if not np.array_equal(solution.joints, start):  # so that rest is exact
+        goal = angles_of(solution.joints)
+    state["goal"] = within(goal, limits)
     state["target"] = np.array(target, dtype=float)
 
 
 def within(angles: Array, limits: Array | None) -> Array:
-    """The nearest angles that lie between `limits`, counted the way that the limits are."""
+    """The nearest angles that lie between `limits`."""
     if limits is None:
         return angles
-    middles = limits.mean(axis=1)
-    return np.clip(middles + wrap(angles - middles), *limits.T)
+    return np.clip(renumbered(angles, limits), limits[:, 0], limits[:, 1])
+
+
+def renumbered(angles: Array, limits: Array) -> Array:
+    """The same pose, with each angle within half a turn of the middle of its range."""
+    return angles - 2 * np.pi * np.rint((angles - limits.mean(axis=1)) / (2 * np.pi))
 
 
 def glide(

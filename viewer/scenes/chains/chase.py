@@ -53,7 +53,7 @@ class Chase(Scene):
             self._hold(state, controls.pointer)
         elif balls.fly(state, gravity):
             balls.relaunch(state["velocities"][0], gravity, self.random())
-        arm.aim(state, state["balls"][0], limits=None)
+        arm.aim(state, state["balls"][0])
         arm.glide_arm(state, limited=False)
 
     def view(self, state: State) -> Rectangle:

@@ -91,7 +91,7 @@ class Crowd(Scene):
         return self.settings.segments or min(_USUAL_SEGMENTS, MOST_IN_ALL // self.settings.chains)
 
     def _wandering_lure(self) -> Array:
-        return stage.CENTRE + 0.65 * _BED * stage.wander(0.55 * self.tick / self.rate, self.seed)
+        return stage.wander(0.55 * self.tick / self.rate, self.seed, stage.CENTRE, 0.65 * _BED)
 
     def _planted(self, lure: Array) -> State:
         """Tentacles spaced like a sunflower's seeds, already leaning toward the lure."""

@@ -79,8 +79,7 @@ class Drag(Scene):
         if not self.settings.guides:
             return
         # Each segment turned to face its pin's new place, from where its start was a tick ago.
-        shown = slice(None, None, -(-self._count() // look.MOST_MARKED))
-        picture.path(state["before"][::-1][shown], palette.faded(palette.TEXT, 0.3), width=1)
+        shown = look.at_most(look.MOST_MARKED, self._count())
         picture.lines(state["before"][:-2][shown], joints[1:-1][shown], look.JOINT_GUIDE)
         picture.lines(state["before"][-2], joints[-1], look.TIP_GUIDE)
         if (bend := self._bend()) is not None and self._count() > 1:
@@ -115,7 +114,7 @@ class Drag(Scene):
         return min(self._length() / _TURNING_RADIUS, 2.0)
 
     def _path(self, seconds: float | Array) -> Array:
-        return stage.CENTRE + _RANGE * stage.wander(seconds, self.seed)
+        return stage.wander(seconds, self.seed, stage.CENTRE, _RANGE)
 
     def _laid_along_path(self, lengths: Array) -> Array:
         """The chain as it would lie if the autopilot had been leading it for a while."""

@@ -4,6 +4,8 @@ The solver runs whole. The moves between its first and last pose are worked out 
 what is shown is always what the library did.
 """
 
+import math
+
 import numpy as np
 
 from viewer.base.arrays import Array
@@ -58,7 +60,7 @@ def plan(state: State, target: Array, method: str, limits: Array | None) -> None
 def play(state: State, method: str, limits: Array | None, *, asked: bool, rate: int) -> None:
     """Carry on with the move under way, or begin the next if `asked`."""
     count = len(state["lengths"])
-    total, stride = count * (2 if method in _DRAGGING else 1), -(-count // _MOST_PRESSES)
+    total, stride = count * (2 if method in _DRAGGING else 1), math.ceil(count / _MOST_PRESSES)
     if asked and state["moves"] == state["moves_asked"]:
         state["moves_asked"] = np.minimum(state["moves_asked"] + stride, total)
     progress = stride / (_SECONDS_A_MOVE * rate)
@@ -66,7 +68,7 @@ def play(state: State, method: str, limits: Array | None, *, asked: bool, rate: 
     if state["moves"] >= total:
         iteration = state["iteration"] + 1
         arm.set_pose(state, state["solved"])
-        state["angles"], state["goal"] = (arm.within(state["angles"], limits) for _ in range(2))
+        state["angles"] = arm.within(state["angles"], limits)
         state.update(start_lesson(state["joints"]), iteration=iteration)
 
 
@@ -111,7 +113,7 @@ def turned_joints(state: State) -> Array:
 
 def _draw_dragging(picture: Picture, state: State, radii: Array, index: int, move: str) -> None:
     starts, ends = dragged_segments(state)
-    shown = slice(None, None, -(-len(radii) // 400))
+    shown = look.at_most(400, len(radii))
     look.draw_rods(picture, starts[shown], ends[shown], radii[shown])
     first, dragged, last = state["joints"], state["dragged"], state["solved"]
     if move == "classic":

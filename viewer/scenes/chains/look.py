@@ -1,5 +1,7 @@
 """How a chain is drawn: its rods and pins, its mount, its target and the marks around them."""
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -15,6 +17,11 @@ MOST_MARKED = 40  # joints; marks on more than this run into each other
 _SHADOW_FALL = np.array([0.35, -0.55])  # in radii, away from the renderer's lamp
 _FINEST = 5.0  # points; a shorter segment is drawn as one with its neighbours
 _MOUNT = palette.mix(palette.SURFACE, palette.LINE, 0.8)
+
+
+def at_most(most: int, count: int) -> slice:
+    """An evenly spaced choice from `count` items."""
+    return slice(None, None, math.ceil(count / most))
 
 
 def taper(segments: int, first: float, last: float) -> Array:
@@ -101,8 +108,8 @@ def draw_arcs(
     picture: Picture,
     centres: ArrayLike,
     radius: ArrayLike,
-    first: ArrayLike,
-    last: ArrayLike,
+    first: float | Array,
+    last: float | Array,
     colour: ArrayLike,
     *,
     width: float = 1.5,
@@ -128,14 +135,14 @@ def draw_limits(picture: Picture, joints: Array, angles: Array, limits: Array) -
     colours = palette.faded(palette.TEXT, 0.55) * np.ones((len(fans), 1))
     colours[pressed] = palette.WARNING
     centres = joints[:-1][shown]
-    draw_arcs(picture, centres, radius, *fans.T, colours[:, np.newaxis], pieces=16)
+    draw_arcs(picture, centres, radius, fans[:, 0], fans[:, 1], colours[:, np.newaxis], pieces=16)
     edges, centres = _circle(fans), centres[:, np.newaxis]
     picture.lines(centres + 0.8 * radius * edges, centres + radius * edges, colours[:, np.newaxis])
 
 
 def draw_guides(picture: Picture, joints: Array, target: Array) -> None:
     """The tutorial's lines from the target: red to the tip, and blue to the joints before it."""
-    picture.lines(target, joints[-2 : 0 : -(-(-len(joints) // MOST_MARKED))], JOINT_GUIDE, width=1)
+    picture.lines(target, joints[-2:0:-1][at_most(MOST_MARKED, len(joints))], JOINT_GUIDE, width=1)
     picture.lines(target, joints[-1], TIP_GUIDE, width=1)
 
 

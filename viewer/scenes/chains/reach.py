@@ -61,10 +61,9 @@ class Reach(Scene):
         arm.resize_arm(state, self._lengths())
         if (limits := self._limits()) is not None:
             # The arm glides into new limits, so its angles are only renumbered to suit them.
-            middles = limits.mean(axis=1)
-            state["angles"] = middles + wrap(state["angles"] - middles)
-        unchanged = ("mode", "method", "segments", "limits", "joint_limit")
-        if any(getattr(previous, name) != getattr(self.settings, name) for name in unchanged):
+            state["angles"] = arm.renumbered(state["angles"], limits)
+        shaping = ("mode", "method", "segments", "limits", "joint_limit")
+        if any(getattr(previous, name) != getattr(self.settings, name) for name in shaping):
             state.update(lesson.start_lesson(state["joints"]))
 
     def autopilot(self, state: State) -> Controls:
@@ -146,8 +145,8 @@ class Reach(Scene):
 
     def _wandering_target(self, seconds: float) -> Array:
         if self.settings.rules == "classic" and self._count() <= 2:
-            return (240, 215) + (125, 85) * stage.wander(seconds, self.seed)  # its reach is short
-        return (stage.WIDTH / 2, 225) + (215, 115) * stage.wander(0.75 * seconds, self.seed)
+            return stage.wander(seconds, self.seed, (240, 215), (125, 85))  # its reach is short
+        return stage.wander(0.75 * seconds, self.seed, (stage.WIDTH / 2, 225), (215, 115))
 
     def _move_base(self, state: State, controls: Controls) -> None:
         """Carry the whole arm, by the arrow keys or toward a pressed pointer, within the stage."""
@@ -172,7 +171,7 @@ class Reach(Scene):
 
     def _draw_dials(self, picture: Picture, state: State, radii: Array) -> None:
         picture.note("Across turns the base, up and down bends the rest")
-        shown = slice(None, None, -(-self._count() // _MOST_LABELLED))
+        shown = look.at_most(_MOST_LABELLED, self._count())
         joints, angles = state["joints"][:-1][shown], wrap(state["angles"])[shown]
         headings = headings_of(state["joints"])[shown]
         parents, radius = headings - angles, radii[shown, 0] + 14

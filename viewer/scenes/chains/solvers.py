@@ -18,6 +18,7 @@ _CELL = np.array([220.0, 190.0])
 _CORNERS = _CELL * [(0.5, 1), (1.5, 1), (0, 0), (1, 0), (2, 0)] + (-55, 0)
 _FOOT = np.array([_CELL[0] / 2, 27.0])  # a base, from its cell's corner
 _BASES = _CORNERS + _FOOT
+_CAPTION = np.array([96.0, 146.0])  # the right end of a cell's heading, from its base
 _REACH = 145.0
 _TOLERANCE = _REACH / 1000
 _WORK = 40_000  # segments times iterations that one method may take in a tick
@@ -104,9 +105,9 @@ class Solvers(Scene):
                 look.draw_limits(picture, joints, state["angles"][index], limits)
             look.draw_target(picture, base + state["target"], reached=reached, size=5.5)
             count = int(state["finishes"][index])
-            picture.text(base + (-96, 146), method, colour=colour, size=17, align="left")
+            picture.text(base + _CAPTION * (-1, 1), method, colour=colour, size=17, align="left")
             picture.text(
-                base + (96, 146),
+                base + _CAPTION,
                 f"{count} iteration{'s' * (count != 1)}",
                 colour=palette.TEXT if reached else palette.MUTED,
                 size=13,

@@ -36,12 +36,12 @@ def joint_limit_setting() -> Any:
     return setting(45.0, low=0, high=180, unit="°", help=explanation)
 
 
-def wander(seconds: float | Array, seed: int) -> Array:
-    """A point that loops smoothly through the square from −1 to 1, for scenes to play with."""
+def wander(seconds: float | Array, seed: int, centre: ArrayLike, extent: ArrayLike) -> Array:
+    """A point that loops smoothly within `extent` of `centre`, for scenes to play with."""
     phase = 0.8 * seconds + 1.7 * (seed % 1000)
     x = 0.82 * np.sin(phase + 0.75) + 0.18 * np.sin(0.37 * phase)
     y = 0.78 * np.sin(2 * phase + 1.5 + 0.5 * np.sin(0.23 * phase)) + 0.22 * np.sin(0.61 * phase)
-    return np.stack([x, y], axis=-1)
+    return np.add(centre, np.multiply(extent, np.stack([x, y], axis=-1)))
 
 
 def draw_open_floor(picture: Picture) -> None:

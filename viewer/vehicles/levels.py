@@ -1,0 +1,160 @@
+"""Level files: a site with a vehicle, a start, a bay, and perhaps a run that wins it."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import numpy as np
+import pydantic
+import shapely
+from pydantic import Field
+
+from viewer.base.arrays import Array
+from viewer.base.documents import Count, Document, Number, Section, Shelf, Table
+from viewer.base.documents import read_table, validate
+from viewer.base.errors import InputError
+from viewer.vehicles.fields import METRES, Degrees, Name, Point, one_of
+from viewer.vehicles.outlines import outline_of, to_world
+from viewer.vehicles.rig import Pose, Rig
+from viewer.vehicles.sites import BoxTable, Site, SiteTable
+from viewer.vehicles.vehicle_files import VEHICLES
+
+_DRIVING_KEYS = ("up", "down", "left", "right")
+_TILE = 10_000  # a level on a survey grid moves by whole tiles, to where a float32 can draw it
+
+
+@dataclass(frozen=True, eq=False)
+class Bay:
+    centre: Array
+    size: tuple[float, float]  # length, width
+    heading: float  # the way that what is parked in it faces
+    tolerance: float
+    whole_rig: bool  # or else only the last unit must be in it
+
+    def contains(self, rig: Rig, pose: Pose) -> bool:
+        corners = self._counted(outline_of(rig).bodies(pose))
+        local = to_world(corners - self.centre, (0.0, 0.0), -self.heading)
+        return bool((np.abs(local) <= np.divide(self.size, 2)).all())
+
+    def skew(self, pose: Pose) -> float:
+        """How far the worst unit is from facing the bay's way."""
+        errors = (self._counted(pose.headings) - self.heading + math.pi) % math.tau - math.pi
+        return float(np.abs(errors).max())
+
+    def holds(self, rig: Rig, pose: Pose) -> bool:
+        """Whether a rig at rest in this pose is parked."""
+        return self.skew(pose) <= self.tolerance and self.contains(rig, pose)
+
+    def has_room_for(self, rig: Rig) -> bool:
+        corners = self._counted(outline_of(rig).bodies(rig.start())).reshape(-1, 2)
+        return bool((np.ptp(corners, axis=0) < self.size).all())
+
+    def _counted(self, by_unit: Array) -> Array:
+        return by_unit if self.whole_rig else by_unit[-1:]
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """Keys to hold, one set after another."""
+
+    assist: bool
+    held: tuple[frozenset[str], ...]
+    ends: Array  # the tick at which each set is let go
+
+    def keys_at(self, tick: int) -> frozenset[str]:
+        move = int(np.searchsorted(self.ends, tick, side="right"))
+        return self.held[move] if tick >= 0 and move < len(self.held) else frozenset()
+
+
+@dataclass(frozen=True, eq=False)
+class Level:
+    hint: str
+    site: Site
+    vehicle: Document[Rig]
+    position: Array  # of the towing unit's rear axle
+    heading: float
+    bay: Bay
+    view: Array  # (2, 2): the bottom left and the top right
+    run: Run | None
+
+
+class _StartTable(Section):
+    position: Point
+    heading: Degrees = 0
+
+
+class _BayTable(BoxTable):
+    tolerance: Annotated[Number, Field(ge=0.1, le=20)] = 5
+    holds: Annotated[Literal["last", "all"], one_of(("last", "all"), "value")] = "last"
+
+
+class _MoveTable(Section):
+    held: list[Annotated[str, one_of(_DRIVING_KEYS, "input")]] = []
+    ticks: Annotated[Count, Field(ge=1, le=1_000_000)]
+
+
+class _RunTable(Section):
+    assist: bool = False
+    moves: Annotated[list[_MoveTable], Field(min_length=1, max_length=100_000)]
+
+    def build(self) -> Run:
+        held = tuple(frozenset(move.held) for move in self.moves)
+        return Run(self.assist, held, np.cumsum([move.ticks for move in self.moves]))
+
+
+class _LevelTable(SiteTable):
+    hint: Name = ""
+    vehicle: Any
+    start: _StartTable
+    bay: _BayTable
+    view: tuple[Point, Point] | None = None
+    run: _RunTable | None = None
+
+    @pydantic.field_validator("view")
+    @classmethod
+    def _require_area(cls, view: tuple[Point, Point] | None) -> tuple[Point, Point] | None:
+        if view and np.ptp(view, axis=0).min() < 0.01:
+            raise InputError("give two opposite corners of the rectangle to show")
+        return view
+
+    def build(self, vehicle: Document[Rig]) -> Level:
+        metres = METRES[self.unit]
+        x, y = (_TILE * round(each / _TILE) for each in self.start.position)
+        site = self.site((x, y))
+        position, centre = np.subtract([self.start.position, self.bay.centre], (x, y)) * metres
+        if self.view:
+            view = np.sort(np.subtract(self.view, (x, y)), axis=0) * metres
+        else:
+            shapes = shapely.get_coordinates([each.shape for each in site.obstacles])
+            points = np.concatenate([shapes, (self.bay.corners() - (x, y)) * metres, [position]])
+            margin = 0.08 * np.ptp(points, axis=0).max()
+            view = np.array([points.min(axis=0) - margin, points.max(axis=0) + margin])
+        bay = Bay(
+            centre,
+            (self.bay.length * metres, self.bay.width * metres),
+            math.radians(self.bay.heading),
+            math.radians(self.bay.tolerance),
+            self.bay.holds == "all",
+        )
+        heading, run = math.radians(self.start.heading), self.run.build() if self.run else None
+        return Level(self.hint, site, vehicle, position, heading, bay, view, run)
+
+
+def _build(table: Table, origin: str, folder: Path) -> Level:
+    level = validate(_LevelTable, table, origin)
+    try:
+        vehicle = VEHICLES.open(level.vehicle, folder)
+    except InputError as error:
+        raise InputError(f"{origin}, key vehicle: {error}") from None
+    table["vehicle"] = vehicle.table  # so that a scene file that embeds the level stands alone
+    return level.build(vehicle)
+
+
+LEVELS = Shelf("level", Path(__file__).parent / "levels", _build)
+
+
+def read_site(path: Path) -> Site:
+    """The obstacles in a site file, or in a level file."""
+    table = read_table(path)
+    return validate(_LevelTable if "bay" in table else SiteTable, table, str(path)).site()

@@ -1,0 +1,69 @@
+"""The parking game's rules: where a rig starts, where contact stops it, and what a park scores."""
+
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+import shapely
+
+from viewer.vehicles.driving import TICK, Halt, Motion
+from viewer.vehicles.levels import Level
+from viewer.vehicles.outlines import outline_of, to_world
+from viewer.vehicles.rig import Pose, Rig
+from viewer.vehicles.sites import Gap, Site
+
+TOP_SPEED = 4.0  # m/s
+SKIN = 0.01  # metres: nearer than this to an obstacle is contact
+
+
+def score(seconds: float, direction_changes: int, bumps: int) -> int:
+    return max(0, round(1000 - 5 * seconds - 25 * direction_changes - 100 * bumps))
+
+
+def gap_at(site: Site, rig: Rig, pose: Pose) -> Gap:
+    return site.gap(shapely.polygons(outline_of(rig).at(pose)))
+
+
+def stop_at_contact(
+    site: Site, rig: Rig, start: Pose, clearance: float, motion: Motion
+) -> tuple[Motion, Gap]:
+    """Cut short the tick that led from `start`, with that `clearance`, to `motion`.
+
+    The rig goes on in steps that move no point of it further than the clearance, so it cannot pass
+    through anything, however thin.
+    """
+    outline = outline_of(rig)
+    sweep = np.linalg.norm(outline.at(motion.pose) - outline.at(start), axis=-1).max()
+    reached, share = start, 0.0
+    while True:
+        share += max(clearance - SKIN, SKIN / 2) / max(sweep, 1e-12)
+        distance = share * motion.speed * TICK
+        pose = motion.pose if share >= 1 else rig.advance(start, motion.steer, distance)
+        gap = gap_at(site, rig, pose)
+        if gap.width < min(0.9 * SKIN, clearance):
+            stopped = replace(motion, pose=reached, speed=0.0, halt=Halt.CONTACT)
+            return stopped, gap_at(site, rig, reached)
+        if share >= 1:
+            return motion, gap
+        reached, clearance = pose, gap.width
+
+
+@lru_cache(maxsize=8)
+def line_up(level: Level, rig: Rig) -> tuple[Pose, Site]:
+    """Where `rig` starts, and the obstacles that count.
+
+    A rig that is larger than the level's own may not fit on its mark. It starts at the nearest
+    place that is clear, and where there is none, the obstacles under it are left out.
+    """
+    outline, site = outline_of(rig), level.site
+    along, across = np.meshgrid(np.linspace(-0.5, 1, 25), np.linspace(-1, 1, 5))
+    offsets = np.stack([along.ravel() * min(outline.length, 40), across.ravel() * rig.width], axis=1)
+    offsets = offsets[np.argsort(np.hypot(*offsets.T), kind="stable")]
+    on_mark = rig.start(position=level.position, heading=level.heading)
+    corners = outline.at(on_mark)
+    for shift in to_world(offsets, (0.0, 0.0), level.heading):
+        if not site.touches(shapely.polygons(corners + shift)).size:
+            return replace(on_mark, axles=on_mark.axles + shift), site
+    under = set(site.touches(shapely.polygons(corners))[1].tolist())
+    others = (each for index, each in enumerate(site.obstacles) if index not in under)
+    return on_mark, Site(tuple(others), site.lines)

@@ -1,0 +1,106 @@
+"""Keeping what the window shows: screenshots, films and scene files, each under a new name."""
+
+import os
+import re
+from contextlib import ExitStack
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from viewer.base.files import replacing, unused_path
+from viewer.core import palette
+from viewer.core.scene_file import write_scene_file
+from viewer.export.films import can_write_mp4, filming, frame_rate
+from viewer.export.stills import write_png
+from viewer.gl.surface import Surface
+from viewer.window.workbench import Workbench
+
+_FILM_RATE = 30  # frames a second
+
+
+class Film:
+    """While it runs, scenes wait for its frames, so its speed is right on any machine."""
+
+    def __init__(self, path: Path, surface: Surface) -> None:
+        self.path = path
+        self.frames = 0
+        self.rate = frame_rate(path, _FILM_RATE)
+        self._size = surface.size
+        self._seconds = 0.0  # of the scenes' time
+        self._open = ExitStack()
+        self._add_frame = self._open.enter_context(filming(path, self._size, self.rate))
+
+    def admit(self, seconds: float) -> float:
+        """As much of `seconds` as scenes may advance by without passing the next frame."""
+        admitted = min(seconds, max(0.0, self.frames / self.rate - self._seconds))
+        self._seconds += admitted
+        return admitted
+
+    def offer(self, surface: Surface) -> None:
+        """Add the frame if it is due. A failure abandons the film."""
+        if self._seconds + 1e-9 < self.frames / self.rate:
+            return
+        with self._open:
+            pixels = surface.read()
+            if surface.size != self._size:
+                night = palette.to_hex(palette.NIGHT)
+                pixels = np.asarray(ImageOps.pad(Image.fromarray(pixels), self._size, color=night))
+            self._add_frame(pixels)
+            self.frames += 1
+            self._open = self._open.pop_all()
+
+    def finish(self) -> None:
+        self._open.close()
+
+
+class Capture:
+    def __init__(self, bench: Workbench) -> None:
+        self.film: Film | None = None
+        self._bench = bench
+        self._wants_screenshot = self._wants_film = False
+
+    def ask_for_screenshot(self) -> None:
+        self._wants_screenshot = True
+
+    def toggle_film(self) -> None:
+        if self.film:
+            self.finish_film()
+        else:
+            self._wants_film = not self._wants_film
+
+    def finish_film(self) -> None:
+        film, self.film = self.film, None
+        if film:
+            film.finish()
+            self._announce(film.path)
+
+    def save(self) -> None:
+        write_scene_file(path := self._new_path(".toml"), self._bench.active.playback.recording())
+        self._announce(path)
+
+    def take(self, surface: Surface) -> None:
+        """Serve the requests that need pixels, from a frame that has no interface on it yet."""
+        wants_screenshot, self._wants_screenshot = self._wants_screenshot, False
+        wants_film, self._wants_film = self._wants_film, False
+        if wants_screenshot:
+            with self._bench.reporting():
+                with replacing(path := self._new_path(".png")) as draft:
+                    write_png(draft, surface.read())
+                self._announce(path)
+        with self._bench.reporting():
+            film, self.film = self.film, None
+            if wants_film:
+                film = Film(self._new_path(".mp4" if can_write_mp4() else ".gif"), surface)
+            if film:
+                film.offer(surface)
+            self.film = film
+
+    def _new_path(self, suffix: str) -> Path:
+        """In the working folder, or in the home folder if that cannot be written."""
+        folder = Path.cwd() if os.access(".", os.W_OK) else Path.home()
+        name = re.sub(r"\W+", "-", self._bench.active.scene.name)
+        return unused_path(folder, f"kinetoscope-{name}", suffix)
+
+    def _announce(self, path: Path) -> None:
+        self._bench.say(f"Saved {path}", palette.GOOD)

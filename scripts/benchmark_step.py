@@ -69,7 +69,10 @@ def main() -> None:
     copy = scene.state()["positions"]
     scratch = np.empty_like(copy)
     ours, plain = medians(
-        lambda: scene.step(_CONTROLS), lambda: classic_in_numpy(copy, scratch, random), rounds=15, repeats=20
+        lambda: scene.step(_CONTROLS),
+        lambda: classic_in_numpy(copy, scratch, random),
+        rounds=15,
+        repeats=20,
     )
     figure = f"{ours:.2f} ms against {plain:.1f} ms: {plain / ours:.1f} times as fast"
     report("1M flakes, against the classic formula in NumPy", figure, "15", plain / ours >= 15)

@@ -53,7 +53,9 @@ class Application:
         self.open ^= {name}
 
     def escape(self) -> None:
-        if topmost := next((name for name in ("help", "panel", "timings") if name in self.open), ""):
+        if topmost := next(
+            (name for name in ("help", "panel", "timings") if name in self.open), ""
+        ):
             self.toggle(topmost)
         else:
             self.shell.escape()
@@ -93,7 +95,9 @@ class Application:
             seconds, self._was_idle = 0.0, False
             self.timings.restart_count()
         self._router.drain()
-        names = [tile.scene.name for tile in sorted(bench.shown, key=lambda t: t is not bench.active)]
+        names = [
+            tile.scene.name for tile in sorted(bench.shown, key=lambda t: t is not bench.active)
+        ]
         self.shell.set_title(f"{' + '.join(names)} - Kinetoscope")
 
         stepping, film = time.perf_counter(), self.capture.film
@@ -116,7 +120,9 @@ class Application:
     def _draw_tiles(self, stage: Surface) -> tuple[float, float]:
         """Returns the seconds spent on upload and on draw."""
         renderer, upload, draw = stage.renderer, 0.0, 0.0
-        for tile, viewport in zip(self.bench.shown, split(stage.size, len(self.bench.shown)), strict=True):
+        for tile, viewport in zip(
+            self.bench.shown, split(stage.size, len(self.bench.shown)), strict=True
+        ):
             began = uploaded = time.perf_counter()
             shrink = max(0.75, min(viewport[2] / stage.scale / _ROOMY_TILE, 1))
             picture = tile.picture(viewport, stage.scale * shrink)
@@ -153,7 +159,10 @@ class Application:
         if "timings" in self.open:
             self.timings.draw(cards[0])
         if film := self.capture.film:
-            note, place = f"● Filming {film.frames / film.rate:.0f} s. F9 ends it.", (camera.view[2] - MARGIN, 96)
+            note, place = (
+                f"● Filming {film.frames / film.rate:.0f} s. F9 ends it.",
+                (camera.view[2] - MARGIN, 96),
+            )
             cards[0].text(place, note, colour=palette.DANGER, size=13, align="right")
         if "help" in self.open:
             hud.draw_help(cards[1], bench.active)
@@ -172,7 +181,10 @@ def split(size: tuple[int, int], count: int) -> list[Viewport]:
     if height > width:
         return [(0, height - top - tall, width, tall) for top, tall in _shares(height, count)]
     first, second = _shares(width, 2)
-    rest = [(second[0], height - top - tall, second[1], tall) for top, tall in _shares(height, count - 1)]
+    rest = [
+        (second[0], height - top - tall, second[1], tall)
+        for top, tall in _shares(height, count - 1)
+    ]
     return [(0, 0, first[1], height), *rest]
 
 

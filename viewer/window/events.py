@@ -129,7 +129,9 @@ class Router:
     def _on_button(self, button: int, action: int, modifiers: int) -> None:
         application = self._application
         if self._pixel is None:
-            self._pixel = application.shell.to_pixels(*glfw.get_cursor_pos(application.shell.handle))
+            self._pixel = application.shell.to_pixels(
+                *glfw.get_cursor_pos(application.shell.handle)
+            )
         tile = self._tile_under_pointer()
         if application.panel:
             application.panel.move(self._pixel)

@@ -106,7 +106,9 @@ def _menu(declared: Declaration, shown: str) -> str | None:
 
 def _typed(shown: str, hint: str = "") -> str | None:
     """Text counts once it is entered or left, so that half-typed values are never tried."""
-    _, text = imgui.input_text_with_hint("##typed", hint, shown, imgui.InputTextFlags.AUTO_SELECT_ALL)
+    _, text = imgui.input_text_with_hint(
+        "##typed", hint, shown, imgui.InputTextFlags.AUTO_SELECT_ALL
+    )
     return text if imgui.is_item_deactivated_after_edit() and text != shown else None
 
 

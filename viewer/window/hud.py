@@ -36,7 +36,9 @@ def draw_tile(screen: Picture, bench: Workbench, tile: Tile, frame_rate: float |
     screen.text((MARGIN, top - 27), line, colour=palette.MUTED, size=13, align="left")
 
     status = _status(bench, tile)
-    screen.text((width - MARGIN, _FOOTER), status, colour=tile.family.accent, size=12, align="right")
+    screen.text(
+        (width - MARGIN, _FOOTER), status, colour=tile.family.accent, size=12, align="right"
+    )
     own = list(scene.hints)
     general = list(_GENERAL_HINTS) if is_active else []
     room = width - 2 * MARGIN - text_width(status, 12)

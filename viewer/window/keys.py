@@ -76,7 +76,9 @@ BINDINGS = (
     ),
     Binding("R", "restart", {"R": lambda app: app.bench.restart()}),
     Binding("G", "guides", {"G": lambda app: app.bench.cycle("guides")}),
-    Binding("C", "classic rules", {"C": lambda app: app.bench.cycle("rules", ("default", "classic"))}),
+    Binding(
+        "C", "classic rules", {"C": lambda app: app.bench.cycle("rules", ("default", "classic"))}
+    ),
     Binding("T", "reversing assist", {"T": lambda app: app.bench.cycle("assist")}),
     Binding("Wheel, right drag", "zoom, pan"),
     Binding("Home", "reset the view", {"HOME": lambda app: app.bench.active.reset_view()}),

@@ -138,7 +138,9 @@ class Panel:
             for family in self._bench.families:
                 imgui.text_colored(family.accent, family.name)
                 for scene_class in family.scenes:
-                    if imgui.selectable(f"   {scene_class.name}##{family.name}", scene_class is current)[0]:
+                    if imgui.selectable(
+                        f"   {scene_class.name}##{family.name}", scene_class is current
+                    )[0]:
                         with self._bench.reporting():
                             self._bench.show_scene(scene_class)
             imgui.end_combo()

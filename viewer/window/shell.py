@@ -79,7 +79,9 @@ class Shell:
         """The back buffer. Sizes come from glfw, as moderngl-window's go stale on HiDPI screens."""
         width, height = glfw.get_framebuffer_size(self.handle)
         scale = glfw.get_window_content_scale(self.handle)[0] or 1.0
-        return Surface(self.renderer, self._window.ctx.screen, (max(width, 1), max(height, 1)), scale)
+        return Surface(
+            self.renderer, self._window.ctx.screen, (max(width, 1), max(height, 1)), scale
+        )
 
     def fixed_surface(self) -> Surface:
         """The back buffer of a window that can no longer be resized."""

@@ -57,4 +57,6 @@ class Timings:
             screen.text(place, legend, colour=palette.SERIES[index], size=12, align="left")
         level = bottom + _GRAPH_HEIGHT * (1000 / 60) / ceiling
         screen.lines((left, level), (left + width, level), palette.MUTED, width=1)
-        screen.text((left + width, level + 9), "60 fps", colour=palette.MUTED, size=10, align="right")
+        screen.text(
+            (left + width, level + 9), "60 fps", colour=palette.MUTED, size=10, align="right"
+        )

@@ -126,7 +126,9 @@ class Workbench:
         tile = tile or self.active
         checked = parse_settings(tile.scene.Settings, values)
         wanted = values_of(tile.scene.settings) | checked
-        too_many = wanted.get("draw") == "sprites" and wanted.get("flakes", 0) > _MOST_SOFTWARE_SPRITES
+        too_many = (
+            wanted.get("draw") == "sprites" and wanted.get("flakes", 0) > _MOST_SOFTWARE_SPRITES
+        )
         if self._software and too_many and checked.keys() & {"draw", "flakes"}:
             raise MachineError(
                 f"{wanted['flakes']:,} sprites would freeze a window that has no graphics card. "
@@ -153,7 +155,10 @@ class Workbench:
         having = (tile for tile in (self.active, self.driven) if hasattr(tile.scene.settings, name))
         if (tile := next(having, None)) is None:
             raise InputError(f"{self.active.scene.name} has no {name} setting.")
-        declared, value = declarations(tile.scene.Settings)[name], getattr(tile.scene.settings, name)
+        declared, value = (
+            declarations(tile.scene.Settings)[name],
+            getattr(tile.scene.settings, name),
+        )
         values = values or declared.choices or (False, True)
         shown = [declared.show(each) for each in values]
         current = shown.index(declared.show(value)) if declared.show(value) in shown else -1

@@ -44,9 +44,10 @@ void main() {
 #ifdef CRYSTAL
     const float HALF_WIDTH = 0.03;
     vec2 p = mat2(frame.x, frame.y, -frame.y, frame.x) * offset;
-    // A box blur of a thin line: wider and fainter, with the same area under it.
-    float line = clamp(frame.z + HALF_WIDTH - to_skeleton(p), 0.0, 2.0 * min(frame.z, HALF_WIDTH));
-    line *= min(8.0 * falloff, 1.0) / (2.0 * frame.z);
+    // A blurred line is wider and fainter, with the same area under it.
+    float spread = frame.z + HALF_WIDTH;
+    float line = smoothstep(0.0, 1.0, 1.0 - to_skeleton(p) / spread) * 2.0 * HALF_WIDTH / spread;
+    line *= min(falloff * (1.0 + 7.0 * frame.w), 1.0);
     depth = mix(depth, glow.y * line + 0.1 * depth, frame.w);
 #endif
 }

@@ -45,13 +45,15 @@ void main() {
     float defocus = clamp(1.0 - level / LEVELS, 0.0, 1.0);
 
     float nearness = mix(0.5 + 0.5 * z, level / LEVELS, classic);
-    float opacity = 0.2 + 0.8 * nearness * mix(nearness, 1.0, classic);
+    float opacity = 0.2 + 0.8 * nearness * mix(nearness * nearness, 1.0, classic);
     float radius_squared = x * x + y * y + z * z;
-    float fade = min(radius_squared * 16.0 - 0.16, (1.0 - radius_squared) * min(12.0, 0.3 / (size * texel)));
+    // Large flakes fade sooner, so that no arm pokes through the glass.
+    float steepness = min(12.0, 0.3 / (size * texel));
+    float fade = min(radius_squared * 16.0 - 0.16, (1.0 - radius_squared) * steepness);
     opacity *= mix(1.0, clamp(fade, 0.0, 1.0), fades);
 
     float stature = trait(0x9E3779B1u);
-    float scale = (0.62 + 1.25 * stature * stature * stature * stature) * (1.0 + 0.25 * z);
+    float scale = (0.72 + 1.4 * stature * stature * stature * stature) * (1.0 + 0.25 * z);
     float diameter = size * mix(scale, 1.0, classic);
     float sigma = 0.25 * blur * size * defocus * mix(defocus, 1.0, classic);
 
@@ -65,15 +67,16 @@ void main() {
 #ifdef CRYSTAL
     float radius = 0.5 * diameter;
     float angle = 6.2831853 * trait(0xC13FA9A9u) + turn * (2.0 * trait(0x91E10DA5u) - 1.0);
-    float edge = sqrt(0.3 + 3.0 * sigma * sigma) / radius;
-    frame = vec4(vec2(cos(angle), sin(angle)) * reach / radius, edge, 1.0 - smoothstep(0.1, 0.42, edge));
+    float edge = sqrt(0.9 + 7.0 * sigma * sigma) / radius;
+    float sharpness = 1.0 - smoothstep(0.08, 0.55, edge);
+    frame = vec4(vec2(cos(angle), sin(angle)) * reach / radius, edge, sharpness);
     anatomy = vec4(
         mix(0.21, 0.4, trait(0xD1B54A33u)),
         mix(0.35, 0.9, trait(0xABC98389u)),
         mix(0.14, 0.32, trait(0x8CB92BA7u)),
         0.4 * pow(trait(0xDB4F0B91u), 2.0)
     );
-    glow.y = opacity * mass / (size * size) * 8.0;
+    glow.y = opacity * mass / (size * size) * 9.0;
 #endif
 
     gl_Position = vec4(vec2(x, y) * placement.xy + placement.zw, 0.0, 1.0);

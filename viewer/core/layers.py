@@ -58,8 +58,9 @@ class Flakes:
     positions: Array  # (3, count) float32
     draw: str  # auto, sprites, haze or each
     size: float  # a sharp flake's diameter, in globe radii
-    exposure: float  # multiplies every flake's opacity
-    large_count: int  # the first flakes stay crystals, at full exposure, however fine the rest are
+    exposure: float  # multiplies the opacity of the flakes from `glint_count` on
+    glint_count: int
+    large_count: int  # the first of the glints stay crystals, however fine the rest are
     large_size: float
     focus: float  # the z at which flakes are sharp
     blur: float  # 1 is the usual depth of field, 0 none

@@ -55,9 +55,7 @@ def _gif(path: Path, size: Size, rate: int) -> Iterator[AddFrame]:
 @contextmanager
 def _mp4(path: Path, size: Size, rate: int) -> Iterator[AddFrame]:
     if not can_write_mp4():
-        raise MachineError(
-            'MP4 needs the video extra. Run pip install ".[video]" in the checkout, or write a .gif.'
-        )
+        raise MachineError('MP4 needs the video extra. Run pip install "av>=13", or write a .gif.')
     import av
     import numpy as np
 

@@ -26,7 +26,7 @@ def render(scene: Scene, *, size: tuple[int, int] = DEFAULT_SIZE) -> Array:
 def require_scene(scene: object) -> None:
     if not isinstance(scene, Scene):
         raise InputError(
-            f"{quoted(scene)} is not a scene. Make one with viewer.create, or call your Scene class."
+            f"{quoted(scene)} is not a scene. Make one with viewer.create, or call your class."
         )
 
 

@@ -1,5 +1,7 @@
 """The snow pass: gathers optical depth by sprites or by haze, then turns it into light."""
 
+from itertools import pairwise
+
 import moderngl
 
 from viewer.core.layers import Flakes
@@ -56,7 +58,8 @@ class GlobePass:
             sources.append("HAZE")
         if self._sprite_count:
             self._target.use(self._region.size)
-            for first, stop in ((0, flakes.large_count), (flakes.large_count, self._sprite_count)):
+            edges = (0, flakes.large_count, min(flakes.glint_count, self._sprite_count))
+            for first, stop in pairwise((*edges, self._sprite_count)):
                 if stop > first:
                     self._sprites.draw(flakes, camera, self._region, first, stop)
             sources.append("SPRITES")

@@ -45,6 +45,7 @@ class Haze:
             bounds=region.world(camera),
             size=region.size,
             weight=optics.mass(size, flakes.exposure) / cell**2,
+            glints=(flakes.glint_count, 1 / flakes.exposure),
             focus=flakes.focus,
             fades=flakes.fades,
             classic=flakes.classic,

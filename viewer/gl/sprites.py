@@ -26,9 +26,8 @@ class Sprites:
 
     def upload(self, positions: Array) -> None:
         if (growth := positions.nbytes - 3 * self._rows[0].size) > 0:
-            require_memory(
-                2 * growth, f"{positions.shape[1]:,} sprites"
-            )  # two frames are in flight
+            # The driver holds two frames at once.
+            require_memory(2 * growth, f"{positions.shape[1]:,} sprites")
         for buffer, row in zip(self._rows, positions, strict=True):
             refill(buffer, row)
 
@@ -37,9 +36,8 @@ class Sprites:
         return math.ceil(min(reach, self._largest_point / 2))
 
     def draw(self, flakes: Flakes, camera: Camera, region: Region, first: int, stop: int) -> None:
-        """Draw a run of flakes that are all large ones or all not."""
-        large = first < flakes.large_count
-        size = (flakes.large_size if large else flakes.size) / camera.pixel
+        """Draw a run of flakes that share a size and an exposure."""
+        size = (flakes.large_size if first < flakes.large_count else flakes.size) / camera.pixel
         as_quads = 2 * optics.largest_reach(size, flakes.blur) > self._largest_point
         vertex_array = self._vertex_array(
             *["CRYSTAL"] * (size >= _SMALLEST_CRYSTAL), *["QUAD"] * as_quads
@@ -52,7 +50,7 @@ class Sprites:
             pixel=(2 / region.pixels[2], 2 / region.pixels[3]),
             size=size,
             texel=camera.pixel,
-            mass=optics.mass(size, 1.0 if large else flakes.exposure),
+            mass=optics.mass(size, 1.0 if first < flakes.glint_count else flakes.exposure),
             focus=flakes.focus,
             blur=flakes.blur,
             classic=float(flakes.classic),

@@ -21,8 +21,8 @@ _IDLE = np.array([0.0022, 0.0007])  # radians a tick
 _EASING = 0.05  # of the way, each tick
 _CALMING = 0.955  # what a tick leaves of a shake
 _STILL = 0.02  # a shake weaker than this is over
-_LARGE_FLAKES = 260
-_LARGE_SIZE = 17.0  # pixels at 720p
+_LARGE_FLAKES = 150
+_LARGE_SIZE = 26.0  # pixels at 720p
 
 
 class Snow(Scene):
@@ -33,7 +33,7 @@ class Snow(Scene):
         rules: Literal["default", "classic", "rigid"] = setting(
             "default",
             restart=True,
-            help="Classic is the tutorial's tangent step, which flattens the ball; rigid only turns.",
+            help="Classic is the tutorial's tangent step, which flattens; rigid only turns.",
         )
         draw: Literal["auto", "sprites", "haze", "each"] = setting(
             "auto",
@@ -106,16 +106,21 @@ class Snow(Scene):
 
     def draw(self, state: State, picture: Picture) -> None:
         settings = self.settings
-        size = settings.flake_size or optics.automatic_size(settings.flakes)
         is_classic = settings.rules == "classic"
+        # Classic flakes are all alike, so all must be large enough to show their arms.
+        size = settings.flake_size or optics.automatic_size(settings.flakes) * (
+            1 + 0.6 * is_classic
+        )
         has_large = settings.flake_size is None and size < _LARGE_SIZE and not is_classic
+        large_count = min(_LARGE_FLAKES, settings.flakes) * has_large
         picture._add_layer(
             Flakes(
                 state["positions"],
                 draw=settings.draw,
                 size=size / optics.GLOBE_PIXELS,
                 exposure=optics.exposure(settings.flakes, size),
-                large_count=min(_LARGE_FLAKES, settings.flakes) * has_large,
+                glint_count=max(large_count, min(optics.glint_count(size), settings.flakes)),
+                large_count=large_count,
                 large_size=_LARGE_SIZE / optics.GLOBE_PIXELS * has_large,
                 focus=settings.focus,
                 blur=settings.blur,

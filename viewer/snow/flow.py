@@ -42,9 +42,10 @@ def shake(positions: Array, strength: float, key: np.uint64) -> None:
 
 @streaming
 def _move(xs: Array, ys: Array, zs: Array, flow: Array, escaped: Array) -> None:
-    """No branch and no root, so that each loop vectorises.
+    """No branch and no root, so that the loop vectorises.
 
-    As one loop, its chain of dependent operations is too long for the processor to overlap.
+    Every angle comes from where the flake was, which keeps the chain of dependent operations
+    short enough for the processor to overlap.
     """
     u, v, swell, eddy_x, eddy_y, eddy_spin = flow
     for index in range(len(xs)):
@@ -62,17 +63,13 @@ def _move(xs: Array, ys: Array, zs: Array, flow: Array, escaped: Array) -> None:
         x += about_y * z
         z -= about_y * x
         y += about_x * z
-        zs[index] = z - about_x * y
-        xs[index] = x - about_eddy * up
-        ys[index] = y + about_eddy * across
+        x, y, z = x - about_eddy * up, y + about_eddy * across, z - about_x * y
 
-    for index in range(len(xs)):
-        x, y, z = xs[index], ys[index], zs[index]
         square = x * x + y * y + z * z
         # An even density needs a drift of swell ÷ 3r³; the divisor is 3r³ as a quadratic in r².
         growth = f4(1) + swell / (f4(0.012) + square * (f4(1.0) + f4(2.1) * square))
         xs[index], ys[index], zs[index] = x * growth, y * growth, z * growth
-        escaped[index] = square > f4(1) - swell  # or it would now be outside
+        escaped[index] = square > f4(1) - swell  # else the drift could take it outside
 
 
 @kernel

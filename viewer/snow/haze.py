@@ -34,6 +34,7 @@ class Counters:
         bounds: tuple[float, float, float, float],
         size: tuple[int, int],
         weight: float,
+        glints: tuple[int, float],
         focus: float,
         fades: bool,
         classic: bool,
@@ -41,7 +42,8 @@ class Counters:
         """Bytes of √(depth ÷ DENSEST) as (rows, columns, BANDS), from flake `first` on.
 
         `bounds` are left, bottom, right and top of the grid in globe radii, `size` its columns and
-        rows, and `weight` the depth that an average flake adds at full opacity.
+        rows, and `weight` the depth that an average flake adds at full opacity. `glints` are the
+        index before which flakes weigh more, and the factor by which they do.
         """
         columns, rows = size
         count, length = positions.shape[1] - first, rows * columns * BANDS
@@ -49,11 +51,14 @@ class Counters:
         if self._grids.shape != (shape := (part_count(count, _GRAIN), length + _BLOCK)):
             self._grids, self._cells = np.zeros(shape, f4), np.empty(length, np.uint8)
         grids, cells = self._grids, self._cells
-        left, bottom, right, top = bounds
+        left, bottom, right, _ = bounds
         rules = np.array([left, bottom, columns / (right - left), focus, fades, classic], f4)
 
         def add(part: int, start: int, stop: int) -> None:
-            _add_flakes(positions, first + start, first + stop, rules, columns, rows, grids[part])
+            start, stop = first + start, first + stop
+            _add_flakes(
+                positions, start, stop, rules, size, (glints[0], f4(glints[1])), grids[part]
+            )
 
         def encode(part: int, start: int, stop: int) -> None:
             _encode_and_clear(grids, start, stop, f4(weight / DENSEST), cells)
@@ -65,8 +70,16 @@ class Counters:
 
 @streaming
 def _add_flakes(
-    positions: Array, first: int, stop: int, rules: Array, columns: int, rows: int, grid: Array
+    positions: Array,
+    first: int,
+    stop: int,
+    rules: Array,
+    size: tuple[int, int],
+    glints: tuple[int, np.float32],
+    grid: Array,
 ) -> None:
+    columns, rows = size
+    glint_count, glint_gain = glints
     left, bottom, cells_a_radius, focus, fades, classic = rules
     bands_a_radius = f4(BANDS) / (f4(1) + abs(focus))
     spare = np.uint32(rows * columns * BANDS)
@@ -79,13 +92,13 @@ def _add_flakes(
         for index in range(end - start):
             x, y, z = xs[index], ys[index], zs[index]
             nearness = f4(0.5) + f4(0.5) * z
-            opacity = f4(0.2) + f4(0.8) * nearness * max(nearness, classic)
+            opacity = f4(0.2) + f4(0.8) * nearness * max(nearness * nearness, classic)
             radius_squared = x * x + y * y + z * z
             fade = min(radius_squared * f4(16) - f4(0.16), f4(12) - radius_squared * f4(12))
             opacity *= max(min(fade, f4(1)), f4(1) - fades)
             trait = np.uint32(np.uint32(start + index) * np.uint32(0x9E3779B1))
             stature = f4(np.int32(trait >> np.uint32(8))) * f4(2.0**-24)
-            scale = (f4(0.62) + f4(1.25) * (stature * stature) ** 2) * (f4(1) + f4(0.25) * z)
+            scale = (f4(0.72) + f4(1.4) * (stature * stature) ** 2) * (f4(1) + f4(0.25) * z)
             weights[index] = opacity * (f4(1) if classic else scale * scale)
 
             column, row = (x - left) * cells_a_radius, (y - bottom) * cells_a_radius
@@ -93,6 +106,8 @@ def _add_flakes(
             band = np.int32(min(abs(z - focus) * bands_a_radius, f4(BANDS - 1)))
             slot = np.uint32((np.int32(row) * np.int32(columns) + np.int32(column)) * BANDS + band)
             slots[index] = slot if inside else np.uint32(spare + np.uint32(index))
+        for index in range(min(end, glint_count) - start):
+            weights[index] *= glint_gain
         for index in range(end - start):
             grid[slots[index]] += weights[index]
     grid[spare:] = 0

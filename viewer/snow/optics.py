@@ -8,20 +8,28 @@ from viewer.base.arrays import Array
 GLOBE_PIXELS = 324  # the globe's radius at 720p, where `flake_size` is measured
 MOST_FOR_EACH = 50_000  # flakes that may have a draw call each
 
-_LARGEST_SCALE = 2.35  # of the largest, nearest flake against an average one
-_MASS = 0.8  # optical depth times area of a flake at full opacity, over its diameter squared
+_LARGEST_SCALE = 2.65  # of the largest, nearest flake against an average one
+_MASS = 0.75  # optical depth times area of a flake at full opacity, over its diameter squared
+_LIGHT = 4.0 * GLOBE_PIXELS**2  # flakes times their size squared, at which the globe is half lit
+_GLINTING = 0.2  # the share of that light which goes to flakes at full exposure
 
 ValueT = TypeVar("ValueT", float, Array)
 
 
 def automatic_size(count: int) -> float:
     """Pixels at 720p: flakes shrink as they multiply, down to what a screen can show."""
-    return max(2.0, min(12.0 * (4000 / count) ** 0.44, 44.0))
+    return max(2.0, min(7.5 * (4000 / count) ** 0.42, 44.0))
+
+
+def glint_count(size: float) -> int:
+    """How many flakes stay at full exposure at any count. Without them, millions look like smoke."""
+    return int(_GLINTING * _LIGHT / size**2)
 
 
 def exposure(count: int, size: float) -> float:
-    """The factor on opacity that keeps a dense globe half lit, for a size in pixels at 720p."""
-    return min(1.0, 4.6 * GLOBE_PIXELS**2 / (count * size**2))
+    """The factor on the other flakes' opacity that keeps a dense globe half lit. Pixels at 720p."""
+    glints = glint_count(size)
+    return min(1.0, (_LIGHT / size**2 - glints) / max(count - glints, 1))
 
 
 def mass(size: float, exposure: float) -> float:

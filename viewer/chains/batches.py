@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from viewer.base.arrays import Array
-from viewer.base.kernels import kernel
+from viewer.base.kernels import inlined, kernel
 from viewer.chains.classic import classic_pass, drag
 from viewer.chains.descent import descend
 from viewer.chains.links import (
@@ -57,6 +57,7 @@ def solve_chains(
             return False
         allowed = reach / 1000 if tolerance == USUAL_TOLERANCE else tolerance
         base = point(joints, 0)
+        # The rounding error of a stored position, in reaches.
         grain = 4 * _EPSILON * (1 + (abs(base.real) + abs(base.imag)) / reach)
         # Aim inside the tolerance by what storing the pose may round away.
         aim = max(allowed / reach - grain, 2 * _EPSILON)
@@ -67,22 +68,8 @@ def solve_chains(
             mirror(chain)
             goal = goal.conjugate()
         clamped = read_angles(chain, grain)
-        error = before = place(chain, goal) if clamped else norm(goal - tip_of(chain))
-        iterations = 0
-        if method == _AUTO:
-            error, iterations = search(chain, goal, aim, budget)
-        elif method == _DLS:
-            error, iterations = descend(chain, goal, aim, budget, False)
-        else:
-            while error > aim and iterations < budget:
-                if method == _CLASSIC:
-                    classic_pass(chain, goal)
-                elif method == _FABRIK:
-                    fabrik_pass(chain, goal)
-                else:
-                    ccd_pass(chain, goal)
-                error = norm(goal - tip_of(chain))
-                iterations += 1
+        before = place(chain, goal) if clamped else norm(goal - tip_of(chain))
+        error, iterations = _iterate(chain, goal, method, aim, budget)
         if mirrored:
             mirror(chain)
 
@@ -93,6 +80,27 @@ def solve_chains(
         error = norm(target - point(joints, len(chain)))
         reports[row, 0], reports[row, 1], reports[row, 2] = error, error <= allowed, iterations
     return True
+
+
+@inlined
+def _iterate(
+    chain: Array, target: complex, method: int, tolerance: float, budget: int
+) -> tuple[float, int]:
+    """Run one method on a placed chain. Returns the error and the iterations used."""
+    if method == _AUTO:
+        return search(chain, target, tolerance, budget)
+    if method == _DLS:
+        return descend(chain, target, tolerance, budget, False)
+    iterations = 0
+    while norm(target - tip_of(chain)) > tolerance and iterations < budget:
+        if method == _CLASSIC:
+            classic_pass(chain, target)
+        elif method == _FABRIK:
+            fabrik_pass(chain, target)
+        else:
+            ccd_pass(chain, target)
+        iterations += 1
+    return norm(target - tip_of(chain)), iterations
 
 
 @kernel

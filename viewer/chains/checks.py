@@ -20,7 +20,7 @@ _FLOAT = np.dtype(float)
 
 def copy_problem(joints: ArrayLike, target: ArrayLike) -> tuple[Array, Array]:
     """Copies of the joints, in their own shape, and of the targets, as rows."""
-    poses, targets = _as_numbers(joints, "joints"), _as_numbers(target, "target")
+    poses, targets = _copy_numbers(joints, "joints"), _copy_numbers(target, "target")
     shape = poses.shape
     if len(shape) not in (2, 3) or shape[-1] != 2 or shape[-2] < 2:
         raise InputError(
@@ -36,20 +36,17 @@ def copy_problem(joints: ArrayLike, target: ArrayLike) -> tuple[Array, Array]:
         raise InputError(
             f"target has shape {targets.shape}. Give one x, y point in the shape (2,){each}."
         )
-    if len(shape) == 3:
-        require_memory(8 * poses.size + 64 * len(poses), f"{len(poses):,} chains")
-    # Copying also spares a compile for each layout, and for arrays that are read-only.
-    return poses.astype(_FLOAT, "C"), targets.astype(_FLOAT, "C").reshape(-1, 2)
+    return poses, targets.reshape(-1, 2)
 
 
 def copy_limits(limits: ArrayLike, segments: int) -> Array:
-    ranges = _as_numbers(limits, "limits")
+    ranges = _copy_numbers(limits, "limits")
     if ranges.shape != (segments, 2):
         raise InputError(
             f"limits has shape {ranges.shape}. Give a low and a high angle for each segment, "
             f"in the shape ({segments}, 2)."
         )
-    return ranges.astype(_FLOAT, "C")
+    return ranges
 
 
 def check_amount(value: object, name: str) -> float:
@@ -96,13 +93,16 @@ def _first(faults: Array) -> tuple[int, ...]:
     return tuple(int(index) for index in np.unravel_index(faults.argmax(), faults.shape))
 
 
-def _as_numbers(value: ArrayLike, name: str) -> Array:
+def _copy_numbers(value: ArrayLike, name: str) -> Array:
+    """A copy also spares a compile for each layout, and for arrays that are read-only."""
+    if type(value) is np.ndarray and value.dtype is _FLOAT and value.ndim < 3:
+        return value.copy()  # the usual case; the checks below would add a tenth to a solve
     try:
         array = np.asarray(value)
-        if array.dtype.kind in "fiu":
-            return array
-        if array.dtype.kind == "O":  # fractions, or integers too large for NumPy's own
-            return array.astype(_FLOAT)
+        if array.dtype.kind in "fiuO":  # objects are fractions, or very large integers
+            if array.ndim == 3:
+                require_memory(8 * array.size + 64 * len(array), f"{len(array):,} chains")
+            return array.astype(_FLOAT, "C")
     except (TypeError, ValueError, OverflowError):
         pass
     raise InputError(f"{name} must be real numbers in a regular shape, not {quoted(value)}.")

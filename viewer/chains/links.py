@@ -56,7 +56,7 @@ def set_limits(chain: Array, limits: Array, with_rotors: bool) -> bool:
             if high - low < math.tau - 1e-6:  # a full turn may have been rounded to float32
                 link.low, link.high, link.middle = low, high, middle
                 if with_rotors:
-                    link.middle_rotor, link.half_rotor = rotor(middle), rotor(high - middle)
+                    link.middle_rotor, link.half_rotor = rotor(middle), rotor((high - low) / 2)
     return True
 
 

@@ -74,7 +74,9 @@ def relaxed(angles: Array, share: float) -> Array:
     return result
 
 
-def aim(state: State, target: ArrayLike, *, method: str = "auto", limits: Array | None = None) -> None:
+def aim(
+    state: State, target: ArrayLike, *, method: str = "auto", limits: Array | None = None
+) -> None:
     """Solve for the goal, starting from the last one.
 
     A solver keeps whatever kinks a pose has gathered. So `auto` is given a smoother pose, by as

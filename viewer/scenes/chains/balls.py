@@ -13,7 +13,7 @@ RADIUS = 15.0
 REBOUND = 0.95  # of its speed into a wall
 COLOURS = np.array([palette.WARNING, palette.SERIES[4], palette.SERIES[3]])
 
-_TRAIL = 36  # ticks
+_TRAIL = 60  # ticks
 
 
 def start_balls(places: ArrayLike, velocities: ArrayLike) -> State:

@@ -34,8 +34,8 @@ class Chase(Scene):
     def start(self) -> State:
         count, lengths = self._count(), self._lengths()
         if self.settings.rules == "classic":
-            base = (30, stage.HEIGHT - 30)
-            return arm.start_arm(base, lengths, arm.tutorial_bend(count)) | balls.tutorial_balls(1)
+            state = arm.start_arm(stage.TUTORIAL_BASE, lengths, arm.tutorial_bend(count))
+            return state | balls.tutorial_balls(1)
         state = arm.start_arm(stage.CENTRE, lengths, arm.arch(count, 2.5, -3.0))
         place = np.clip(state["joints"][-1], 40, 360)
         return state | balls.start_balls([place], [(self.random().uniform(2, 4), 1)])
@@ -44,20 +44,19 @@ class Chase(Scene):
         arm.resize_arm(state, self._lengths())
 
     def advance(self, state: State, controls: Controls) -> None:
-        gravity = self.settings.gravity / self.rate**2
-        if self.settings.rules == "classic":
-            balls.fly(state, gravity)
-            arm.tutorial_reach(state, state["balls"][0])
-            return
+        gravity, is_classic = self.settings.gravity / self.rate**2, self.settings.rules == "classic"
         if "press" in controls.held and controls.pointer:
             self._hold(state, controls.pointer)
-        elif balls.fly(state, gravity):
+        elif balls.fly(state, gravity) and not is_classic:
             balls.relaunch(state["velocities"][0], gravity, self.random())
-        arm.aim(state, state["balls"][0])
-        arm.glide_arm(state, limited=False)
+        if is_classic:
+            arm.tutorial_reach(state, state["balls"][0])
+        else:
+            arm.aim(state, state["balls"][0])
+            arm.glide_arm(state, limited=False)
 
     def view(self, state: State) -> Rectangle:
-        return stage.WALLED_VIEW
+        return stage.CORNER_VIEW if self.settings.rules == "classic" else stage.WALLED_VIEW
 
     def draw(self, state: State, picture: Picture) -> None:
         joints, count = state["joints"], self._count()

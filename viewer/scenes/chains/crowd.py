@@ -6,6 +6,7 @@ from viewer.base.arrays import Array
 from viewer.base.errors import InputError
 from viewer.base.memory import require_memory
 from viewer.base.threads import run_in_parts
+from viewer.chains.checks import MOST_SEGMENTS
 from viewer.chains.tentacles import stir_tentacles
 from viewer.core import palette
 from viewer.core.controls import Controls
@@ -31,17 +32,17 @@ class Crowd(Scene):
     """Thousands of tentacles that reach for the pointer."""
 
     class Settings:
-        chains: int = setting(
-            _USUAL_CHAINS,
+        chains: int | None = setting(
+            None,
             low=1,
             high=MOST_IN_ALL,
-            help=f"Tentacles. With their segments, they make {MOST_IN_ALL:,} at most.",
+            help=f"Tentacles. Auto is {_USUAL_CHAINS:,}, or as many as there is room for.",
         )
         segments: int | None = setting(
             None,
             low=1,
-            high=MOST_IN_ALL // _USUAL_CHAINS,
-            help=f"Segments in each. Auto is {_USUAL_SEGMENTS}, or fewer if there is no room.",
+            high=MOST_SEGMENTS,
+            help=f"Segments in each, and {MOST_IN_ALL:,} in all at most. Auto suits the crowd.",
         )
         guides: bool = setting(False, help="Show the ring within which they notice the pointer.")
 
@@ -54,7 +55,7 @@ class Crowd(Scene):
         return self._planted(self._wandering_lure())
 
     def adapt(self, state: State, previous: Settings) -> None:
-        if state["joints"].shape[:2] != (self.settings.chains, self._segments() + 1):
+        if state["joints"].shape[:2] != (self._count(), self._segments() + 1):
             state.update(self._planted(state["lure"]))
 
     def autopilot(self, state: State) -> Controls:
@@ -72,30 +73,36 @@ class Crowd(Scene):
         joints, lure = state["joints"], state["lure"]
         along = np.linspace(0, 1, joints.shape[1], dtype="f4")
         along = ((along + along[1]) / (1 + along[1] / 2)).clip(0, 1) ** 1.5
-        glow = (state["tints"] * (0.45 + 0.85 * state["eagerness"])).clip(0, 1).astype("f4")
-        radius = min(1.35 * (self.settings.chains / _USUAL_CHAINS) ** -0.4, 9)
+        # A sparse field has no depth to see into, so its tentacles are solid and all well lit.
+        sparseness = float(np.clip(np.log10(_USUAL_CHAINS / len(joints)), 0, 1))
+        rest = 0.45 + 0.25 * sparseness
+        glow = (state["tints"] * (rest + 0.85 * state["eagerness"])).clip(0, 1).astype("f4")
+        radius = min(1.35 * (len(joints) / _USUAL_CHAINS) ** -0.4, 9)
+        deep = (*_DEEP[:3], _DEEP[3] + sparseness * (1 - _DEEP[3]))
+        radii = radius, (0.45 - 0.2 * sparseness) * radius
         picture._add_layer(
-            Strands(
-                joints.astype("f4"),
-                np.outer(glow, along),
-                (radius, 0.45 * radius),
-                (_DEEP, _BRIGHT),
-            )
+            Strands(joints.astype("f4"), np.outer(glow, along), radii, (deep, _BRIGHT))
         )
         if self.settings.guides:
             look.draw_ring(picture, lure, _NOTICE, palette.faded(palette.TEXT, 0.5))
         picture.discs(lure, 16, palette.faded(palette.WARNING, 0.35), softness=16)
         picture.discs(lure, 4.5, palette.mix(palette.WARNING, palette.TEXT, 0.5), softness=1.5)
 
+    def _count(self) -> int:
+        room = MOST_IN_ALL // (self.settings.segments or 1)
+        return self.settings.chains or min(_USUAL_CHAINS, room)
+
     def _segments(self) -> int:
-        return self.settings.segments or min(_USUAL_SEGMENTS, MOST_IN_ALL // self.settings.chains)
+        """Fewer tentacles are larger, and need more segments to look smooth."""
+        smooth = round(_USUAL_SEGMENTS * np.clip((self._count() / _USUAL_CHAINS) ** -0.5, 1, 8))
+        return self.settings.segments or min(smooth, MOST_IN_ALL // self._count())
 
     def _wandering_lure(self) -> Array:
         return stage.wander(0.55 * self.tick / self.rate, self.seed, stage.CENTRE, 0.65 * _BED)
 
     def _planted(self, lure: Array) -> State:
         """Tentacles spaced like a sunflower's seeds, already leaning toward the lure."""
-        chains, segments = self.settings.chains, self._segments()
+        chains, segments = self._count(), self._segments()
         if chains * segments > MOST_IN_ALL:
             raise InputError(
                 f"A crowd has at most {MOST_IN_ALL:,} segments, not {chains:,} chains of "

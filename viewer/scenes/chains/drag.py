@@ -42,8 +42,9 @@ class Drag(Scene):
         lengths = np.full(count, self._length())
         if self.settings.rules == "default":
             joints = self._laid_along_path(lengths)
-        elif count == 2:
-            joints = joints_from((100, stage.HEIGHT - 50), lengths, np.zeros(2))
+        elif count <= 2:
+            start = stage.CENTRE if count == 1 else (100, stage.HEIGHT - 50)
+            joints = joints_from(start, lengths, np.zeros(count))
         else:
             joints = joints_from(stage.CENTRE, lengths, arm.tutorial_bend(count))
         return {"joints": joints, "before": joints.copy(), "trail": np.tile(joints[0], (_TRAIL, 1))}
@@ -72,12 +73,17 @@ class Drag(Scene):
         return stage.OPEN_VIEW
 
     def draw(self, state: State, picture: Picture) -> None:
-        joints = state["joints"]
+        joints, radii = state["joints"], self._radii()
         stage.draw_open_floor(picture)
         look.draw_trail(picture, state["trail"], palette.faded(palette.CHAINS, 0.6))
-        look.draw_chain(picture, joints, self._radii())
-        if not self.settings.guides:
-            return
+        look.draw_chain(picture, joints, radii)
+        if self.settings.rules == "default":
+            look.draw_head(picture, joints[-1], joints[-1] - joints[-2], radii[-1, 1])
+        if self.settings.guides:
+            self._draw_guides(picture, state)
+
+    def _draw_guides(self, picture: Picture, state: State) -> None:
+        joints = state["joints"]
         # Each segment turned to face its pin's new place, from where its start was a tick ago.
         shown = look.at_most(look.MOST_MARKED, self._count())
         picture.lines(state["before"][:-2][shown], joints[1:-1][shown], look.JOINT_GUIDE)
@@ -97,7 +103,7 @@ class Drag(Scene):
         count = self._count()
         if self.settings.rules == "classic":
             return 100.0 if count <= 2 else min(40.0, 40 * (count / 10) ** -0.75)
-        return 26 * (count / _USUAL_SEGMENTS) ** -0.75 if count > 2 else 100.0
+        return min(70.0, 26 * (count / _USUAL_SEGMENTS) ** -0.75)
 
     def _radii(self) -> Array:
         count = self._count()

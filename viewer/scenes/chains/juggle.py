@@ -16,7 +16,7 @@ _SEGMENTS = 4
 _TUTORIAL_GRAVITY, _TUTORIAL_LIFT = 0.2, 1.001  # px a frame, each frame
 _NEAREST, _FARTHEST = 0.45 * juggler.REACH, 0.98 * juggler.REACH  # for the tip, from the base
 _SLACK = 0.01  # px a tick that the tip's speed leaves for the solver's tolerance
-_FIRST_ARRIVALS = (55, 100, 145)  # ticks
+_FIRST_ARRIVALS = (44, 99, 154)  # ticks, spaced as they will be once the pattern has settled
 _FLASH = 24  # ticks for which a hit shows
 
 
@@ -60,12 +60,13 @@ class Juggle(Scene):
             arm.set_pose(state, joints)
 
     def advance(self, state: State, controls: Controls) -> None:
+        hand = controls.pointer if "press" in controls.held else None
         if self.settings.rules == "classic":
-            self._advance_classic(state)
+            self._advance_classic(state, hand)
             return
         tip = complex(*state["joints"][-1])
-        if "press" in controls.held and controls.pointer:
-            move = complex(*controls.pointer) - tip
+        if hand:
+            move = complex(*hand) - tip
         else:
             move = juggler.steer(tip, complex(*state["tip_velocity"]), self._plan(state))
         self._move_tip(state, tip, move)
@@ -93,8 +94,7 @@ class Juggle(Scene):
             look.draw_guides(picture, joints, state["target"])
         elif self.settings.guides:
             self._draw_predictions(picture, state)
-        picture.boxes((joints[0, 0], 5), (64, 10), palette.LINE, corner=3)
-        look.draw_mount(picture, joints[0], 0.78 * radii[0, 0])
+        look.draw_plinth(picture, joints[0])
         look.draw_trail(picture, state["trail"], palette.faded(palette.CHAINS, 0.6))
         look.draw_chain(picture, joints, radii)
         balls.draw_balls(picture, state)
@@ -117,7 +117,7 @@ class Juggle(Scene):
 
     def _staggered_balls(self, count: int, random: np.random.Generator) -> State:
         """Balls part way through their flights, due on alternate sides one after another."""
-        due = np.array(_FIRST_ARRIVALS[:count]) + random.uniform(-4, 4, count)
+        due = np.array(_FIRST_ARRIVALS[:count]) + random.uniform(-3, 3, count)
         sides = random.choice([-1, 1]) * (-1.0) ** np.arange(count)
         across = 2 * sides * random.uniform(50, 70, count) / juggler.FLIGHT
         flown = juggler.FLIGHT - due
@@ -158,11 +158,11 @@ class Juggle(Scene):
         state["tip_velocity"] = joints[-1] - state["joints"][-1]
         arm.set_pose(state, joints)
 
-    def _advance_classic(self, state: State) -> None:
+    def _advance_classic(self, state: State, hand: tuple[float, float] | None) -> None:
         if landed := balls.fly(state, _TUTORIAL_GRAVITY):
             state.update(drops=state["drops"] + len(landed), hits=np.array(0))
         places = state["balls"]
-        arm.tutorial_reach(state, places[places[:, 1].argmin()])
+        arm.tutorial_reach(state, hand or places[places[:, 1].argmin()])
         touched = np.hypot(*(places - state["joints"][-1]).T) < balls.RADIUS
         if touched.any():
             state["velocities"][touched] += self.random().uniform(-1, 1), _TUTORIAL_LIFT
@@ -174,10 +174,10 @@ class Juggle(Scene):
         state["last_hit"] = np.array([*state["joints"][-1], self.tick])
 
     def _draw_tally(self, picture: Picture, state: State) -> None:
-        x, scale = stage.WIDTH - 24, 1 / picture.point
-        picture.text((x, 66), f"{state['hits']:,}", size=min(40 * scale, 96), align="right")
+        x = stage.WIDTH - 22
+        look.draw_label(picture, (x, 62), f"{state['hits']:,}", 40, palette.TEXT, "right")
         drops = f"{state['drops']:,} dropped" if state["drops"] else "none dropped"
-        picture.text((x, 32), f"in a row, {drops}", colour=palette.MUTED, align="right")
+        look.draw_label(picture, (x, 29), f"in a row, {drops}", 10, palette.MUTED, "right")
 
     def _draw_predictions(self, picture: Picture, state: State) -> None:
         height = juggler.STRIKE_HEIGHT

@@ -93,11 +93,14 @@ def steer(tip: complex, velocity: complex, stroke: Stroke | None) -> complex:
         return stroke.place - tip
     span = stroke.ticks - 1
     way, share = stroke.place - stroke.velocity - tip, 1 / span
-    return (
+    smooth = (
         way * share * share * (3 - 2 * share)
         + velocity * (1 - share) ** 2
         - stroke.velocity * share * (1 - share)
     )
+    # The cubic peaks at 1.5 times its mean speed. Where the tip cannot match that, it goes evenly.
+    haste = min(max(5 * (abs(way) * share / TOP_SPEED - 0.7), 0.0), 1.0)
+    return smooth + haste * (way * share - smooth)
 
 
 def bounce(ball: complex, velocity: complex, tip: complex, tip_velocity: complex) -> complex:

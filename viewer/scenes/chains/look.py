@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from viewer.base.arrays import Array
 from viewer.chains.poses import headings_of
 from viewer.core import palette
+from viewer.core.layers import Align
 from viewer.core.picture import Picture
 
 TIP_GUIDE = palette.faded(palette.DANGER, 0.5)
@@ -16,6 +17,7 @@ MOST_MARKED = 40  # joints; marks on more than this run into each other
 
 _SHADOW_FALL = np.array([0.35, -0.55])  # in radii, away from the renderer's lamp
 _FINEST = 5.0  # points; a shorter segment is drawn as one with its neighbours
+_TIP_SHEEN = 0.35  # of the way from the accent to white
 _MOUNT = palette.mix(palette.SURFACE, palette.LINE, 0.8)
 
 
@@ -69,7 +71,7 @@ def draw_rods(
     along = (np.arange(count) + 1) / count
     deep = palette.mix(palette.mix(accent, (0.15, 0.3, 0.8, 1.0), 0.4), palette.NIGHT, 0.42)
     colours = palette.mix(deep, accent, np.minimum(along / 0.8, 1))
-    colours = palette.mix(colours, palette.TEXT, 0.35 * along**4)
+    colours = palette.mix(colours, palette.TEXT, _TIP_SHEEN * along**4)
     picture.segments(starts, ends, radii[:, 0], colours, end_radius=radii[:, 1], gloss=0.9)
 
     pins, sizes = np.concatenate([starts, ends[-1:]]), np.append(radii[:, 0], radii[-1, 1])
@@ -78,6 +80,27 @@ def draw_rods(
         pins, sizes = pins[[0, -1]], sizes[[0, -1]]
     picture.discs(pins, 0.5 * sizes, palette.faded(palette.NIGHT, 0.75))
     picture.discs(pins, 0.27 * sizes, palette.TEXT, gloss=1.0)
+
+
+def draw_head(picture: Picture, tip: Array, heading: Array, radius: float) -> None:
+    """A snake's head over a tip of that radius, facing along `heading`."""
+    ahead = radius * heading / np.hypot(*heading)
+    sides = np.outer((-1, 1), (-ahead[1], ahead[0]))
+    nape, nose = tip - 0.25 * ahead, tip + 0.85 * ahead
+    fall = 0.6 * radius * _SHADOW_FALL
+    picture.segments(
+        nape + fall,
+        nose + fall,
+        1.15 * radius,
+        palette.faded(palette.SHADOW, 0.7),
+        end_radius=0.7 * radius,
+        softness=0.45 * radius,
+    )
+    skin = palette.mix(palette.CHAINS, palette.TEXT, _TIP_SHEEN)
+    picture.segments(nape, nose, 1.15 * radius, skin, end_radius=0.7 * radius, gloss=0.9)
+    eyes = tip + 0.35 * ahead + 0.58 * sides
+    picture.discs(eyes, 0.26 * radius, palette.NIGHT)
+    picture.discs(eyes - 0.16 * radius * _SHADOW_FALL, 0.08 * radius, palette.TEXT)
 
 
 def draw_mount(picture: Picture, base: Array, radius: float) -> None:
@@ -90,12 +113,28 @@ def draw_mount(picture: Picture, base: Array, radius: float) -> None:
     )
 
 
+def draw_plinth(picture: Picture, base: Array) -> None:
+    """The block that holds a base just above the floor."""
+    x, height = base
+    picture.boxes((x, 0.6 * height), (36, 1.2 * height), _MOUNT, corner=5, gloss=0.5)
+    picture.boxes((x, 3), (76, 6), palette.LINE, corner=2, gloss=0.5)
+    picture.discs([(x - 29, 3), (x + 29, 3)], 1.1, palette.MUTED)
+
+
 def draw_target(picture: Picture, target: Array, *, reached: bool, size: float = 9.0) -> None:
     colour = palette.TEXT if reached else palette.WARNING
     picture.discs(target, 1.2 * size, palette.faded(colour, 0.1), softness=size)
     picture.discs(target, size, palette.faded(colour, 0.9), outline=1.5)
     ticks = size * _circle(np.arange(4) * np.pi / 2)
     picture.lines(target + ticks, target + 1.5 * ticks, palette.faded(colour, 0.9))
+
+
+def draw_label(
+    picture: Picture, place: ArrayLike, text: str, height: float, colour: ArrayLike, align: Align
+) -> None:
+    """Text that is sized in the stage's px, so that it keeps its place in a window of any size."""
+    size = float(np.clip(round(height / picture.point), 6, 96))
+    picture.text(place, text, colour=colour, size=size, align=align)
 
 
 def draw_trail(picture: Picture, trail: Array, colour: ArrayLike, *, width: float = 2.5) -> None:
@@ -134,10 +173,12 @@ def draw_limits(picture: Picture, joints: Array, angles: Array, limits: Array) -
     pressed = np.abs(limits - angles[:, np.newaxis]).min(axis=1)[shown] < 0.01
     colours = palette.faded(palette.TEXT, 0.55) * np.ones((len(fans), 1))
     colours[pressed] = palette.WARNING
-    centres = joints[:-1][shown]
-    draw_arcs(picture, centres, radius, fans[:, 0], fans[:, 1], colours[:, np.newaxis], pieces=16)
-    edges, centres = _circle(fans), centres[:, np.newaxis]
-    picture.lines(centres + 0.8 * radius * edges, centres + radius * edges, colours[:, np.newaxis])
+    hubs = joints[:-1][shown, np.newaxis]
+    rims = hubs + radius * _circle(np.linspace(fans[:, 0], fans[:, 1], 17, axis=-1))
+    slices = np.stack(np.broadcast_arrays(hubs, rims[:, :-1], rims[:, 1:]), axis=-2)
+    picture.triangles(slices, palette.faded(palette.TEXT, 0.11))
+    picture.path(rims, colours[:, np.newaxis])
+    picture.lines(hubs, rims[:, [0, -1]], palette.faded(colours[:, np.newaxis], 0.45), width=1)
 
 
 def draw_guides(picture: Picture, joints: Array, target: Array) -> None:

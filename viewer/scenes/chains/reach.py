@@ -20,6 +20,7 @@ _BASE_SPEED = 3.0  # px a tick, on the arrow keys
 _ARROWS = {"left": (-1, 0), "right": (1, 0), "down": (0, -1), "up": (0, 1)}
 _FULL_CURL = 1.6 * np.pi  # of the whole arm, with the pointer at the top or the bottom
 _MOST_LABELLED = 8
+_DIAL = palette.WARNING
 
 
 class Reach(Scene):
@@ -38,6 +39,7 @@ class Reach(Scene):
         )
         limits: bool = setting(False, key="L", help="Limit the joints, and show their ranges.")
         joint_limit: float = stage.joint_limit_setting()
+        slow: bool = setting(False, help="Solve only once a second, to show each result.")
         guides: bool = setting(False, help="Show lines from the target, and the edge of reach.")
 
     settings: Settings
@@ -47,7 +49,7 @@ class Reach(Scene):
     def start(self) -> State:
         count = self._count()
         if self.settings.rules == "classic":
-            base = (210, stage.HEIGHT - 160) if count == 2 else (30, stage.HEIGHT - 30)
+            base = (210, stage.HEIGHT - 160) if count == 2 else stage.TUTORIAL_BASE
             state = arm.start_arm(base, self._lengths(), arm.tutorial_bend(count))
         else:
             state = arm.start_arm(_BASE, self._lengths(), arm.arch(count, np.pi / 2, -1.5))
@@ -85,17 +87,15 @@ class Reach(Scene):
                 lesson.plan(state, target, self._method(), limits)
             asked = "action" in controls.held
             lesson.play(state, self._method(), limits, asked=asked, rate=self.rate)
-        elif mode == "inverse" and self.settings.rules == "classic":
-            arm.tutorial_reach(state, target)
-        else:
-            if mode == "inverse":
-                arm.aim(state, target, method=self._method(), limits=limits)
-            else:
-                state.update(goal=arm.within(self._dialled(target), limits), target=target)
+        elif mode == "forward":
+            state.update(goal=arm.within(self._dialled(target), limits), target=target)
             arm.glide_arm(state, limited=limits is not None)
+        else:
+            self._reach(state, target, limits)
 
     def view(self, state: State) -> Rectangle:
-        return stage.OPEN_VIEW
+        is_in_corner = self.settings.rules == "classic" and self._count() != 2
+        return stage.CORNER_VIEW if is_in_corner else stage.OPEN_VIEW
 
     def draw(self, state: State, picture: Picture) -> None:
         joints, target, mode = state["joints"], state["target"], self.settings.mode
@@ -104,7 +104,8 @@ class Reach(Scene):
         if self.settings.guides:
             look.draw_ring(picture, joints[0], state["lengths"].sum(), palette.LINE)
         look.draw_mount(picture, joints[0], radii[0, 0])
-        picture.note("Forward kinematics" if mode == "forward" else f"Method: {self._method()}")
+        if mode != "forward" and self.settings.rules == "default":
+            picture.note(f"Method: {self.settings.method}")
         if mode == "steps":
             lesson.draw_lesson(picture, state, self._method(), radii)
             picture.note("Space makes the next move")
@@ -148,6 +149,16 @@ class Reach(Scene):
             return stage.wander(seconds, self.seed, (240, 215), (125, 85))  # its reach is short
         return stage.wander(0.75 * seconds, self.seed, (stage.WIDTH / 2, 225), (215, 115))
 
+    def _reach(self, state: State, target: Array, limits: Array | None) -> None:
+        is_due = not self.settings.slow or (self.tick + 1) % self.rate == 0
+        if self.settings.rules == "default":
+            if is_due:
+                arm.aim(state, target, method=self.settings.method, limits=limits)
+            arm.glide_arm(state, limited=limits is not None)
+        elif is_due:
+            arm.tutorial_reach(state, target)
+        state["target"] = target
+
     def _move_base(self, state: State, controls: Controls) -> None:
         """Carry the whole arm, by the arrow keys or toward a pressed pointer, within the stage."""
         base = state["joints"][0]
@@ -170,15 +181,17 @@ class Reach(Scene):
         return angles
 
     def _draw_dials(self, picture: Picture, state: State, radii: Array) -> None:
+        picture.note("Forward kinematics: the joints drive the tip")
         picture.note("Across turns the base, up and down bends the rest")
         shown = look.at_most(_MOST_LABELLED, self._count())
         joints, angles = state["joints"][:-1][shown], wrap(state["angles"])[shown]
         headings = headings_of(state["joints"])[shown]
         parents, radius = headings - angles, radii[shown, 0] + 14
         ahead = np.column_stack([np.cos(parents), np.sin(parents)])
-        picture.lines(joints, joints + ahead * (radius + 6)[:, None], palette.WARNING, width=1)
-        look.draw_arcs(picture, joints, radius, parents, headings, palette.WARNING, width=2.5)
+        picture.lines(joints, joints + ahead * (radius + 6)[:, None], _DIAL, width=1)
+        look.draw_arcs(picture, joints, radius, parents, headings, _DIAL, width=2.5)
         outward = ahead[:, ::-1] * (1, -1) * np.where(angles < 0, -1, 1)[:, None]
-        for place, angle in zip(joints + outward * (radius + 4)[:, None], angles, strict=True):
-            degrees = f"{np.degrees(angle):z.{0 if abs(angle) > 0.02 else 2}f}°"
-            picture.text(place, degrees.replace("-", "−"), colour=palette.WARNING, size=13)
+        places = joints + outward * (radius + 4)[:, None]
+        decimals = max(0, len(str(self._count())) - 2)  # the more joints, the less each one bends
+        for place, angle in zip(places, np.degrees(angles), strict=True):
+            picture.text(place, f"{angle:z.{decimals}f}°".replace("-", "−"), colour=_DIAL, size=13)

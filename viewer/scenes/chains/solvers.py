@@ -14,13 +14,14 @@ from viewer.core.scene import Scene, State
 from viewer.core.settings import setting
 from viewer.scenes.chains import arm, look, stage
 
-_CELL = np.array([220.0, 190.0])
-_CORNERS = _CELL * [(0.5, 1), (1.5, 1), (0, 0), (1, 0), (2, 0)] + (-55, 0)
+_CELL = np.array([240.0, 190.0])
+_CORNERS = _CELL * [(0, 1), (1, 1), (0, 0), (1, 0), (2, 0)]  # of the methods' cells
+_CHART = _CELL * (2, 1)  # the corner of the cell that is left
 _FOOT = np.array([_CELL[0] / 2, 27.0])  # a base, from its cell's corner
 _BASES = _CORNERS + _FOOT
-_CAPTION = np.array([96.0, 146.0])  # the right end of a cell's heading, from its base
+_CAPTION = np.array([106.0, 146.0])  # the right end of a cell's heading, from its base
 _REACH = 145.0
-_TOLERANCE = _REACH / 1000
+_DECADES = 3  # from the reach down to the usual tolerance
 _WORK = 40_000  # segments times iterations that one method may take in a tick
 _LONGEST_RACE = 700  # ticks
 _PAUSE = 100  # ticks between the end of the autopilot's race and its next
@@ -66,7 +67,7 @@ class Solvers(Scene):
             return Controls()
         bearing, distance = self.random().uniform((0.3, 0.5), (np.pi - 0.3, 0.92))
         offset = distance * _REACH * np.array([np.cos(bearing), np.sin(bearing)])
-        offset[0] = np.clip(offset[0], -95, 95)
+        offset[0] = np.clip(offset[0], -100, 100)
         return Controls(pointer=_BASES[0] + offset, held={"action"})
 
     def advance(self, state: State, controls: Controls) -> None:
@@ -89,11 +90,11 @@ class Solvers(Scene):
         state["joints"] = joints_from(_BASES, lengths, state["angles"])
 
     def view(self, state: State) -> Rectangle:
-        return -62.0, -30.0, 612.0, 400.0
+        return -8.0, -30.0, 3 * _CELL[0] + 8, 2 * _CELL[1] + 48  # the title goes above
 
     def draw(self, state: State, picture: Picture) -> None:
         limits, radii = self._limits(), look.taper(self.settings.segments, 8.5, 3.2)
-        stage.draw_panels(picture, _CORNERS + 5, _CELL - 10)
+        stage.draw_panels(picture, np.vstack([_CORNERS, _CHART]) + 4, _CELL - 8)
         for index, (method, colour) in enumerate(zip(METHODS, palette.SERIES, strict=True)):
             joints, base, reached = state["joints"][index], _BASES[index], state["reached"][index]
             if self.settings.guides:
@@ -105,20 +106,11 @@ class Solvers(Scene):
                 look.draw_limits(picture, joints, state["angles"][index], limits)
             look.draw_target(picture, base + state["target"], reached=reached, size=5.5)
             count = int(state["finishes"][index])
-            picture.text(base + _CAPTION * (-1, 1), method, colour=colour, size=17, align="left")
-            picture.text(
-                base + _CAPTION,
-                f"{count} iteration{'s' * (count != 1)}",
-                colour=palette.TEXT if reached else palette.MUTED,
-                size=13,
-                align="right",
-            )
-        # A line ends where its method reached the target.
-        runs = zip(
-            METHODS, state["errors"].clip(_TOLERANCE) / _REACH, state["finishes"], strict=True
-        )
-        series = {method: errors[: finish + 1] for method, errors, finish in runs}
-        picture.plot("Error ÷ reach, by iteration", series, logarithmic=True)
+            tally = f"{count} iteration{'s' * (count != 1)}"
+            look.draw_label(picture, base + _CAPTION * (-1, 1), method, 12, colour, "left")
+            ink = palette.TEXT if reached else palette.MUTED
+            look.draw_label(picture, base + _CAPTION, tally, 9, ink, "right")
+        _draw_chart(picture, state)
 
     def _lengths(self) -> Array:
         return np.full(self.settings.segments, _REACH / self.settings.segments)
@@ -165,3 +157,28 @@ class Solvers(Scene):
             "reached": np.array([end.reached for end in ends]),
             "finishes": np.array(finishes),
         }
+
+
+def _draw_chart(picture: Picture, state: State) -> None:
+    """Each method's error on a logarithmic scale, down to the tolerance, where its line ends."""
+    left, bottom = _CHART + np.array([44, 36])
+    width, height = _CELL - (62, 74)
+    laps = max(int(state["finishes"].max()), 6)
+    title = _CHART + _FOOT + _CAPTION * (-1, 1)
+    look.draw_label(picture, title, "Error ÷ reach, by iteration", 9, palette.TEXT, "left")
+    for decade in range(_DECADES + 1):
+        y = bottom + height * (1 - decade / _DECADES)
+        picture.lines((left, y), (left + width, y), palette.LINE, width=1)
+        look.draw_label(picture, (left - 6, y), f"{10.0**-decade:g}", 8, palette.MUTED, "right")
+    for lap in range(0, laps + 1, next(step for step in (1, 2, 5, 10, 20) if laps <= 8 * step)):
+        place = (left + width * lap / laps, bottom - 13)
+        look.draw_label(picture, place, str(lap), 8, palette.MUTED, "centre")
+    levels = 1 + np.log10((state["errors"] / _REACH).clip(10.0**-_DECADES, 1)) / _DECADES
+    for method, run, finish, colour in zip(
+        METHODS, levels, state["finishes"], palette.SERIES, strict=True
+    ):
+        shares = np.column_stack([np.arange(finish + 1) / laps, run[: finish + 1]])
+        points = shares * (width, height) + (left, bottom)
+        weight = 1.5 if method == "auto" else 0.7  # dls often takes the same path, and lies on top
+        picture.segments(points[:-1], points[1:], weight, colour)
+        picture.discs(points[-1], 1.6 + weight, colour)

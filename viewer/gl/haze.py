@@ -28,7 +28,8 @@ class Haze:
         """Count every flake but the large ones, and return the cells that they were counted in."""
         size = flakes.size / camera.pixel
         # Bands go from sharpest to softest. Their variance is in square pixels.
-        variance = optics.variance(size, flakes.blur, (np.arange(BANDS) + 0.5) / BANDS)
+        scale = 1.0 if flakes.classic else optics.TYPICAL_SCALE
+        variance = optics.variance(size, scale, flakes.blur, (np.arange(BANDS) + 0.5) / BANDS)
         pixels = Region.around_globe(camera, radius, guard=0, cell=1)
         cell = max(
             math.ceil(math.sqrt(pixels.columns * pixels.rows / _MOST_CELLS)),

@@ -13,7 +13,7 @@ from viewer.core.layers import Flakes
 from viewer.core.picture import Picture, Rectangle
 from viewer.core.scene import Scene, State
 from viewer.core.settings import setting
-from viewer.snow import classic, flow, fountain, optics
+from viewer.snow import classic, flow, fountain, optics, scatter
 
 _GAIN = -0.011  # radians a tick for each globe radius of the pointer's offset
 _FARTHEST = 1.3  # globe radii; a pointer beyond this spins the globe no faster
@@ -21,6 +21,7 @@ _IDLE = np.array([0.0022, 0.0007])  # radians a tick
 _EASING = 0.05  # of the way, each tick
 _CALMING = 0.955  # what a tick leaves of a shake
 _STILL = 0.02  # a shake weaker than this is over
+_MOST_PLACED = 1_000_000  # flakes; more are copies, which are ten times as quick to make
 _LARGE_FLAKES = 150
 _LARGE_SIZE = 26.0  # pixels at 720p
 
@@ -86,7 +87,7 @@ class Snow(Scene):
                 state["shake_key"][...] = key
             state["shake"][...] = 1
         if state["shake"]:
-            flow.shake(positions, 0.035 * float(state["shake"]), np.uint64(state["shake_key"]))
+            scatter.shake(positions, 0.035 * float(state["shake"]), np.uint64(state["shake_key"]))
             state["shake"] *= _CALMING * (state["shake"] > _STILL)
 
         pointer = controls.pointer or (0.0, 0.0)
@@ -154,13 +155,17 @@ class Snow(Scene):
         if count == positions.shape[1]:
             return positions
         require_memory(12 * count, f"{count:,} flakes")
-        resized = np.empty((3, count), np.float32)
-        resized[:, :kept] = positions[:, :kept]
-        if self.settings.rules == "default":
-            fountain.fill(resized, kept, age, self._key())
-        else:
-            classic.fill_ball(resized, kept, self._key())
-        return resized
+        if kept < (placed := min(count, _MOST_PLACED)):
+            positions = np.pad(positions, ((0, 0), (0, placed - kept)))
+            if self.settings.rules == "default":
+                fountain.fill(positions, kept, age, self._key())
+            else:
+                classic.fill_ball(positions, kept, self._key())
+        return (
+            positions
+            if count == positions.shape[1]
+            else scatter.multiply(positions, count, self._key())
+        )
 
     def _key(self) -> np.uint64:
         return np.random.SeedSequence([self.seed, self.tick]).generate_state(1, np.uint64)[0]

@@ -12,7 +12,7 @@ import numpy as np
 from viewer.base.arrays import Array
 from viewer.base.kernels import kernel, streaming
 from viewer.snow.blocks import BLOCK, run_on_flakes
-from viewer.snow.chance import direction, scramble, share
+from viewer.snow.chance import scramble, share
 from viewer.snow.fountain import CORE, aim_jets, emit, thickness
 
 EDDY_RADIUS = 0.55
@@ -33,11 +33,6 @@ def step(positions: Array, flow: Flow, age: float, key: np.uint64) -> None:
     """Move every flake one tick. `age` is the sum of the swells so far, which aims the jets."""
     scatter = thickness(positions.shape[1])
     run_on_flakes(_step, positions, np.array(flow, f4), aim_jets(age), scatter, key)
-
-
-def shake(positions: Array, strength: float, key: np.uint64) -> None:
-    """Swing each flake `strength` radians at most about an axis of its own, chosen by `key`."""
-    run_on_flakes(_shake, positions, strength, key)
 
 
 @streaming
@@ -97,16 +92,3 @@ def _step(
                         # Spread over one tick's drift, or each tick's flakes would form a shell.
                         radius = CORE + share(bits, 2) * flow[2] / (3 * CORE**2)
                         xs[index], ys[index], zs[index] = x * radius, y * radius, z * radius
-
-
-@kernel
-def _shake(positions: Array, first: int, stop: int, strength: float, key: np.uint64) -> None:
-    xs, ys, zs = positions[0], positions[1], positions[2]
-    for index in range(first, stop):
-        axis_x, axis_y, axis_z = direction(scramble(key, index))
-        x, y, z = xs[index], ys[index], zs[index]
-        new_x = x + strength * (axis_y * z - axis_z * y)
-        new_y = y + strength * (axis_z * x - axis_x * z)
-        new_z = z + strength * (axis_x * y - axis_y * x)
-        scale = np.sqrt((x * x + y * y + z * z) / (new_x**2 + new_y**2 + new_z**2 + 1e-30))
-        xs[index], ys[index], zs[index] = new_x * scale, new_y * scale, new_z * scale

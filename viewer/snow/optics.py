@@ -7,6 +7,7 @@ from viewer.base.arrays import Array
 
 GLOBE_PIXELS = 324  # the globe's radius at 720p, where `flake_size` is measured
 MOST_FOR_EACH = 50_000  # flakes that may have a draw call each
+TYPICAL_SCALE = 1.5  # of the flakes that give most of the light, against an average one
 
 _LARGEST_SCALE = 2.65  # of the largest, nearest flake against an average one
 _MASS = 0.75  # optical depth times area of a flake at full opacity, over its diameter squared
@@ -22,7 +23,7 @@ def automatic_size(count: int) -> float:
 
 
 def glint_count(size: float) -> int:
-    """How many flakes stay at full exposure at any count. Without them, millions look like smoke."""
+    """How many flakes stay at full exposure at any count. Without them, it looks like smoke."""
     return int(_GLINTING * _LIGHT / size**2)
 
 
@@ -37,11 +38,11 @@ def mass(size: float, exposure: float) -> float:
     return _MASS * exposure * size**2
 
 
-def variance(size: float, blur: float, defocus: ValueT) -> ValueT:
+def variance(size: float, scale: float, blur: float, defocus: ValueT) -> ValueT:
     """Square pixels along one axis of a blurred flake. `defocus` is 0 in focus, 1 at the worst."""
-    return (0.3 * size**2 + 1) / 8 + (0.25 * blur * size * defocus**2) ** 2
+    return (0.3 * (size * scale) ** 2 + 1) / 8 + (0.25 * blur * size * defocus**2) ** 2
 
 
 def largest_reach(size: float, blur: float) -> float:
     """Pixels from the centre of any flake to the rim of its sprite, at most."""
-    return math.sqrt(8 * variance(size * _LARGEST_SCALE, blur / _LARGEST_SCALE, 1.0))
+    return math.sqrt(8 * variance(size, _LARGEST_SCALE, blur, 1.0))

@@ -85,6 +85,8 @@ class Application:
             if is_busy and not shell.hidden:
                 return
             shell.wait(_LONGEST_SLEEP)
+            if shell.hidden:
+                self._router.drain()
             self._was_idle = True
         bench.toast = None
 

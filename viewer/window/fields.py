@@ -29,7 +29,12 @@ class Fields:
         imgui.begin_group()
         edited = self._widgets(tile, declared, value)
         imgui.end_group()
-        if not imgui.is_any_item_active() and imgui.begin_item_tooltip():
+        refusal = (
+            self.refusal if self.refusal and self.refusal[:2] == (tile, declared.name) else None
+        )
+        if refusal:  # in place of the tooltip, which would cover it
+            write_wrapped(refusal[2], palette.DANGER)
+        elif not imgui.is_any_item_active() and imgui.begin_item_tooltip():
             imgui.push_text_wrap_pos(280)
             restarts = " A change restarts the scene." if declared.restart else ""
             imgui.text(f"{declared.help}\nTakes {declared.allowed}.{restarts}".strip())
@@ -41,8 +46,6 @@ class Fields:
                 self.refusal = None
             except Exception as error:  # a user's scene may raise anything
                 self.refusal = (tile, declared.name, describe(error))
-        if self.refusal and self.refusal[:2] == (tile, declared.name):
-            write_wrapped(self.refusal[2], palette.DANGER)
         imgui.dummy((0, 1))
         imgui.pop_id()
 

@@ -39,9 +39,10 @@ class Tile:
 
     def point_at(self, pixel: tuple[float, float]) -> None:
         if self.scene.uses_pointer:
+            camera = self._aim(self.camera.viewport, self.camera.scale)
             # Rounded far below a pixel, to keep saved files short.
-            digits = 2 - math.floor(math.log10(self.camera.pixel))
-            x, y = self.camera.to_world(pixel)
+            digits = 2 - math.floor(math.log10(camera.pixel))
+            x, y = camera.to_world(pixel)
             self._pointer = round(x, digits), round(y, digits)
 
     def forget_input(self) -> None:

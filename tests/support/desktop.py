@@ -1,0 +1,146 @@
+"""A virtual screen with a window manager, and a user's hands on the real program."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+import numpy as np
+from PIL import ImageGrab
+
+PROBE = Path(__file__).with_name("probe.py")
+PATIENCE = 25  # seconds; a first compile on a busy machine takes many
+
+
+def wait_for(condition, describe):
+    deadline = time.monotonic() + PATIENCE
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"never happened: {describe()}"
+        time.sleep(0.03)
+    return value
+
+
+class Desktop(ExitStack):
+    def __enter__(self):
+        self.display = ""
+        server = self._start("Xvfb", "-displayfd", "1", "-screen", "0", "1800x1300x24", "-noreset")
+        self.display = ":" + server.stdout.readline().strip()
+        self._start("openbox")
+        wait_for(lambda: self.run("xdotool", "get_desktop"), lambda: "a window manager")
+        return self
+
+    def _start(self, *command):
+        process = subprocess.Popen(
+            command, env=self.environment, text=True, stdout=-1, stderr=subprocess.DEVNULL
+        )
+        self.enter_context(process)
+        self.callback(process.terminate)
+        return process
+
+    @property
+    def environment(self):
+        return os.environ | {"DISPLAY": self.display}
+
+    def run(self, *command):
+        done = subprocess.run([*map(str, command)], env=self.environment, capture_output=True)
+        return done.stdout.decode().strip()
+
+    def set_density(self, dots_an_inch):
+        setting = ("RESOURCE_MANAGER", f"Xft.dpi: {dots_an_inch}")
+        self.run("xprop", "-root", "-f", "RESOURCE_MANAGER", "8s", "-set", *setting)
+
+    def launch(self, folder, *arguments, size="800x600"):
+        """`arguments` are the command's, or the path of a program that calls `viewer.show`."""
+        self.run("xdotool", "mousemove", 1799, 1299)
+        return Window(self, folder, [*map(str, arguments), "--size", size])
+
+
+class Window:
+    def __init__(self, desktop, folder, arguments):
+        self.desktop = desktop
+        self._log = folder.with_suffix(".log")
+        with self._log.open("w") as log:
+            self.process = subprocess.Popen(
+                [sys.executable, PROBE, *arguments],
+                cwd=folder,
+                env=desktop.environment,
+                text=True,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=log,
+            )
+        try:
+            self.wait("frames > 1")
+            self.id = self.ask("glfw.get_x11_window(app.shell.handle)")
+            self.focus()
+        except BaseException:
+            self.kill()
+            raise
+
+    def ask(self, expression):
+        assert self.process.poll() is None, f"the program ended: {self._log.read_text()}"
+        print(expression, file=self.process.stdin, flush=True)
+        answer = self.process.stdout.readline()
+        assert answer, f"the program ended: {self._log.read_text()}"
+        return json.loads(answer)
+
+    def wait(self, condition):
+        toast = "app and bench.toast and bench.toast.text"
+        wait_for(
+            lambda: self.ask(f"bool({condition})") is True, lambda: (condition, self.ask(toast))
+        )
+
+    def wait_frames(self, count):
+        self.wait(f"frames >= {self.ask('frames') + count}")
+
+    def xdotool(self, *command):
+        return self.desktop.run("xdotool", *command)
+
+    def focus(self):
+        self.xdotool("windowactivate", "--sync", self.id)
+
+    def keys(self, *keys):
+        self.xdotool("key", *keys)
+
+    def point(self, x, y):
+        self.xdotool("mousemove", "--window", self.id, round(x), round(y))
+
+    def click(self, label):
+        """Click the panel's widget for a setting, or one with that label."""
+        self.wait(f"{label!r} in places and not app.panel.settling")
+        self.wait_frames(3)  # a menu takes two frames to find its place
+        self.point(
+            *np.multiply(self.ask(f"places[{label!r}]"), self.ask("app.panel._surface.scale"))
+        )
+        self.xdotool("click", 1)
+
+    def enter(self, setting, text):
+        self.click(setting)
+        self.xdotool("type", "--", text)
+        self.keys("Return")
+
+    @property
+    def title(self):
+        return self.xdotool("getwindowname", self.id)
+
+    def pixels(self):
+        """What is on the screen inside the window."""
+        lines = self.desktop.run("xwininfo", "-id", self.id).splitlines()
+        facts = dict(line.strip().split(":", 1) for line in lines if ":" in line)
+        names = ("Absolute upper-left X", "Absolute upper-left Y", "Width", "Height")
+        x, y, width, height = (int(facts[name]) for name in names)
+        box = (x, y, x + width, y + height)
+        return np.asarray(ImageGrab.grab(box, xdisplay=self.desktop.display).convert("RGB"))
+
+    def ends_cleanly(self):
+        status = self.process.wait(PATIENCE)
+        return (status, self._log.read_text()) == (0, "")
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+        self.process.stdout.close()
+        self.process.stdin.close()

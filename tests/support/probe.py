@@ -1,0 +1,61 @@
+"""Runs the real program, and answers a test's questions about it: an expression a line."""
+
+import json
+import runpy
+import sys
+import threading
+
+import glfw
+from slimgui import imgui
+
+from viewer.cli.main import main
+from viewer.window import fields
+from viewer.window.application import Application
+
+names = {"frames": 0, "places": {}, "glfw": glfw, "app": None}
+
+
+def watch(owner, name, note):
+    """Call `note` with the arguments, after each call of a function."""
+    original = getattr(owner, name)
+
+    def watched(*arguments, **keywords):
+        result = original(*arguments, **keywords)
+        note(*arguments)
+        return result
+
+    setattr(owner, name, watched)
+
+
+def note_frame(app):
+    names.update(app=app, bench=app.bench, scene=app.bench.active.scene, frames=names["frames"] + 1)
+
+
+def note_place(label):
+    corners = zip(imgui.get_item_rect_min(), imgui.get_item_rect_max(), strict=True)
+    names["places"][label] = [(low + high) / 2 for low, high in corners]
+
+
+def answer():
+    for line in sys.stdin:
+        try:
+            print(json.dumps(eval(line, names), default=lambda value: value.tolist()), flush=True)
+        except Exception as error:
+            print(json.dumps(f"raised {error!r}"), flush=True)
+
+
+watch(Application, "frame", note_frame)
+watch(fields.Fields, "_widgets", lambda _, tile, declared, value: note_place(declared.name))
+watch(imgui, "slider_float", lambda *_: note_place(f"slider {len(names['sliders'])}"))
+watch(imgui, "slider_float", lambda *_: names["sliders"].append(None))
+watch(imgui, "new_frame", lambda: names.update(sliders=[]))
+watch(imgui, "selectable", lambda label, *_: note_place("pick " + label.split("##")[0].strip()))
+watch(imgui, "button", lambda label, *_: note_place(label.split("##")[0]))
+begin_combo = imgui.begin_combo
+imgui.begin_combo = lambda label, *rest: begin_combo(label, *rest) or note_place(label)
+threading.Thread(target=answer, daemon=True).start()
+
+if sys.argv[1:2] and sys.argv[1].endswith(".py"):
+    runpy.run_path(sys.argv[1], run_name="__main__")
+else:
+    main()

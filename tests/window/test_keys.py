@@ -1,0 +1,129 @@
+"""The keys and the pointer, in a real window."""
+
+import time
+
+import numpy as np
+import pytest
+
+from tests.support.desktop import wait_for
+from viewer.core import palette
+
+
+def test_number_keys_switch_scenes_which_keep_their_state(launch):
+    window = launch()
+    assert window.title == "snow - Kinetoscope"
+    window.keys("plus")
+    window.wait("scene.settings.flakes == 8000")
+    window.keys("1")
+    window.wait("scene.name == 'drag'")
+    segments = window.ask("scene._count()")
+    window.keys("equal", "equal", "minus")
+    window.wait(f"scene._count() == {segments + 1}")
+    window.keys("1")
+    window.wait("scene.name == 'reach'")
+    window.keys("2")
+    window.wait("scene.name == 'drive'")
+    assert window.title == "drive - Kinetoscope"
+    window.keys("3", "minus", "minus")
+    window.wait("scene.name == 'snow' and scene.settings.flakes == 2000")
+    window.keys("1")
+    window.wait("scene.name == 'reach'")
+    window.keys("h", "Escape")
+    window.wait_frames(5)
+    assert window.ask("sorted(app.open)") == []
+    window.keys("Escape")
+    assert window.ends_cleanly()
+
+
+def test_pause_steps_both_ways_and_idles(launch):
+    window = launch("drag")
+    window.wait("scene.tick > 30")
+    window.keys("p")
+    window.wait("bench.paused")
+    tick, joints = window.ask("scene.tick, scene._state['joints']")
+    window.keys("period", "period", "period")
+    window.wait(f"scene.tick == {tick + 3}")
+    assert window.ask("scene._state['joints']") != joints
+    window.keys("comma", "comma", "comma")
+    window.wait(f"scene.tick == {tick} and bench.at_rest")
+    assert window.ask("scene._state['joints']") == joints
+
+    frames = window.ask("frames")
+    time.sleep(0.6)
+    assert window.ask("frames") <= frames + 3
+
+    window.point(20, 600 - 58)  # the timeline's left end
+    window.xdotool("click", 1)
+    window.wait("scene.tick == 0")
+    window.keys("bracketleft", "bracketleft", "bracketright", "g", "c")
+    window.wait("scene.settings.rules == 'classic'")
+    assert window.ask("bench.speed, scene.settings.guides") == [0.5, True]
+
+
+def test_the_chain_follows_the_pointer_through_zoom_pan_and_resize(launch):
+    window = launch("drag")
+
+    def tip_comes_under(x, y):
+        window.point(x - 1, y)
+        window.point(x, y)
+        tip = "bench.active.camera.to_viewport(scene._state['joints'][-1])"
+        height = "bench.active.camera.viewport[3]"
+        window.wait(f"abs({tip}[0] - {x}) < 2 and abs({height} - {tip}[1] - {y}) < 2")
+
+    tip_comes_under(500, 200)
+    size = window.ask("bench.active.camera.pixel")
+    window.xdotool("click", 4)
+    window.wait(f"bench.active.camera.pixel < {size}")
+    assert window.ask("bench.active.camera.pixel") == pytest.approx(size / 1.15)
+    window.xdotool("mousedown", 3, "mousemove_relative", 60, 40, "mouseup", 3)
+    tip_comes_under(300, 400)
+    window.keys("Home")
+    window.wait(f"bench.active.camera.pixel == {size} and bench.active.camera.pan == (0, 0)")
+    window.xdotool("windowsize", window.id, 1000, 500)
+    window.wait("bench.active.camera.viewport == (0, 0, 1000, 500)")
+    tip_comes_under(700, 300)
+    window.keys("F11")
+    window.wait("bench.active.camera.viewport == (0, 0, 1800, 1300)")
+    window.keys("Escape")
+    window.wait("bench.active.camera.viewport == (0, 0, 1000, 500)")
+
+
+def test_driving_reaches_the_vehicle_beside_other_tiles_and_stops_with_the_focus(launch):
+    window = launch()
+    window.keys("shift+1", "shift+2")
+    window.wait("[tile.scene.name for tile in bench.shown] == ['drag', 'drive', 'snow']")
+    window.point(100, 300)
+    window.point(110, 300)
+    window.wait("scene.name == 'drag'")
+    window.xdotool("keydown", "Down")
+    try:
+        window.wait("bench.driven.scene._state['speed'] < 0")
+        window.xdotool("windowminimize", "--sync", window.id)
+        window.wait("not bench.driven.held and app.shell.hidden")
+    finally:
+        window.xdotool("keyup", "Down")
+    frames = window.ask("frames")
+    time.sleep(0.6)
+    assert window.ask("frames") <= frames + 2
+    window.focus()
+    window.keys("shift+1")
+    window.wait("[tile.scene.name for tile in bench.shown] == ['drive', 'snow']")
+
+
+def test_a_dense_screen_is_drawn_whole_at_twice_the_scale(launch, desktop):
+    desktop.set_density(192)
+    try:
+        window = launch()
+    finally:
+        desktop.set_density(96)
+    window.wait("bench.active.camera.viewport == (0, 0, 1600, 1200)")
+    assert window.ask("bench.active.camera.scale") == 2
+    window.keys("Tab")
+    window.enter("flakes", "100")
+    window.wait("scene.settings.flakes == 100")
+
+    def panel_is_600_pixels_wide():
+        row = window.pixels()[5, 995:1005] / 255
+        return np.allclose(row, [palette.NIGHT[:3]] * 5 + [palette.SURFACE[:3]] * 5, atol=0.01)
+
+    wait_for(panel_is_600_pixels_wide, lambda: window.pixels()[5, 995:1005])

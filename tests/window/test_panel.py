@@ -1,0 +1,41 @@
+"""The panel, in a real window."""
+
+from viewer.core.settings import declarations
+from viewer.scenes.catalogue import SCENES
+
+
+def test_typed_values_apply_trigger_no_hotkey_and_can_be_refused(launch):
+    window = launch()
+    window.keys("Tab")
+    window.click("slider 2")  # the middle of focus, which runs from −1 to 1
+    window.wait("abs(scene.settings.focus) < 0.05")
+    window.enter("flakes", "1.2k")  # 1, 2 and the full stop are all hotkeys
+    window.wait("scene.settings.flakes == 1200")
+    window.enter("tint", "purple")
+    window.wait("scene.settings.tint == '#800080'")
+    assert window.ask("scene.name, bench.paused") == ["snow", False]
+
+    window.enter("flakes", "60M")
+    window.wait("app.panel._fields.refusal")
+    assert "1 to 50,000,000" in window.ask("app.panel._fields.refusal[2]")
+    window.wait(f"scene.tick > {window.ask('scene.tick')} and scene.settings.flakes == 1200")
+
+    window.click("blur")
+    window.keys("Escape")  # leaves the field, and closes nothing
+    window.click("##preset")
+    window.click("pick snow-rigid")
+    window.wait("scene.settings.rules == 'rigid'")
+    window.keys("p")
+    window.wait("bench.paused")
+
+
+def test_every_scene_can_be_picked_and_shows_every_setting(launch):
+    window = launch()
+    window.keys("Tab")
+    for name, scene_class in SCENES.items():
+        window.click("##scene")
+        window.click(f"pick {name}")
+        window.wait(f"scene.name == {name!r}")
+        window.ask("places.clear()")
+        window.wait(f"places.keys() >= {set(declarations(scene_class.Settings))}")
+        assert window.ask("bench.active.playback.fault is None"), name

@@ -14,6 +14,8 @@ _STIFFNESS = 0.16  # of the way to its resting curve that a segment turns each t
 _CURL = 2.6  # radians along a whole tentacle, at the crest of its wave
 _WAVES = 5.0  # radians of that wave's phase, from base to tip
 _PULL = 0.5  # of the way to the lure that an eager tip is drawn each tick
+_STRETCH = 0.97  # of its length, at most, so that a reaching tentacle keeps some curve
+_WAKING = 0.12  # of the way that eagerness goes each tick, to what the lure's distance calls for
 
 
 @kernel
@@ -32,17 +34,17 @@ def stir_tentacles(
         base, reach = point(joints, 0), measure(chain, joints)
         offset = lure - base
         distance = norm(offset)
-        eagerness[row] += 0.12 * (1 / (1 + (distance / notice) ** 2) - eagerness[row])
+        eagerness[row] += _WAKING * (1 / (1 + (distance / notice) ** 2) - eagerness[row])
         eager, toward = eagerness[row], unit(-offset if shy else offset, 1j)
 
-        current = rotor(
-            1.57 + 0.9 * math.sin(0.011 * base.real + 0.007 * base.imag - 0.6 * seconds)
-        )
+        # The current runs upward, in slow waves that cross the field.
+        swell = math.sin(0.011 * base.real + 0.007 * base.imag - 0.6 * seconds)
+        current = rotor(math.pi / 2 + 0.9 * swell)
         lean = unit(scaled(current, 0.3 * (1 - eager)) + scaled(toward, 0.2 + eager), toward)
         # Ripples run outward from the lure, with a little of each tentacle's own timing.
-        _sway(chain, lean, 0.035 * distance - 3.2 * seconds + 0.7 * math.sin(float(row)))
+        _sway(chain, lean, 0.035 * distance - 3.2 * seconds + 0.7 * math.sin(97 * base.real))
 
-        goal = scaled(toward, 0.97 if shy else min(distance / reach, 0.97))
+        goal = scaled(toward, _STRETCH if shy else min(distance / reach, _STRETCH))
         tip = tip_of(chain)
         fabrik_pass(chain, tip + scaled(goal - tip, _PULL * eager**4))
         store(chain, joints, reach)

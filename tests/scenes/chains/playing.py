@@ -1,0 +1,35 @@
+"""Ways to run a chain scene and to look at what it draws."""
+
+import numpy as np
+
+import viewer
+
+SIZE = (800, 600)
+
+
+def pointing(x, y, *held):
+    return viewer.Controls(pointer=(x, y), held=held)
+
+
+def play(scene, ticks, controls=None):
+    """Each array of the state, stacked over the start and every tick."""
+    states = [scene.state()]
+    for _ in range(ticks):
+        scene.step(controls)
+        states.append(scene.state())
+    kept = (name for name in states[0] if len({state[name].shape for state in states}) == 1)
+    return {name: np.array([state[name] for state in states]) for name in kept}
+
+
+def largest_move(places):
+    """The farthest that any point goes from one tick to the next."""
+    return np.linalg.norm(np.diff(places, axis=0), axis=-1).max()
+
+
+def colours_at(scene, places):
+    """The rendered colour at each place on the stage, with the view fitted to the frame."""
+    left, bottom, right, top = scene.view(scene.state())
+    scale = min(SIZE[0] / (right - left), SIZE[1] / (top - bottom))
+    offsets = (np.asarray(places) - ((left + right) / 2, (bottom + top) / 2)) * (scale, -scale)
+    pixels = np.floor(offsets + np.divide(SIZE, 2)).astype(int)
+    return viewer.render(scene, size=SIZE)[pixels[..., 1], pixels[..., 0]].astype(int)

@@ -59,14 +59,14 @@ def command(
         click.echo(json.dumps(study.figures(), indent=2))
     else:
         rows = (f"  {name:<24}{value}" for name, value in study.rows())
-        click.echo("\n".join([study.title, *rows, *study.remarks()]))
+        click.echo("\n".join(filter(None, [study.title, *rows, study.verdict, study.warning])))
         if figures is not None:
             write_text(Path(figures), json.dumps(study.figures(), indent=2) + "\n")
     if output is not None:
         write_drawing(Path(output), draw_study(study))
         click.echo(f"Wrote {click.format_filename(output)}", err=True)
     if study.sweep.problem:
-        raise InputError(f"{document.name} cannot follow it: {study.sweep.problem}")
+        raise InputError(f"{document.name} cannot follow it. {study.sweep.problem}")
 
 
 def _check_outputs(outputs: list[str | None], inputs: list[str | None]) -> None:

@@ -68,6 +68,7 @@ TIMBER = from_hex("#b98a5a")
 HEADLAMP = from_hex("#fff4d6")
 BRAKE_LAMP = from_hex("#ff3b4a")
 CARGO = (from_hex("#4fb8c9"), from_hex("#e9755c"), from_hex("#8f9df0"), from_hex("#7cc98f"))
+CONE = (from_hex("#ff7a3d"), PANEL, from_hex("#ff7a3d"))  # from its foot to its tip
 PARKED_PAINTS = (from_hex("#4b6a94"), from_hex("#7b879f"), from_hex("#8c5560"), from_hex("#47807a"))
 
 # Drawings, which are made to be printed.

@@ -46,7 +46,7 @@ def drive(
 ) -> Motion:
     """One tick on. `pedal` is 1 for forward and −1 for back; `wheel` is 1 for left, −1 for right."""
     pose, speed = motion.pose, motion.speed
-    wanted = top_speed if pedal > 0 else pedal * min(top_speed, REVERSE_SPEED)
+    wanted = top_speed if pedal > 0 else pedal * min(top_speed / 2, REVERSE_SPEED)
     slew = rig.steer_rate * TICK
     halt = Halt.NONE if pedal else motion.halt  # the reason stays up until the next try
     aim = 0.0

@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-import shapely
 
 from viewer.base.arrays import Array
+from viewer.vehicles.deferred import shapely
 from viewer.vehicles.outlines import outline_of, quadrilateral, to_world
 from viewer.vehicles.rig import Rig
 from viewer.vehicles.sites import Gap, Site
@@ -32,7 +32,7 @@ class Fit:
         return self.sample is None
 
 
-def envelope(sweep: Sweep, *, precision: float = _PRECISION) -> shapely.Geometry:
+def envelope(sweep: Sweep, *, precision: float = _PRECISION) -> "shapely.Geometry":
     """All the ground that the rig passes over, to within about `precision` metres."""
     ribbons = [
         shapely.union_all(_hulls(sweep, unit, corners, samples[:-1], samples[1:]))

@@ -1,5 +1,6 @@
 """Level files: a site with a vehicle, a start, a bay, and perhaps a run that wins it."""
 
+import hashlib
 import math
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,13 +8,13 @@ from typing import Annotated, Any, Literal
 
 import numpy as np
 import pydantic
-import shapely
 from pydantic import Field
 
 from viewer.base.arrays import Array
 from viewer.base.documents import Count, Document, Number, Section, Shelf, Table
 from viewer.base.documents import read_table, validate
 from viewer.base.errors import InputError
+from viewer.vehicles.deferred import shapely
 from viewer.vehicles.fields import METRES, Degrees, Name, Point, one_of
 from viewer.vehicles.outlines import outline_of, to_world
 from viewer.vehicles.rig import Pose, Rig
@@ -69,6 +70,8 @@ class Run:
 
 @dataclass(frozen=True, eq=False)
 class Level:
+    name: str
+    fingerprint: str  # of all that decides how hard it is
     hint: str
     site: Site
     vehicle: Document[Rig]
@@ -138,7 +141,9 @@ class _LevelTable(SiteTable):
             self.bay.holds == "all",
         )
         heading, run = math.radians(self.start.heading), self.run.build() if self.run else None
-        return Level(self.hint, site, vehicle, position, heading, bay, view, run)
+        rules = self.model_dump_json(include={"unit", "polygon", "box", "post", "start", "bay"})
+        fingerprint = hashlib.sha256(rules.encode()).hexdigest()
+        return Level(self.name, fingerprint, self.hint, site, vehicle, position, heading, bay, view, run)
 
 
 def _build(table: Table, origin: str, folder: Path) -> Level:
@@ -151,7 +156,15 @@ def _build(table: Table, origin: str, folder: Path) -> Level:
     return level.build(vehicle)
 
 
-LEVELS = Shelf("level", Path(__file__).parent / "levels", _build)
+class _Course(Shelf[Level]):
+    @property
+    def names(self) -> tuple[str, ...]:
+        """In the order that they teach."""
+        cars = ("first-bay", "back-in", "kerbside")
+        return (*cars, "straight-back", "slipway", "driveway", "dock", "double")
+
+
+LEVELS = _Course("level", Path(__file__).parent / "levels", _build)
 
 
 def read_site(path: Path) -> Site:

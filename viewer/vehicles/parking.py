@@ -1,23 +1,57 @@
 """The parking game's rules: where a rig starts, where contact stops it, and what a park scores."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
-import shapely
 
+from viewer.vehicles.deferred import shapely
 from viewer.vehicles.driving import TICK, Halt, Motion
 from viewer.vehicles.levels import Level
 from viewer.vehicles.outlines import outline_of, to_world
 from viewer.vehicles.rig import Pose, Rig
-from viewer.vehicles.sites import Gap, Site
+from viewer.vehicles.sites import OPEN_GROUND, Gap, Site
 
-TOP_SPEED = 4.0  # m/s
+TOP_SPEED = 3.2  # m/s
 SKIN = 0.01  # metres: nearer than this to an obstacle is contact
 
+_CLEAR = 0.05  # metres that end a bump, so that leaning on a wall counts once
+_SETTLING = 20  # ticks at rest in the bay, so that a change of gear there does not end the attempt
 
-def score(seconds: float, direction_changes: int, bumps: int) -> int:
-    return max(0, round(1000 - 5 * seconds - 25 * direction_changes - 100 * bumps))
+
+@dataclass(frozen=True)
+class Tally:
+    """How an attempt is going. Its clock starts when the rig first moves."""
+
+    ticks: int = 0
+    direction: int = 0  # of the last movement
+    direction_changes: int = 0
+    bumps: int = 0
+    touching: bool = False
+    least_clearance: float = OPEN_GROUND
+    settled: int = 0  # ticks
+
+    @property
+    def parked(self) -> bool:
+        return self.settled >= _SETTLING
+
+    @property
+    def score(self) -> int:
+        penalty = 5 * self.ticks * TICK + 25 * self.direction_changes + 100 * self.bumps
+        return max(0, round(1000 - penalty))
+
+    def after(self, motion: Motion, clearance: float, *, resting_in_bay: bool) -> "Tally":
+        direction = int(np.sign(motion.speed)) or self.direction
+        touching = motion.halt == Halt.CONTACT or (self.touching and clearance < _CLEAR)
+        return Tally(
+            self.ticks + bool(direction),
+            direction,
+            self.direction_changes + (direction * self.direction < 0),
+            self.bumps + (touching and not self.touching),
+            touching,
+            min(self.least_clearance, clearance),
+            self.settled + 1 if resting_in_bay and direction else 0,
+        )
 
 
 def gap_at(site: Site, rig: Rig, pose: Pose) -> Gap:

@@ -1,5 +1,6 @@
 """What the middle of a front axle follows, as closely spaced points: a turn, or any path."""
 
+import itertools
 import math
 from dataclasses import dataclass
 
@@ -10,6 +11,7 @@ from viewer.base.errors import InputError
 from viewer.vehicles.outlines import outline_of
 from viewer.vehicles.rig import Rig
 
+LARGEST_TURN, LARGEST_RADIUS = 1080, 10_000  # degrees, metres
 _MOST_SAMPLES = 3e6  # points times units, which take about 100 bytes each
 
 
@@ -32,6 +34,17 @@ class Route:
     stations: Array  # metres along it; a turn's arc starts at 0
     turn: Turn | None = None
 
+    def describe(self, sample: int) -> str:
+        """Where a point is, in words."""
+        station = self.stations[sample]
+        if not self.turn:
+            x, y = self.points[sample]
+            return f"{station:,.1f} m along the path, at ({x:z.2f}, {y:z.2f})"
+        past = station - abs(self.turn.angle) * self.turn.radius
+        if station < 0 or past > 0:
+            return f"{-station:.1f} m before the turn" if station < 0 else f"{past:.1f} m past the turn"
+        return f"{math.degrees(station / self.turn.radius):.0f}° into the turn"
+
 
 def turn_route(rig: Rig, turn: Turn) -> Route:
     """A short straight, the arc, and a straight that is long enough for the whole rig to leave."""
@@ -40,7 +53,7 @@ def turn_route(rig: Rig, turn: Turn) -> Route:
     spacing = _spacing(rig, ends[-1] - ends[0])
     pieces = [
         np.linspace(start, end, math.ceil((end - start) / spacing), endpoint=False)
-        for start, end in zip(ends, ends[1:], strict=False)
+        for start, end in itertools.pairwise(ends)
     ]
     stations = np.concatenate([*pieces, ends[-1:]])
     on_arc = np.clip(stations, 0, arc)

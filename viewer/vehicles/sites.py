@@ -8,17 +8,17 @@ from typing import Annotated, Any
 
 import numpy as np
 import pydantic
-import shapely
 from pydantic import Field
 
 from viewer.base.arrays import Array
 from viewer.base.documents import Number, Section
 from viewer.base.errors import InputError
+from viewer.vehicles.deferred import shapely
 from viewer.vehicles.fields import METRES, Degrees, Length, Name, Point, Unit, one_of
 from viewer.vehicles.outlines import quadrilateral, to_world
 
 AREA_LOOKS = ("wall", "building", "grass", "water")
-BOX_LOOKS = (*AREA_LOOKS, "car", "trailer")
+BOX_LOOKS = (*AREA_LOOKS, "car", "truck")
 POST_LOOKS = ("post", "cone", "tree")
 OPEN_GROUND = 1e9  # metres: the clearance where there are no obstacles, kept finite
 
@@ -29,7 +29,7 @@ _POST_SIDES = 64  # a polygon within 0.12% of its radius of the circle
 @dataclass(frozen=True, eq=False)
 class Obstacle:
     name: str
-    shape: shapely.Polygon
+    shape: "shapely.Polygon"
     look: str
 
 
@@ -48,7 +48,7 @@ class Site:
     lines: tuple[Array, ...] = ()  # painted on the ground, and no obstacle
 
     @cached_property
-    def _tree(self) -> shapely.STRtree:
+    def _tree(self) -> "shapely.STRtree":
         return shapely.STRtree([obstacle.shape for obstacle in self.obstacles])
 
     def gap(self, shapes: Array) -> Gap:

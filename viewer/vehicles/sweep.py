@@ -20,18 +20,6 @@ _TURN_ALLOWANCE = math.radians(0.05)  # a published radius is rounded to the cen
 
 
 @dataclass(frozen=True, eq=False)
-class Radius:
-    """A distance from a turn's centre, and the point at which it was found."""
-
-    name: str
-    point: Array
-
-    @property
-    def metres(self) -> float:
-        return math.hypot(*self.point)
-
-
-@dataclass(frozen=True, eq=False)
 class Sweep:
     """A sample for each point of the route, up to where the rig could no longer follow it."""
 
@@ -45,9 +33,11 @@ class Sweep:
         poses = self.poses
         return Pose(poses.axles[sample], poses.headings[sample], poses.hitch_angles[sample])
 
-    def travelled(self, sample: int) -> float:
-        """Metres along a path, or from the start of a turn's arc."""
-        return float(self.route.stations[: len(self.steers)][sample])
+    def samples(self, spacing: float) -> Array:
+        """The first, the last, and others about `spacing` metres apart."""
+        last = len(self.steers) - 1
+        count = math.ceil((self.route.stations[last] - self.route.stations[0]) / spacing)
+        return np.linspace(0, last, min(count, last) + 1).round().astype(int)
 
     @property
     def max_steer(self) -> float:
@@ -77,14 +67,15 @@ class Sweep:
         return float(reaches.sum(axis=1).max())
 
     @cached_property
-    def radii(self) -> dict[str, Radius]:
-        """The inside, centreline and outside of a turn that was completed; otherwise none."""
+    def radii(self) -> dict[str, Array]:
+        """A point at each radius of a turn that was completed; otherwise none."""
         if not (turn := self.route.turn) or self.problem:
             return {}
-        centreline = to_world((0.0, -turn.side * turn.radius), (0.0, 0.0), 0.2 * turn.angle)
-        points = {"inside": self._innermost(turn), "centreline": centreline}
-        points["outside"] = self._outermost(turn)
-        return {name: Radius(name, point) for name, point in points.items()}
+        return {
+            "inside": self._innermost(turn),
+            "centreline": np.array([0.0, -turn.side * turn.radius]),
+            "outside": self._outermost(turn),
+        }
 
     def _innermost(self, turn: Turn) -> Array:
         """The nearest that an axle's inner end comes to the centre, unless one runs over it."""
@@ -132,19 +123,14 @@ def sweep(rig: Rig, route: Route) -> Sweep:
 
 
 def _describe(rig: Rig, route: Route, sample: int, folded: Array) -> str:
-    if route.turn:
-        place = f"{math.degrees(abs(route.directions[sample])):.0f}° into the turn"
-        cure = "Use a larger radius"
-    else:
-        x, y = route.points[sample]
-        place = f"{route.stations[sample]:.1f} m along the path, at ({x:.2f}, {y:.2f})"
-        cure = "Round off the path there"
+    place = route.describe(sample)
+    cure = "Use a larger radius" if route.turn else "Round off the path there"
     if folded.any():
         hitch = int(folded.argmax())
         limit = math.degrees(rig._hitch_limits[hitch])
-        return f"{place}, hitch {hitch + 1} would fold past its limit of {limit:.3g}°. {cure}."
+        return f"Hitch {hitch + 1} would fold past its limit of {limit:.3g}°, {place}. {cure}."
     return (
-        f"{place}, the steering would pass its lock of {math.degrees(rig.max_steer):.3g}°. "
+        f"The steering would pass its lock of {math.degrees(rig.max_steer):.3g}°, {place}. "
         f"{cure}: the tightest that it can hold is {rig.wheelbase / math.sin(rig.max_steer):.2f} m."
     )
 

@@ -2,5 +2,7 @@
 
 from viewer.core.scene import Scene
 from viewer.scenes.vehicles.drive import Drive
+from viewer.scenes.vehicles.park import Park
+from viewer.scenes.vehicles.turn import TurnScene
 
-SCENES: tuple[type[Scene], ...] = (Drive,)
+SCENES: tuple[type[Scene], ...] = (Drive, Park, TurnScene)

@@ -17,6 +17,11 @@ from viewer.vehicles.vehicle_files import with_trailers
 
 lengthened = lru_cache(maxsize=16)(with_trailers)  # every tick asks for the scene's rig
 
+VEHICLE_HELP = "A built-in rig, or a vehicle file."
+TRAILERS_HELP = "How many to tow; auto is the vehicle's own."
+ASSIST_HELP = "In reverse, left and right steer the last trailer."
+GUIDES_HELP = "Show where each unit will go."
+
 _LAMP_RESPONSE = 0.25  # the share of the way to on or off that a brake lamp goes in a tick
 
 

@@ -31,16 +31,16 @@ class Drive(Scene):
 
     class Settings:
         vehicle: Document[Rig] = document_setting(
-            "bucket-car", VEHICLES, help="A built-in rig, or a vehicle file.", key="V"
+            "bucket-car", VEHICLES, help=cockpit.VEHICLE_HELP, key="V"
         )
         trailers: int | None = setting(
-            None, low=0, high=MOST_TRAILERS, help="How many to tow; auto is the vehicle's own."
+            None, low=0, high=MOST_TRAILERS, help=cockpit.TRAILERS_HELP
         )
         top_speed: float = setting(
-            8.0, low=1, high=30, unit="m/s", help="Going forward. Reverse is at most 2.5 m/s."
+            8.0, low=1, high=30, unit="m/s", help="Going forward. Reverse is half, up to 2.5 m/s."
         )
-        assist: bool = setting(False, help="In reverse, left and right steer the last trailer.")
-        guides: bool = setting(False, help="Show where each unit will go.")
+        assist: bool = setting(False, help=cockpit.ASSIST_HELP)
+        guides: bool = setting(False, help=cockpit.GUIDES_HELP)
         rules: Literal["default", "classic"] = setting(
             "default", help="Classic is the tutorial's car, faults and all.", restart=True
         )

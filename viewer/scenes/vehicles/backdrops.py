@@ -1,0 +1,33 @@
+"""Scenery that never moves is described once, and its layers are reused in every frame."""
+
+import math
+
+from viewer.base.arrays import Array
+from viewer.core.layers import Shapes
+from viewer.core.picture import Picture
+from viewer.vehicles.deferred import shapely
+
+
+def blank_backdrop() -> Picture:
+    """A picture from which nothing is left out for being too small or off the screen."""
+    return Picture((-math.inf, -math.inf, math.inf, math.inf), 0.0)
+
+
+def draw_backdrop(picture: Picture, backdrop: Picture) -> None:
+    for layer in backdrop._layers:
+        # A picture adds its next shapes to its last layer, which must not be the backdrop's own.
+        picture._add_layer(Shapes(list(layer.batches)) if isinstance(layer, Shapes) else layer)
+
+
+def triangles_of(shapes: "shapely.Geometry | list[shapely.Polygon]") -> Array:
+    """(n, 3, 2) corners that fill polygons of any form."""
+    triangles = shapely.constrained_delaunay_triangles(shapes)
+    return shapely.get_coordinates(triangles).reshape(-1, 4, 2)[:, :3]
+
+
+def edges_of(shapes: "shapely.Geometry | list[shapely.Polygon]") -> tuple[Array, Array]:
+    """The starts and the ends of every edge of some polygons."""
+    rings = shapely.get_rings(shapely.get_parts(shapes))
+    points, ring = shapely.get_coordinates(rings, return_index=True)
+    joined = ring[:-1] == ring[1:]
+    return points[:-1][joined], points[1:][joined]

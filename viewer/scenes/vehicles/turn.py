@@ -1,0 +1,210 @@
+"""The `turn` scene."""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal
+
+import numpy as np
+
+from viewer.base.arrays import Array
+from viewer.base.documents import Document
+from viewer.core import palette
+from viewer.core.controls import Controls
+from viewer.core.layers import Align
+from viewer.core.palette import faded, mix
+from viewer.core.picture import Picture, Rectangle
+from viewer.core.scene import Scene, State
+from viewer.core.settings import document_setting, setting
+from viewer.scenes.vehicles import cockpit
+from viewer.scenes.vehicles.backdrops import blank_backdrop, draw_backdrop, edges_of, triangles_of
+from viewer.scenes.vehicles.painting import Working, paint_rig
+from viewer.vehicles.deferred import shapely
+from viewer.vehicles.driving import TICK
+from viewer.vehicles.envelopes import envelope
+from viewer.vehicles.outlines import outline_of
+from viewer.vehicles.rig import MOST_TRAILERS, Rig, configuration_of, poses_of
+from viewer.vehicles.routes import Turn, turn_route
+from viewer.vehicles.stability import tightest_curvature
+from viewer.vehicles.studies import Study
+from viewer.vehicles.sweep import Sweep, sweep
+from viewer.vehicles.vehicle_files import VEHICLES
+
+_CROSSING = 10.0  # seconds that the whole route takes at full speed
+_EASING = 0.8  # seconds to reach that speed
+_PAUSE = 120  # ticks at the end, before it starts again
+_MOST_TRACKED = 6  # axles
+
+
+@dataclass(frozen=True)
+class _Plan:
+    """All that stays as it is while the rig moves."""
+
+    backdrop: Picture
+    view: Rectangle
+    stations: Array  # at which the tracks are sampled
+    tracks: Array  # (samples, axles, 2, 2)
+
+
+class TurnScene(Scene):
+    """The ground that a rig sweeps in a turn, with its wheel tracks and radii."""
+
+    class Settings:
+        vehicle: Document[Rig] = document_setting(
+            "WB-62", VEHICLES, help=cockpit.VEHICLE_HELP, key="V"
+        )
+        trailers: int | None = setting(None, low=0, high=MOST_TRAILERS, help=cockpit.TRAILERS_HELP)
+        angle: float = setting(180.0, low=5, high=360, unit="°", help="How far it turns.")
+        radius: float | None = setting(
+            None, low=1, high=200, unit="m", help="Of the front axle's arc; auto is its tightest."
+        )
+        side: Literal["left", "right"] = setting("left", help="Which way it turns.")
+        guides: bool = setting(True, help="Show the radii.")
+
+    settings: Settings
+    name = "turn"
+    count_setting = "trailers"
+    uses_pointer = False
+    hints = (("Up Down", "move along the turn"), ("V", "vehicle"), ("G", "radii"))
+
+    @property
+    def _study(self) -> Study:
+        settings = self.settings
+        rig = cockpit.lengthened(settings.vehicle.value, settings.trailers)
+        angle = math.radians(settings.angle if settings.side == "left" else -settings.angle)
+        return _study_of(settings.vehicle.name, rig, angle, settings.radius)
+
+    def _count(self) -> int:
+        return len(self._study.sweep.rig.trailers)
+
+    def start(self) -> State:
+        return self._placed(0.0, 0.0) | {"waited": np.array(0)}
+
+    def adapt(self, state: State, previous: Settings) -> None:
+        state.update(self._placed(float(state["progress"]), float(state["pace"])))
+
+    def autopilot(self, state: State) -> Controls:
+        state["waited"] = state["waited"] + (state["progress"] == 1)
+        if state["waited"] > _PAUSE:
+            state.update(self.start())
+        return Controls(held={"up"})
+
+    def advance(self, state: State, controls: Controls) -> None:
+        progress, pace = float(state["progress"]), float(state["pace"])
+        pedal, _ = cockpit.pedal_and_wheel(controls)
+        pace += max(-TICK / _EASING, min(pedal - pace, TICK / _EASING))
+        room = 1 - progress if pace > 0 else progress  # it brakes in time for either end
+        pace = math.copysign(min(abs(pace), math.sqrt(2 * room * _CROSSING / _EASING)), pace)
+        progress = min(max(progress + pace * TICK / _CROSSING, 0.0), 1.0)
+        state.update(self._placed(progress, pace))
+
+    def _placed(self, progress: float, pace: float) -> State:
+        """The rig `progress` of the way along, at `pace` times its full speed."""
+        swept = self._study.sweep
+        stations = swept.route.stations[: len(swept.steers)]
+        length = stations[-1] - stations[0]
+        station = stations[0] + progress * length
+        place = float(np.interp(station, stations, np.arange(len(stations))))
+        before, after = (
+            np.append(configuration_of(swept.pose(sample)), swept.steers[sample])
+            for sample in (math.floor(place), math.ceil(place))
+        )
+        blend = before + place % 1 * (after - before)
+        steer = blend[-1]
+        speed = pace * length / _CROSSING * math.cos(steer)
+        numbers = {"progress": progress, "pace": pace, "station": station, "steer": steer}
+        arrays = {name: np.array(value) for name, value in (numbers | {"speed": speed}).items()}
+        return cockpit.pose_state(poses_of(swept.rig, blend[:-1])) | arrays
+
+    def view(self, state: State) -> Rectangle:
+        return _plan_of(self._study).view
+
+    def draw(self, state: State, picture: Picture) -> None:
+        study, plan = self._study, _plan_of(self._study)
+        picture.background(palette.ASPHALT)
+        _draw_grid(picture)
+        draw_backdrop(picture, plan.backdrop)
+        laid = plan.tracks[: np.searchsorted(plan.stations, state["station"], side="right")]
+        picture.lines(laid[:-1], laid[1:], _track_colours(plan.tracks), width=1.75)
+        speed = float(state["speed"])
+        working = Working(float(state["steer"]), float(speed == 0), speed < 0)
+        paint_rig(picture, study.sweep.rig, cockpit.pose_in(state), working)
+        if self.settings.guides:
+            _draw_dimensions(picture, study)
+        picture.note(study.title, colour=palette.TEXT)
+        for name, value in study.rows():
+            if not (self.settings.guides and name.endswith("radius")):
+                picture.note(f"{name} {value}")
+        if study.warning:
+            picture.note("Doubles may need 0.4 m more inside", colour=palette.WARNING)
+        if study.sweep.problem:
+            picture.banner(study.sweep.problem, colour=palette.DANGER)
+
+
+@lru_cache(maxsize=4)
+def _study_of(name: str, rig: Rig, angle: float, radius: float | None) -> Study:
+    def take(metres: float) -> Sweep:
+        return sweep(rig, turn_route(rig, Turn(angle, metres)))
+
+    swept = take(radius or rig.wheelbase / math.sin(rig.max_steer))
+    if swept.problem and not radius:  # a hitch folds at full lock, so take a circle that holds it
+        swept = take(math.hypot(1 / tightest_curvature(rig, 0.9), rig.wheelbase))
+    return Study(name, swept)
+
+
+@lru_cache(maxsize=4)
+def _plan_of(study: Study) -> _Plan:
+    swept, backdrop = study.sweep, blank_backdrop()
+    points = swept.route.points
+    size = np.ptp(points, axis=0).max() + outline_of(swept.rig).length
+    ground = envelope(swept, precision=size / 5000)
+    backdrop.triangles(triangles_of(ground), mix(palette.ROAD, palette.VEHICLES, 0.1))
+    backdrop.lines(*edges_of(ground), faded(palette.VEHICLES, 0.9), width=1.75)
+
+    samples = swept.samples(size / 160)
+    axles = np.unique(np.linspace(0, len(swept.rig.trailers) + 1, _MOST_TRACKED).astype(int))
+    tracks = swept.wheel_tracks(samples)[:, axles]
+    backdrop.lines(tracks[:-1], tracks[1:], faded(palette.ROAD_PAINT, 0.13), width=1)
+    dashes = points[np.linspace(0, len(points) - 1, 240).astype(int)].reshape(-1, 3, 2)
+    backdrop.path(dashes, faded(palette.ROAD_PAINT, 0.55), width=1.25)
+
+    labels = [each.leader[1:] for each in study.dimensions()]
+    shown = np.concatenate([shapely.get_coordinates(ground), points, *labels])
+    span = np.ptp(shown, axis=0).max()
+    left, bottom = shown.min(axis=0) - span * np.array([0.3, 0.1])  # the notes go on the left
+    right, top = shown.max(axis=0) + span * np.array([0.22, 0.08])
+    return _Plan(backdrop, (left, bottom, right, top), swept.route.stations[samples], tracks)
+
+
+def _track_colours(tracks: Array) -> Array:
+    """From white at the front axle to the guides' colour at the last."""
+    shares = np.linspace(0, 1, tracks.shape[1])[:, np.newaxis]
+    return mix(faded(palette.TEXT, 0.6), palette.CHAINS, np.sqrt(shares))
+
+
+def _draw_grid(picture: Picture) -> None:
+    """Lines a round number of metres apart, through the turn's centre."""
+    step = 10.0 ** math.ceil(math.log10(16 * picture.point))
+    left, bottom, right, top = picture.visible
+    for low, high, start, end, axis in (
+        (left, right, (0, bottom), (0, top), (1, 0)),
+        (bottom, top, (left, 0), (right, 0), (0, 1)),
+    ):
+        counts = np.arange(math.ceil(low / step), high / step)
+        offsets = np.outer(step * counts, axis)
+        colours = faded(palette.LINE, np.where(counts % 5, 0.25, 0.6))
+        picture.lines(start + offsets, end + offsets, colours, width=1)
+
+
+def _draw_dimensions(picture: Picture, study: Study) -> None:
+    for dimension in study.dimensions():
+        centre, end = dimension.leader
+        picture.lines(dimension.arc[:-1:2], dimension.arc[1::2], faded(palette.TEXT, 0.35), width=1)
+        picture.lines(centre, end, faded(palette.TEXT, 0.7), width=1)
+        picture.path(dimension.arrow, palette.TEXT)
+        picture.discs([centre, dimension.found], 2.5 * picture.point, palette.TEXT)
+        across, up = outward = end / np.hypot(*end)
+        place = end + picture.point * outward * (8, 14)
+        is_upright = abs(across) < 0.3 * abs(up)
+        align: Align = "centre" if is_upright else "left" if across > 0 else "right"
+        picture.text(place, dimension.label, align=align, size=15)

@@ -1,0 +1,17 @@
+"""Shapely, imported at its first use, so that a launch which needs no geometry does not wait."""
+
+import importlib
+from typing import TYPE_CHECKING
+
+__all__ = ["shapely"]
+
+
+class _Deferred:
+    def __getattr__(self, name: str) -> object:
+        return getattr(importlib.import_module("shapely"), name)
+
+
+if TYPE_CHECKING:
+    import shapely
+else:
+    shapely = _Deferred()

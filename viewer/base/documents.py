@@ -2,6 +2,7 @@
 
 import copy
 import os
+import re
 import tomllib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -15,6 +16,11 @@ from viewer.base.files import read_text
 from viewer.base.values import choose, fold, parse_count, parse_number
 
 FORMAT = 1  # the newest version of the file formats that this release reads and writes
+
+# Strings and comments are matched only so that a True or FALSE inside one is passed over.
+_TEXT_OR_BOOLEAN = re.compile(
+    r"""(?s:\"{3}.*?\"{3}|'{3}.*?'{3})|"(?:\\.|[^"\\\n])*+"?|'[^'\n]*'?|#.*|\b((?i:true|false))\b"""
+)
 
 Table = dict[str, Any]
 Number = Annotated[float, pydantic.BeforeValidator(parse_number)]
@@ -41,9 +47,10 @@ ValueT = TypeVar("ValueT")
 
 
 def read_table(path: Path) -> Table:
-    """A TOML file, with its keys folded to lower case."""
+    """A TOML file, with its keys folded to lower case. True and False may be in any case too."""
+    text = _TEXT_OR_BOOLEAN.sub(lambda match: (match[1] or "").lower() or match[0], read_text(path))
     try:
-        return _fold_keys(tomllib.loads(read_text(path)), str(path))
+        return _fold_keys(tomllib.loads(text), str(path))
     except InputError:
         raise
     except (ValueError, RecursionError) as error:

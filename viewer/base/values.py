@@ -14,6 +14,7 @@ _NUMBER = re.compile(
         (?:e(?P<exponent>[-+]?\d{1,3})|\s?(?P<suffix>[km]))?""",
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
+_MOST_LISTED = 16  # choices in a message
 _SUFFIX_EXPONENTS = {"k": 3, "m": 6}
 
 
@@ -30,7 +31,9 @@ def choose(name: object, choices: Iterable[str], kind: str) -> str:
         return by_folded[folded]
     nearest = difflib.get_close_matches(folded[:80], by_folded, n=1, cutoff=0.5)
     hint = f" Did you mean {by_folded[nearest[0]]!r}?" if nearest else ""
-    listing = f" Choose from: {', '.join(by_folded.values())}." if by_folded else " There are none."
+    names = list(by_folded.values())
+    listed = ", ".join(names if len(names) <= _MOST_LISTED else [*names[:_MOST_LISTED], "and more"])
+    listing = f" Choose from: {listed}." if names else " There are none."
     raise InputError(f"Unknown {kind} {quoted(name)}.{hint}{listing}")
 
 

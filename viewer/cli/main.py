@@ -45,9 +45,10 @@ class _Commands(click.Group):
         formatter.write_usage(ctx.command_path, "COMMAND [OPTIONS]", prefix="       ")
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        options = (*window.command.params, *self.get_params(ctx))
+        options = [each for each in window.command.params if isinstance(each, click.Option)]
         with formatter.section("Options"):
-            formatter.write_dl([row for each in options if (row := each.get_help_record(ctx))])
+            rows = (each.get_help_record(ctx) for each in (*options, *self.get_params(ctx)))
+            formatter.write_dl([row for row in rows if row])
         self.format_commands(ctx, formatter)
 
 

@@ -9,7 +9,7 @@ from viewer.cli.options import bounded_count, open_recording, progress_bar, scen
 _DEFAULT_TICKS = 240  # after the last input, for a source that has no length of its own
 
 
-@click.command("render")
+@click.command("render", short_help="Write a picture, a film or the state, without a window.")
 @click.argument("source")
 @click.option(
     "-o",
@@ -37,12 +37,16 @@ def command(
     length = recording.ticks if ticks is None else bounded_count("--ticks", ticks, 0, MOST_TICKS)
     if length is None:
         length = _DEFAULT_TICKS + (recording.inputs[-1].tick if recording.inputs else 0)
-    with progress_bar() as progress:
+    progress = progress_bar()
+    task = progress.add_task(recording.scene_class.name, total=length)
 
-        def on_tick() -> None:
-            if not progress.tasks:  # no bar is shown for a request that is refused
-                progress.add_task(recording.scene_class.name, total=length)
-            progress.advance(progress.task_ids[0])
+    def on_tick() -> None:
+        progress.start()  # not before: a request that is refused shows no bar
+        progress.advance(task)
 
+    try:
         export_run(recording, length, Path(output), pixels, on_tick)
+    finally:
+        if progress.live.is_started:
+            progress.stop()
     click.echo(f"Wrote {click.format_filename(output)}", err=True)

@@ -1,7 +1,7 @@
 """kinetoscope stress"""
 
 import re
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import click
@@ -33,7 +33,14 @@ def split_counts(text: str) -> list[str]:
     return counts
 
 
-@click.command("stress")
+def _frame_rate(text: str) -> float:
+    with suppress(InputError):
+        if 1 <= (rate := parse_number(text)) <= 10_000:
+            return rate
+    raise InputError(f"--fps cannot be {quoted(text)}. It takes 1 to 10,000.")
+
+
+@click.command("stress", short_help="Find how many flakes or chains this machine can draw.")
 @click.argument("scene", default="snow")
 @click.option("--counts", metavar="4k,100k,1M", help="Measure these, instead of searching.")
 @click.option("--fps", default="60", metavar="N", help="The frame rate to hold. [60]")
@@ -66,8 +73,7 @@ def command(
     from viewer.stress.report import read_report
     from viewer.stress.trial import Trial
 
-    if not 1 <= (rate := parse_number(fps)) <= 10_000:
-        raise InputError(f"--fps cannot be {quoted(fps)}. It takes 1 to 10,000.")
+    rate = _frame_rate(fps)
     frame_count = None if frames is None else bounded_count("--frames", frames, 1, 1_000_000)
     listed = [] if counts is None else split_counts(counts)
     trial, pixels = Trial(open_recording(scene, assignments, seed), listed, rate), parse_size(size)

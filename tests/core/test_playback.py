@@ -1,0 +1,90 @@
+import tracemalloc
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import viewer
+from tests.support.scenes import Counter, bits, run
+from viewer.core.history import Archive
+from viewer.core.playback import Playback
+from viewer.core.recording import Recording
+
+MOVES = st.one_of(
+    st.tuples(st.just("step"), st.integers(1, 60)),
+    st.tuples(st.just("steer"), st.sampled_from([None, "up", ()])),
+    st.tuples(st.just("gain"), st.integers(-3, 3)),
+    st.tuples(st.just("seek"), st.integers(0, 150)),
+)
+
+
+def seek(playback, tick):
+    playback.seek(tick)
+    playback.catch_up()
+
+
+@given(st.lists(MOVES, max_size=14))
+def test_after_any_moves_the_recording_gives_the_present(moves):
+    playback = Playback.of(Recording(Counter), Archive())
+    for move, value in moves:
+        if move == "step":
+            for _ in range(value):
+                playback.step()
+        elif move == "steer":
+            playback.steer(None if value is None else viewer.Controls(held=value))
+        elif move == "gain":
+            playback.change({"gain": value})
+        else:
+            seek(playback, value)
+    replay = Playback.of(playback.recording(), Archive())
+    seek(replay, playback.scene.tick)
+    assert bits(replay.scene) == bits(playback.scene)
+
+
+def test_taking_over_after_a_rewind_drops_the_old_future():
+    playback = Playback.of(Recording(Counter), Archive())
+    for tick in range(100):
+        playback.steer(viewer.Controls(pointer=(tick, 0)))
+        playback.step()
+    seek(playback, 40)
+    assert (playback.end, playback.replaying, playback.first_hand) == (100, True, False)
+    playback.steer(viewer.Controls())
+    assert (playback.end, playback.replaying, len(playback.recording().inputs)) == (40, False, 41)
+
+
+def test_histories_share_one_budget_and_still_rewind_exactly():
+    budget, size = 4_000_000, 50_000  # ten checkpoints in all
+    archive = Archive(budget)
+    playbacks = [Playback.of(Recording(Counter, 0, {"size": size}), archive) for _ in range(3)]
+    tracemalloc.start()
+    for _ in range(500):
+        for playback in playbacks:
+            playback.step()
+    held, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert budget / 2 < held <= peak < 1.02 * budget
+    seek(playbacks[0], 123)
+    assert bits(playbacks[0].scene) == bits(run(Counter(size=size), 123))
+
+
+def test_a_scene_too_large_for_any_checkpoint_says_so():
+    playback = Playback.of(Recording(Counter, 0, {"size": 1000}), Archive(5000))
+    playback.step()
+    with pytest.raises(ValueError, match="too large to rewind"):
+        playback.seek(0)
+    assert playback.scene.tick == 1
+
+
+def test_a_state_that_stops_being_finite_stops_the_scene_until_a_restart():
+    class Exploding(Counter):
+        def advance(self, state, controls):
+            state["total"] += np.inf if self.tick == 4 else 1
+
+    playback = Playback(Exploding(), Archive())
+    for _ in range(9):
+        playback.step()
+    assert str(playback.fault) == "exploding stopped at tick 5: 'total' is no longer finite."
+    playback.restart()
+    playback.step()
+    assert (playback.fault, playback.scene.state()["total"].tolist()) == (None, [1])

@@ -1,0 +1,101 @@
+"""What every scene and preset must do, so that a new one is covered by its catalogue line."""
+
+import math
+
+import numpy as np
+import pytest
+
+import viewer
+from tests.support.scenes import VARIANT_NAMES, VARIANTS, bits, run
+from viewer.core.history import Archive
+from viewer.core.playback import Playback
+from viewer.core.recording import Recording
+from viewer.core.scene_file import write_scene_file
+from viewer.core.settings import declarations
+from viewer.scenes.catalogue import FAMILIES, SCENES, open_source, presets
+from viewer.window.tile import Tile
+
+every_variant = pytest.mark.parametrize(("name", "settings"), VARIANTS, ids=VARIANT_NAMES)
+SMALL = (480, 270)
+TICKS = 90
+
+
+def play_with(name, settings):
+    """A run with every kind of input, and its state after each tick."""
+    playback = Playback.of(Recording(SCENES[name], 5, dict(settings)), Archive())
+    scene, random = playback.scene, np.random.default_rng(1)
+    left, bottom, right, top = scene.view(scene._state)
+    states = [bits(scene)]
+    for tick in range(TICKS):
+        if tick % 7 == 6:
+            held = random.choice(["up", "down", "left", "right", "action", "press"], 2)
+            pointer = random.uniform((left, bottom), (right, top))
+            playback.steer(None if tick == 62 else viewer.Controls(pointer=pointer, held=held))
+        if tick == 30:
+            live = [each for each in declarations(scene.Settings).values() if not each.restart]
+            playback.change({each.name: True for each in live if each.kind == "switch"})
+        playback.step()
+        states.append(bits(scene))
+    assert playback.fault is None
+    return playback, states
+
+
+@every_variant
+def test_a_saved_run_gives_the_same_bits_at_any_frame_rate(name, settings, tmp_path):
+    playback, states = play_with(name, settings)
+    write_scene_file(path := tmp_path / "run.toml", playback.recording())
+    for frame_rate in (15, 60, 144):
+        tile = Tile(Playback.of(open_source(str(path)), Archive()), FAMILIES[0])
+        for _ in range(frame_rate * TICKS // tile.scene.rate):
+            tile.advance(1 / frame_rate, speed=1, budget=math.inf)
+            assert bits(tile.scene) == states[tile.scene.tick]
+        assert tile.scene.tick >= TICKS - 2
+
+
+@every_variant
+def test_rewinding_and_replaying_gives_the_same_bits(name, settings):
+    playback, states = play_with(name, settings)
+    for tick in (89, 45, 31, 30, 0, 64, TICKS):
+        playback.seek(tick)
+        playback.catch_up()
+        assert bits(playback.scene) == states[tick]
+
+
+@every_variant
+def test_a_scene_moves_on_its_own_and_drawing_changes_nothing(name, settings):
+    drawn, unseen = (viewer.create(name.upper(), **settings) for _ in range(2))
+    first = viewer.render(drawn, size=SMALL)
+    later = viewer.render(run(drawn, TICKS), size=SMALL)
+    assert (later.shape, later.dtype) == ((270, 480, 3), np.uint8)
+    assert (np.abs(first.astype(int) - later) > 30).sum() > 20
+    assert bits(drawn) == bits(run(unseen, TICKS))
+
+
+def ends_of_ranges():
+    for name, scene_class in SCENES.items():
+        for each in declarations(scene_class.Settings).values():
+            ends = (False, True) if each.kind == "switch" else each.choices or (each.low, each.high)
+            yield from ((name, each.name, end) for end in ends if end is not None)
+
+
+@pytest.mark.parametrize(("name", "setting", "value"), list(ends_of_ranges()))
+def test_every_setting_runs_and_draws_at_both_ends_of_its_range(name, setting, value):
+    scene = run(viewer.create(name), 2)
+    scene.change(**{setting: value})
+    pixels = viewer.render(run(scene, 3), size=SMALL)
+    assert all(np.isfinite(array).all() for array in scene._state.values())
+    assert np.ptp(pixels, axis=(0, 1)).max() > 10
+
+
+@pytest.mark.parametrize("name", SCENES)
+def test_every_setting_has_help(name):
+    assert all(each.help for each in declarations(SCENES[name].Settings).values())
+
+
+@pytest.mark.parametrize("name", presets())
+def test_a_preset_plays_and_has_a_name_of_its_own(name):
+    playback = Playback.of(open_source(name), Archive())
+    for _ in range(5):
+        playback.step()
+    assert (playback.fault, playback.scene.tick) == (None, 5)
+    assert name not in (*SCENES, "list", "render", "stress", "sweep")

@@ -1,0 +1,46 @@
+"""What tests of many scenes share."""
+
+import numpy as np
+
+import viewer
+from viewer.core.settings import declarations
+from viewer.scenes.catalogue import SCENES
+
+# Every scene under each of its rules, as (name, settings).
+VARIANTS = [
+    (name, {"rules": rules} if rules else {})
+    for name, scene_class in SCENES.items()
+    for rules in getattr(declarations(scene_class.Settings).get("rules"), "choices", [None])
+]
+VARIANT_NAMES = ["-".join([name, *settings.values()]) for name, settings in VARIANTS]
+
+
+def bits(scene):
+    """The whole state, in a form that compares equal only bit for bit."""
+    state = scene.state()
+    return scene.tick, {name: (a.dtype, a.shape, a.tobytes()) for name, a in state.items()}
+
+
+def run(scene, ticks, controls=None):
+    for _ in range(ticks):
+        scene.step(controls)
+    return scene
+
+
+class Counter(viewer.Scene):
+    """A small scene whose state depends on everything that a recording must keep."""
+
+    class Settings:
+        gain: float = viewer.setting(1.0, low=-10, high=10)
+        size: int = viewer.setting(1, low=1, restart=True)
+        label: str = viewer.setting("")
+
+    def start(self):
+        return {"total": np.zeros(self.settings.size)}
+
+    def advance(self, state, controls):
+        push = len(controls.held) + sum(controls.pointer or ())
+        state["total"] += self.settings.gain * (push + self.random().random())
+
+    def draw(self, state, picture):
+        picture.discs((self.tick / 100 - 0.6, 0), 0.1, "#ffffff")

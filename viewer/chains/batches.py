@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from viewer.base.arrays import Array
-from viewer.base.kernels import inlined, kernel
+from viewer.base.kernels import kernel
 from viewer.chains.classic import classic_pass, drag
 from viewer.chains.descent import descend
 from viewer.chains.links import (
@@ -68,8 +68,23 @@ def solve_chains(
             mirror(chain)
             goal = goal.conjugate()
         clamped = read_angles(chain, grain)
-        before = place(chain, goal) if clamped else norm(goal - tip_of(chain))
-        error, iterations = _iterate(chain, goal, method, aim, budget)
+        error = before = place(chain, goal) if clamped else norm(goal - tip_of(chain))
+        # A kernel for this choice would be tidier, but each level of calls adds seconds of compile.
+        if method == _AUTO:
+            error, iterations = search(chain, goal, aim, budget)
+        elif method == _DLS:
+            error, iterations = descend(chain, goal, aim, budget, False)
+        else:
+            iterations = 0
+            while error > aim and iterations < budget:
+                if method == _CLASSIC:
+                    classic_pass(chain, goal)
+                elif method == _FABRIK:
+                    fabrik_pass(chain, goal)
+                else:
+                    ccd_pass(chain, goal)
+                error = norm(goal - tip_of(chain))
+                iterations += 1
         if mirrored:
             mirror(chain)
 
@@ -80,27 +95,6 @@ def solve_chains(
         error = norm(target - point(joints, len(chain)))
         reports[row, 0], reports[row, 1], reports[row, 2] = error, error <= allowed, iterations
     return True
-
-
-@inlined
-def _iterate(
-    chain: Array, target: complex, method: int, tolerance: float, budget: int
-) -> tuple[float, int]:
-    """Run one method on a placed chain. Returns the error and the iterations used."""
-    if method == _AUTO:
-        return search(chain, target, tolerance, budget)
-    if method == _DLS:
-        return descend(chain, target, tolerance, budget, False)
-    iterations = 0
-    while norm(target - tip_of(chain)) > tolerance and iterations < budget:
-        if method == _CLASSIC:
-            classic_pass(chain, target)
-        elif method == _FABRIK:
-            fabrik_pass(chain, target)
-        else:
-            ccd_pass(chain, target)
-        iterations += 1
-    return norm(target - tip_of(chain)), iterations
 
 
 @kernel

@@ -11,6 +11,7 @@ from viewer.chains.plane import angle_between, dot, norm, wrapped
 _NUDGES = 6  # starts near the best pose so far, which leave a straight or folded chain's saddle
 _SHAPES = 64  # starts from anywhere, which find the other ways round a limit
 _PATIENCE = 100  # iterations for one start
+_STAMINA = 500  # iterations for the start that leads, which must come to rest
 _WORTH_A_JUMP = 1e-6  # reaches by which another start must win
 _RETREATS = 10  # tries at bringing a pose from another start back toward the given one
 
@@ -18,21 +19,23 @@ _RETREATS = 10  # tries at bringing a pose from another start back toward the gi
 @kernel
 def search(chain: Array, target: complex, tolerance: float, budget: int) -> tuple[float, int]:
     """Reach the target, or come as near as the chain can. Returns the error and the iterations."""
-    best, iterations = descend(chain, target, tolerance, min(budget, 5 * _PATIENCE), True)
+    best, iterations = descend(chain, target, tolerance, min(budget, _STAMINA), True)
     if best <= tolerance:
         return best, iterations
     _keep_as_best(chain)
     floor = _least_error(chain, target)
-    attempt, last_attempt = 0, _NUDGES + _SHAPES
-    while attempt < last_attempt and iterations < budget:
-        if best <= floor + _WORTH_A_JUMP and floor > tolerance:
+    # The starts are nudges, then shapes, then nudges again if a shape has given a better pose.
+    attempt, attempts = 0, _NUDGES + _SHAPES
+    while attempt < attempts and iterations < budget:
+        if tolerance < floor and best <= floor + _WORTH_A_JUMP:
             break
-        if _NUDGES <= attempt < _NUDGES + _SHAPES:
-            _shape(chain, target, attempt - _NUDGES)
-        else:
-            _nudge(chain, best, attempt % (_NUDGES + _SHAPES) % _NUDGES)
-        place(chain, target)
+        number = attempt % (_NUDGES + _SHAPES)
         attempt += 1
+        if number < _NUDGES:
+            _nudge(chain, best, number)
+        else:
+            _shape(chain, target, number - _NUDGES)
+        place(chain, target)
         error, used = descend(chain, target, tolerance, min(budget - iterations, _PATIENCE), True)
         iterations += used
         if error <= tolerance:
@@ -40,15 +43,13 @@ def search(chain: Array, target: complex, tolerance: float, budget: int) -> tupl
             iterations += _retreat(chain, target, tolerance, budget - iterations)
             break
         if error < best - _WORTH_A_JUMP:
-            best, used = descend(
-                chain, target, tolerance, min(budget - iterations, 5 * _PATIENCE), True
-            )
+            best, used = descend(chain, target, tolerance, min(budget - iterations, _STAMINA), True)
             iterations += used
             _keep_as_best(chain)
             if best <= tolerance:
                 break
             floor = max(floor, _least_error(chain, target))
-            last_attempt = 2 * _NUDGES + _SHAPES  # as the next call will nudge this new pose
+            attempts = 2 * _NUDGES + _SHAPES
     for index in range(len(chain)):
         chain[index].angle = chain[index].best
     return place(chain, target), iterations

@@ -43,6 +43,15 @@ def test_the_arm_never_snaps_however_the_pointer_leaps(method, limits):
         assert not limits or max(excess(pose, upright(50)) for pose in joints) < 1e-9
 
 
+def test_the_arm_never_snaps_as_the_mode_changes():
+    scene, runs = viewer.create("reach", limits=True), []
+    for mode in ("steps", "forward", "inverse", "steps", "inverse"):
+        scene.change(mode=mode)
+        runs.append(play(scene, 200)["joints"])
+    assert all(largest_move(run) > 1 for run in runs)
+    assert largest_move(np.concatenate(runs)) <= 12
+
+
 def test_the_arm_glides_into_new_limits():
     scene = viewer.create("reach")
     play(scene, 120, pointing(300, 40))
@@ -76,7 +85,9 @@ def test_a_press_for_each_move_adds_up_to_one_iteration(method, presses):
         scene.step(pointing(150, 200, "action"))
         play(scene, TICKS_A_MOVE + 5, pointing(150, 200))
     assert scene.state()["iteration"] == 1
-    assert_allclose(scene.state()["joints"], getattr(oracle, method)(start, (150, 200)))
+    joints = play(scene, 120, pointing(150, 200))["joints"]
+    assert_allclose(joints[-1], getattr(oracle, method)(start, (150, 200)))
+    assert 1 < largest_move(joints) <= 12
 
 
 def test_the_first_move_of_a_drag_takes_only_the_last_segment_to_the_target():

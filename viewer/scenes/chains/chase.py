@@ -56,7 +56,7 @@ class Chase(Scene):
             arm.glide_arm(state, limited=False)
 
     def view(self, state: State) -> Rectangle:
-        return stage.CORNER_VIEW if self.settings.rules == "classic" else stage.WALLED_VIEW
+        return stage.WHOLE_VIEW
 
     def draw(self, state: State, picture: Picture) -> None:
         joints, count = state["joints"], self._count()

@@ -19,6 +19,7 @@ from viewer.scenes.chains import look, stage
 MOST_IN_ALL = 5_000_000  # segments
 
 _USUAL_CHAINS, _USUAL_SEGMENTS = 2000, 5
+_SPARSE = 1000  # tentacles; any fewer are given more segments
 _BED = np.array([325.0, 172.0])  # half the width and the height of the oval that they grow in
 _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 _NOTICE = 95.0  # px
@@ -67,7 +68,7 @@ class Crowd(Scene):
         self._stir(state, shy=not controls.held.isdisjoint(("press", "action")))
 
     def view(self, state: State) -> Rectangle:
-        return -65.0, -5.0, stage.WIDTH + 65, stage.HEIGHT + 5
+        return -65.0, -22.0, stage.WIDTH + 65, stage.HEIGHT + 12
 
     def draw(self, state: State, picture: Picture) -> None:
         joints, lure = state["joints"], state["lure"]
@@ -94,7 +95,7 @@ class Crowd(Scene):
 
     def _segments(self) -> int:
         """Fewer tentacles are larger, and need more segments to look smooth."""
-        smooth = round(_USUAL_SEGMENTS * np.clip((self._count() / _USUAL_CHAINS) ** -0.5, 1, 8))
+        smooth = round(_USUAL_SEGMENTS * np.clip((self._count() / _SPARSE) ** -0.6, 1, 8))
         return self.settings.segments or min(smooth, MOST_IN_ALL // self._count())
 
     def _wandering_lure(self) -> Array:

@@ -81,7 +81,7 @@ class Juggle(Scene):
                 self._count_hit(state)
 
     def view(self, state: State) -> Rectangle:
-        return stage.WALLED_VIEW
+        return stage.WHOLE_VIEW
 
     def draw(self, state: State, picture: Picture) -> None:
         joints, count = state["joints"], self._count()

@@ -1,7 +1,8 @@
 """One iteration of a solver, taken apart into moves of one segment each.
 
 The solver runs whole. The moves between its first and last pose are worked out from those two, so
-what is shown is always what the library did.
+what is shown is always what the library did. The lesson works on the arm's goal. The arm itself,
+drawn as a faint line, glides after it once an iteration is over.
 """
 
 import math
@@ -33,6 +34,7 @@ _CAPTIONS = {
 def start_lesson(joints: Array) -> State:
     """`moves` counts those shown so far, with a fraction for the one under way."""
     return {
+        "first": joints.copy(),
         "dragged": joints.copy(),
         "solved": joints.copy(),
         "moves": np.array(0.0),
@@ -43,7 +45,7 @@ def start_lesson(joints: Array) -> State:
 
 def plan(state: State, target: Array, method: str, limits: Array | None) -> None:
     """Work out the next iteration. Until its first move is asked for, the target may still move."""
-    joints = state["joints"]
+    joints = joints_from(state["joints"][0], state["lengths"], state["goal"])
     solution = solve(joints, target, method=method, limits=limits, tolerance=0.0, max_iterations=1)
     if method == "auto" and np.array_equal(solution.joints, joints):
         solution = solve(joints, target, limits=limits, max_iterations=50)  # it must start afresh
@@ -52,6 +54,7 @@ def plan(state: State, target: Array, method: str, limits: Array | None) -> None
         state["iteration"] = np.array(0)
     state.update(
         target=target.copy(),
+        first=joints,
         solved=solution.joints,
         dragged=follow(joints, target, bend_limit=bend),
     )
@@ -66,10 +69,8 @@ def play(state: State, method: str, limits: Array | None, *, asked: bool, rate: 
     progress = stride / (_SECONDS_A_MOVE * rate)
     state["moves"] = np.minimum(state["moves"] + progress, state["moves_asked"])
     if state["moves"] >= total:
-        iteration = state["iteration"] + 1
-        arm.set_pose(state, state["solved"])
-        state["angles"] = arm.within(state["angles"], limits)
-        state.update(start_lesson(state["joints"]), iteration=iteration)
+        state["goal"] = arm.within(angles_of(state["solved"]), limits)
+        state.update(start_lesson(state["solved"]), iteration=state["iteration"] + 1)
 
 
 def draw_lesson(picture: Picture, state: State, method: str, radii: Array) -> None:
@@ -84,14 +85,14 @@ def draw_lesson(picture: Picture, state: State, method: str, radii: Array) -> No
         index = int(moves) - count if going_back else count - 1 - int(moves)
         caption = method if going_back else "drag"
         _draw_dragging(picture, state, radii, index, caption)
-    error = np.hypot(*(state["joints"][-1] - state["target"]))
+    error = np.hypot(*(state["first"][-1] - state["target"]))
     picture.note(f"Iteration {state['iteration'] + 1}, from {error:,.2f} px away")
     picture.banner(f"Segment {index + 1:,} {_CAPTIONS[caption]}")
 
 
 def dragged_segments(state: State) -> tuple[Array, Array]:
     """The starts and ends of the segments, part way through a drag and the return from it."""
-    first, dragged, last = state["joints"], state["dragged"], state["solved"]
+    first, dragged, last = state["first"], state["dragged"], state["solved"]
     count = len(first) - 1
     out = (state["moves"] - np.arange(count)[::-1]).clip(0, 1)
     back = _eased(state["moves"] - count - np.arange(count))
@@ -105,17 +106,17 @@ def dragged_segments(state: State) -> tuple[Array, Array]:
 
 def turned_joints(state: State) -> Array:
     """The joints, part way through turning one after another from the tip."""
-    angles = state["angles"]
+    angles = state["goal"]
     shares = _eased(state["moves"] - np.arange(len(angles))[::-1])
     angles = angles + shares * wrap(angles_of(state["solved"]) - angles)
-    return joints_from(state["joints"][0], state["lengths"], angles)
+    return joints_from(state["first"][0], state["lengths"], angles)
 
 
 def _draw_dragging(picture: Picture, state: State, radii: Array, index: int, move: str) -> None:
     starts, ends = dragged_segments(state)
     shown = look.at_most(400, len(radii))
     look.draw_rods(picture, starts[shown], ends[shown], radii[shown])
-    first, dragged, last = state["joints"], state["dragged"], state["solved"]
+    first, dragged, last = state["first"], state["dragged"], state["solved"]
     if move == "classic":
         picture.lines(dragged[index : index + 2], last[index : index + 2], _INK)
         picture.discs(last[index : index + 2], 2.5, _INK)

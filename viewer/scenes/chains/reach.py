@@ -54,9 +54,7 @@ class Reach(Scene):
         else:
             state = arm.start_arm(_BASE, self._lengths(), arm.arch(count, np.pi / 2, -1.5))
             arm.aim(state, self._wandering_target(0.0), limits=self._limits())
-            state.update(
-                arm.start_arm(_BASE, state["lengths"], state["goal"]), target=state["target"]
-            )
+            state = arm.start_arm(_BASE, self._lengths(), state["goal"])  # already on its target
         return state | lesson.start_lesson(state["joints"])
 
     def adapt(self, state: State, previous: Settings) -> None:
@@ -66,7 +64,7 @@ class Reach(Scene):
             state["angles"] = arm.renumbered(state["angles"], limits)
         shaping = ("mode", "method", "segments", "limits", "joint_limit")
         if any(getattr(previous, name) != getattr(self.settings, name) for name in shaping):
-            state.update(lesson.start_lesson(state["joints"]))
+            state.update(lesson.start_lesson(state["joints"]), goal=state["angles"].copy())
 
     def autopilot(self, state: State) -> Controls:
         seconds = self.tick / self.rate
@@ -80,6 +78,7 @@ class Reach(Scene):
         limits, mode = self._limits(), self.settings.mode
         aims = controls.pointer is not None and "press" not in controls.held
         target = np.array(controls.pointer) if aims else state["target"]
+        is_due = not self.settings.slow or (self.tick + 1) % self.rate == 0
         if not state["moves_asked"]:
             self._move_base(state, controls)
         if mode == "steps":
@@ -88,14 +87,18 @@ class Reach(Scene):
             asked = "action" in controls.held
             lesson.play(state, self._method(), limits, asked=asked, rate=self.rate)
         elif mode == "forward":
-            state.update(goal=arm.within(self._dialled(target), limits), target=target)
+            state["goal"] = arm.within(self._dialled(target), limits)
+        elif is_due and self.settings.rules == "default":
+            arm.aim(state, target, method=self.settings.method, limits=limits)
+        elif is_due:
+            arm.tutorial_reach(state, target)
+        if mode != "steps":
+            state["target"] = target
+        if mode != "inverse" or self.settings.rules == "default":
             arm.glide_arm(state, limited=limits is not None)
-        else:
-            self._reach(state, target, limits)
 
     def view(self, state: State) -> Rectangle:
-        is_in_corner = self.settings.rules == "classic" and self._count() != 2
-        return stage.CORNER_VIEW if is_in_corner else stage.OPEN_VIEW
+        return stage.OPEN_VIEW if self.settings.rules == "default" else stage.WHOLE_VIEW
 
     def draw(self, state: State, picture: Picture) -> None:
         joints, target, mode = state["joints"], state["target"], self.settings.mode
@@ -112,8 +115,10 @@ class Reach(Scene):
         else:
             look.draw_trail(picture, state["trail"], palette.CHAINS)
             look.draw_chain(picture, joints, radii)
-        if limits is not None and not state["moves_asked"]:
+        if limits is not None and mode != "steps":
             look.draw_limits(picture, joints, state["angles"], limits)
+        elif limits is not None and not state["moves_asked"]:
+            look.draw_limits(picture, state["first"], state["goal"], limits)
         if mode == "forward":
             self._draw_dials(picture, state, radii)
             return
@@ -148,16 +153,6 @@ class Reach(Scene):
         if self.settings.rules == "classic" and self._count() <= 2:
             return stage.wander(seconds, self.seed, (240, 215), (125, 85))  # its reach is short
         return stage.wander(0.75 * seconds, self.seed, (stage.WIDTH / 2, 225), (215, 115))
-
-    def _reach(self, state: State, target: Array, limits: Array | None) -> None:
-        is_due = not self.settings.slow or (self.tick + 1) % self.rate == 0
-        if self.settings.rules == "default":
-            if is_due:
-                arm.aim(state, target, method=self.settings.method, limits=limits)
-            arm.glide_arm(state, limited=limits is not None)
-        elif is_due:
-            arm.tutorial_reach(state, target)
-        state["target"] = target
 
     def _move_base(self, state: State, controls: Controls) -> None:
         """Carry the whole arm, by the arrow keys or toward a pressed pointer, within the stage."""

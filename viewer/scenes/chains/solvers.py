@@ -119,10 +119,9 @@ class Solvers(Scene):
         return arm.within(arm.arch(self.settings.segments, 1.45, -0.8), self._limits())
 
     def _limits(self) -> Array | None:
-        settings = self.settings
-        return (
-            arm.upright_limits(settings.segments, settings.joint_limit) if settings.limits else None
-        )
+        if not self.settings.limits:
+            return None
+        return arm.upright_limits(self.settings.segments, self.settings.joint_limit)
 
     def _laps(self) -> int:
         return min(self.settings.iterations, _WORK // self.settings.segments)

@@ -14,9 +14,7 @@ from viewer.core.settings import setting
 WIDTH, HEIGHT = 550.0, 400.0
 CENTRE = (WIDTH / 2, HEIGHT / 2)
 OPEN_VIEW = (0.0, 0.0, WIDTH, HEIGHT)
-CORNER_VIEW = (-12.0, -30.0, WIDTH + 12, HEIGHT + 50)  # a base at the top left clears the title
-WALLED_VIEW = (-12.0, -30.0, WIDTH + 12, HEIGHT + 14)  # the key hints go under the floor
-
+WHOLE_VIEW = (-12.0, -32.0, WIDTH + 12, HEIGHT + 50)  # with room for the title and the key hints
 TUTORIAL_BASE = (30.0, HEIGHT - 30)  # of its two long arms
 
 Rules = Literal["default", "classic"]

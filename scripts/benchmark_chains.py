@@ -8,7 +8,6 @@ are checked by the same forward kinematics, and only those within tolerance and 
 
 import argparse
 import math
-import statistics
 import sys
 import tempfile
 import time
@@ -164,21 +163,26 @@ def reach() -> bool:
     return worst <= count / 10_000
 
 
+def iteration_costs(chains: int, segments: int) -> list[float]:
+    """For each method, nanoseconds a segment an iteration, over a whole call of four iterations."""
+    start = joints_from((0, 0), 1 / segments, np.full((chains, segments), 1 / segments))
+    costs = []
+    for method in METHODS:
+        work = partial(solve, start, (0.3, 0.6), method=method, tolerance=0, max_iterations=4)
+        iterations = work().iterations.sum()
+        costs.append(1e9 * seconds_for(work) / iterations / segments)
+    return costs
+
+
 def scaling() -> bool:
     """Ten times the chains or the segments should cost about ten times as much an iteration."""
     ladders = [[(100, 10), (1000, 10), (10_000, 10), (100_000, 10)]]
     ladders.append([(100, 10), (100, 100), (100, 1000), (100, 10_000)])
+    sizes = list(dict.fromkeys(ladders[0] + ladders[1]))
+    best = np.min([[iteration_costs(*size) for size in sizes] for _ in range(ROUNDS)], axis=0)
+    costs = dict(zip(sizes, best, strict=True))
     print(f"| Chains × segments | {' | '.join(METHODS)} |\n|---|{'--:|' * len(METHODS)}")
-    costs = {}
-    for chains, segments in dict.fromkeys(ladders[0] + ladders[1]):
-        start = joints_from((0, 0), 1 / segments, np.full((chains, segments), 1 / segments))
-        row = []
-        for method in METHODS:
-            work = partial(solve, start, (0.3, 0.6), method=method, tolerance=0, max_iterations=4)
-            iterations = work().iterations.sum()
-            seconds = statistics.median(seconds_for(work) for _ in range(ROUNDS))
-            row.append(1e9 * seconds / iterations / segments)
-        costs[chains, segments] = np.array(row)
+    for (chains, segments), row in costs.items():
         print(f"| {chains:,} × {segments:,} | {' | '.join(f'{cost:.0f}' for cost in row)} |")
     growth = max(
         10 * (costs[larger] / costs[smaller]).max()

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import shapely
@@ -60,7 +60,7 @@ class _Plan:
         return (points - self._centre) * (self.scale, -self.scale) + _FRAME.mean(axis=0)
 
     def lines(self, name: str, runs: list[Array] | Array, colour: Colour, width: float) -> Lines:
-        shapes = [shapely.linestrings(self.place(run)) for run in runs]
+        shapes = [shapely.LineString(self.place(run)) for run in runs]
         return Lines(name, list(map(shapely.get_coordinates, _trim(shapes))), colour, width)
 
     def shape(
@@ -147,7 +147,7 @@ def _rig(plan: _Plan, study: Study) -> Iterator[Mark]:
 
 def _outline(plan: _Plan, rig: Rig, pose: Pose, steer: float) -> Iterator[Mark]:
     outline = outline_of(rig)
-    parts, bodies = shapely.polygons(outline.at(pose)), len(outline.widths)
+    parts, bodies = outline.polygons(pose), len(outline.widths)
     for part in (*parts[bodies:], *parts[:bodies]):
         yield from plan.shape("rig", part, _tint(palette.VEHICLES, 0.07), INK, 0.3)
     front_axle = to_world((rig.wheelbase, 0), pose.axles[0], pose.headings[0])
@@ -158,8 +158,8 @@ def _outline(plan: _Plan, rig: Rig, pose: Pose, steer: float) -> Iterator[Mark]:
     headings[0] += steer
     for ends, heading, width in zip(hubs, headings, widths, strict=True):
         tyre = width * quadrilateral(0.19, -0.19, 0.12, 0.12)
-        tyres = shapely.multipolygons(shapely.polygons(to_world(tyre, ends[:, np.newaxis], heading)))
-        yield from plan.shape("tyre", tyres, _GREY, _GREY, 0.1)
+        for corners in to_world(tyre, ends[:, np.newaxis], heading):
+            yield from plan.shape("tyre", shapely.Polygon(corners), _GREY, _GREY, 0.1)
 
 
 def _findings(plan: _Plan, study: Study) -> Iterator[Mark]:
@@ -187,7 +187,8 @@ def _label(plan: _Plan, text: str, point: Array, away: Array, colour: Colour) ->
     bearing = math.atan2(away[1], away[0])
     across, up = math.cos(bearing), math.sin(bearing)
     half = text_width(text, _LABEL) / 2
-    x, y = plan.place(point) + (1.8 * across + half * np.clip(3 * across, -1, 1), 1 - 2.8 * up)
+    offset = np.array([1.8 * across + half * np.clip(3 * across, -1, 1), 1 - 2.8 * up])
+    x, y = plan.place(point) + offset
     x, y = np.clip((x, y), _FRAME[0] + (half + 1, 4), _FRAME[1] - (half + 1, 2))
     plate = shapely.box(x - half - 0.3, y - 2.4, x + half + 0.3, y + 0.3).buffer(0.5, quad_segs=3)
     yield Area("label", [shapely.get_coordinates(plate)], palette.PAPER)
@@ -232,7 +233,7 @@ def _scale_bar(plan: _Plan) -> Iterator[Mark]:
     yield Words(f"Scale 1:{_figure(plan.ratio)} on A4", (left, bottom - 8), 3.1)
 
 
-def _trim(shapes: list[shapely.Geometry]) -> Array:
+def _trim(shapes: Sequence[shapely.Geometry]) -> Array:
     """The parts of shapes on paper that lie inside the frame, without needless points."""
     inside = shapely.clip_by_rect(np.array(shapes, dtype=object), *_FRAME.ravel())
     return shapely.simplify(shapely.get_parts(inside[~shapely.is_empty(inside)]), _FINEST)

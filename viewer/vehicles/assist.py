@@ -115,7 +115,7 @@ def assist_for(rig: Rig) -> Assist:
 
 
 def _regulator(rig: Rig) -> Array:
-    """Gains from hitch errors to curvature, by the stable half of the Riccati equation's Hamiltonian."""
+    """Gains from hitch errors to curvature, from the Hamiltonian of the Riccati equation."""
     dynamics, steering = (-each for each in linear_model(rig._links))  # in reverse
     count = len(steering)
     effort = 0.25 / rig._lock**2  # full lock costs as much as half a radian at one hitch

@@ -44,7 +44,7 @@ class Motion:
 def drive(
     rig: Rig, motion: Motion, pedal: int, wheel: int, *, assist: bool, top_speed: float
 ) -> Motion:
-    """One tick on. `pedal` is 1 for forward and −1 for back; `wheel` is 1 for left, −1 for right."""
+    """One tick on. `pedal` is 1 for forward, −1 for back; `wheel` is 1 for left, −1 for right."""
     pose, speed = motion.pose, motion.speed
     wanted = top_speed if pedal > 0 else pedal * min(top_speed / 2, REVERSE_SPEED)
     slew = rig.steer_rate * TICK

@@ -63,9 +63,12 @@ def _fit_piece(sweep: Sweep, site: Site, unit: int, corners: Array, samples: Arr
 def _chains(sweep: Sweep, precision: float) -> Iterator[tuple[int, Array, Array]]:
     """Each piece's unit and corners, and the few samples that trace it to within `precision`."""
     for unit, corners in _pieces(sweep.rig):
-        turns = np.abs(np.diff(sweep.poses.headings[:, unit]))
+        turns = np.diff(sweep.poses.headings[:, unit])
         strides = np.hypot(*np.diff(sweep.poses.axles[:, unit], axis=0).T)
-        strides += turns * np.hypot(*corners.T).max()
+        swings = turns * np.hypot(*corners.T).max()
+        # A corner's path bends as its unit turns, and again as it starts or stops swinging out.
+        turns = np.abs(turns) + np.abs(np.diff(np.arctan2(swings, strides), prepend=0.0))
+        strides += np.abs(swings)
         # A chord misses a curve by at most a quarter of its length times its turn.
         yield unit, corners, _thin(np.cumsum(strides), np.cumsum(turns), 4 * precision)
 
@@ -103,4 +106,4 @@ def _hulls(
 ) -> Array:
     pairs = np.stack([starts, ends], axis=1)[..., np.newaxis]
     points = to_world(corners, sweep.poses.axles[pairs, unit], sweep.poses.headings[pairs, unit])
-    return shapely.convex_hull(shapely.linestrings(points.reshape(-1, 8, 2)))
+    return np.asarray(shapely.convex_hull(shapely.linestrings(points.reshape(-1, 8, 2))))

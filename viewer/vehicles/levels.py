@@ -11,8 +11,16 @@ import pydantic
 from pydantic import Field
 
 from viewer.base.arrays import Array
-from viewer.base.documents import Count, Document, Number, Section, Shelf, Table
-from viewer.base.documents import read_table, validate
+from viewer.base.documents import (
+    Count,
+    Document,
+    Number,
+    Section,
+    Shelf,
+    Table,
+    read_table,
+    validate,
+)
 from viewer.base.errors import InputError
 from viewer.vehicles.deferred import shapely
 from viewer.vehicles.fields import METRES, Degrees, Name, Point, one_of
@@ -93,7 +101,7 @@ class _BayTable(BoxTable):
 
 
 class _MoveTable(Section):
-    held: list[Annotated[str, one_of(_DRIVING_KEYS, "input")]] = []
+    held: list[Annotated[str, one_of(_DRIVING_KEYS, "input")]] = Field([])
     ticks: Annotated[Count, Field(ge=1, le=1_000_000)]
 
 
@@ -143,7 +151,9 @@ class _LevelTable(SiteTable):
         heading, run = math.radians(self.start.heading), self.run.build() if self.run else None
         rules = self.model_dump_json(include={"unit", "polygon", "box", "post", "start", "bay"})
         fingerprint = hashlib.sha256(rules.encode()).hexdigest()
-        return Level(self.name, fingerprint, self.hint, site, vehicle, position, heading, bay, view, run)
+        return Level(
+            self.name, fingerprint, self.hint, site, vehicle, position, heading, bay, view, run
+        )
 
 
 def _build(table: Table, origin: str, folder: Path) -> Level:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from viewer.base.arrays import Array
+from viewer.vehicles.deferred import shapely
 from viewer.vehicles.rig import Pose, Rig
 
 BAR_WIDTH = 0.06  # of a tow bar and of a drawbar's eye, as a share of the unit's width
@@ -31,6 +32,10 @@ class Outline:
         """(parts, 4, 2) corners in the world, after any leading axes of `pose`."""
         axles, headings = pose.axles[..., self.units, :], pose.headings[..., self.units]
         return to_world(self.corners, axles[..., np.newaxis, :], headings[..., np.newaxis])
+
+    def polygons(self, pose: Pose) -> Array:
+        """The same, as shapely's polygons."""
+        return np.asarray(shapely.polygons(self.at(pose)))
 
     def bodies(self, pose: Pose) -> Array:
         return self.at(pose)[..., : len(self.widths), :, :]

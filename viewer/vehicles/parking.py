@@ -5,7 +5,6 @@ from functools import lru_cache
 
 import numpy as np
 
-from viewer.vehicles.deferred import shapely
 from viewer.vehicles.driving import TICK, Halt, Motion
 from viewer.vehicles.levels import Level
 from viewer.vehicles.outlines import outline_of, to_world
@@ -55,7 +54,7 @@ class Tally:
 
 
 def gap_at(site: Site, rig: Rig, pose: Pose) -> Gap:
-    return site.gap(shapely.polygons(outline_of(rig).at(pose)))
+    return site.gap(outline_of(rig).polygons(pose))
 
 
 def stop_at_contact(
@@ -91,13 +90,15 @@ def line_up(level: Level, rig: Rig) -> tuple[Pose, Site]:
     """
     outline, site = outline_of(rig), level.site
     along, across = np.meshgrid(np.linspace(-0.5, 1, 25), np.linspace(-1, 1, 5))
-    offsets = np.stack([along.ravel() * min(outline.length, 40), across.ravel() * rig.width], axis=1)
+    offsets = np.stack(
+        [along.ravel() * min(outline.length, 40), across.ravel() * rig.width], axis=1
+    )
     offsets = offsets[np.argsort(np.hypot(*offsets.T), kind="stable")]
     on_mark = rig.start(position=level.position, heading=level.heading)
-    corners = outline.at(on_mark)
     for shift in to_world(offsets, (0.0, 0.0), level.heading):
-        if not site.touches(shapely.polygons(corners + shift)).size:
-            return replace(on_mark, axles=on_mark.axles + shift), site
-    under = set(site.touches(shapely.polygons(corners))[1].tolist())
+        shifted = replace(on_mark, axles=on_mark.axles + shift)
+        if not site.touches(outline.polygons(shifted)).size:
+            return shifted, site
+    under = set(site.touches(outline.polygons(on_mark))[1].tolist())
     others = (each for index, each in enumerate(site.obstacles) if index not in under)
     return on_mark, Site(tuple(others), site.lines)

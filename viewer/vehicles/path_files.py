@@ -79,7 +79,9 @@ def _parse(lines: list[str]) -> Array:
 
 def _rows(lines: list[str], delimiter: str) -> Iterator[Row]:
     """The rows that hold anything, without comments or empty cells at the end."""
-    reader = csv.reader((line.rstrip() for line in lines), delimiter=delimiter, skipinitialspace=True)
+    reader = csv.reader(
+        (line.rstrip() for line in lines), delimiter=delimiter, skipinitialspace=True
+    )
     for row in reader:
         cells = [cell.strip() for cell in row]
         while cells and not cells[-1]:
@@ -167,9 +169,9 @@ def _values(cells: list[str], lines: list[int], delimiter: str) -> Array:
     if len(marks) == 2:  # every mark has three digits after it, so it could be grouping them
         marks = ["," if delimiter == ";" else "."]
         other = "." if delimiter == ";" else ","
-        if (index := next((i for i, cell in enumerate(cells) if other in cell), None)) is not None:
+        if doubtful := [index for index, cell in enumerate(cells) if other in cell]:
             raise refuse(
-                index,
+                doubtful[0],
                 f"is ambiguous: {other!r} could mark decimals or thousands. Save the file with "
                 "commas between values, decimal points and no grouping.",
             )

@@ -1,7 +1,7 @@
 """A rig's fixed dimensions, and the pose that changes as it drives. Metres, radians, kilograms."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 
@@ -16,7 +16,7 @@ from viewer.vehicles.kinematics import EXACT, HITCHES, place, roll
 MOST_TRAILERS = 100
 _KINGPIN_SETBACK = 0.9  # metres that a semitrailer's body usually reaches past its hitch
 
-_RULES = {
+_RULES: dict[str, Callable[[float], bool]] = {
     "finite": lambda value: True,
     "above 0": lambda value: value > 0,
     "0 or more": lambda value: value >= 0,
@@ -101,7 +101,7 @@ class Rig:
         position: ArrayLike = (0.0, 0.0),
         heading: float = 0.0,
     ) -> Pose:
-        """The pose with the rear axle at `position`. The rig is straight unless angles are given."""
+        """The pose with the rear axle at `position`. The rig is straight by default."""
         count = len(self.trailers)
         angles = np.zeros(count) if hitch_angles is None else hitch_angles
         parts = (

@@ -12,7 +12,8 @@ from viewer.vehicles.outlines import outline_of
 from viewer.vehicles.rig import Rig
 
 LARGEST_TURN, LARGEST_RADIUS = 1080, 10_000  # degrees, metres
-_MOST_SAMPLES = 3e6  # points times units, which take about 100 bytes each
+# Points times units. Each takes about 100 bytes and 2 µs.
+_QUICK_SAMPLES, _MOST_SAMPLES = 2e5, 3e6
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,11 @@ class Route:
             return f"{station:,.1f} m along the path, at ({x:z.2f}, {y:z.2f})"
         past = station - abs(self.turn.angle) * self.turn.radius
         if station < 0 or past > 0:
-            return f"{-station:.1f} m before the turn" if station < 0 else f"{past:.1f} m past the turn"
+            return (
+                f"{-station:.1f} m before the turn"
+                if station < 0
+                else f"{past:.1f} m past the turn"
+            )
         return f"{math.degrees(station / self.turn.radius):.0f}° into the turn"
 
 
@@ -73,17 +78,17 @@ def path_route(rig: Rig, points: Array) -> Route:
         )
     stations = np.linspace(0, along[-1], math.ceil(along[-1] / _spacing(rig, along[-1])) + 1)
     even = np.stack([np.interp(stations, along, column) for column in points.T], axis=1)
-    chords = np.diff(even, axis=0)
-    return Route(even, np.arctan2(*np.concatenate([chords[:1], chords]).T[::-1]), stations)
+    across, up = np.gradient(even, axis=0).T
+    return Route(even, np.arctan2(up, across), stations)
 
 
 def _spacing(rig: Rig, length: float) -> float:
-    """Metres between points: fine enough for radii to a millimetre, unless memory forbids it."""
-    shortest = float(rig._links[:, 1].min(initial=rig.wheelbase))
-    affordable = length * (len(rig.trailers) + 1) / _MOST_SAMPLES
-    if affordable > shortest / 8:
+    """Metres between points: 5 cm at most, or up to an eighth of an axle's reach on a long job."""
+    shortest, units = float(rig._links[:, 1].min(initial=rig.wheelbase)), len(rig.trailers) + 1
+    finest, coarsest = min(0.05, shortest / 40), shortest / 8
+    if length > (longest := coarsest * _MOST_SAMPLES / units):
         raise InputError(
-            f"A route of {length / 1000:,.1f} km is over the limit of "
-            f"{length * shortest / 8 / affordable / 1000:,.1f} km for this rig. Sweep it in parts."
+            f"A route of {length / 1000:,.1f} km is over the limit of {longest / 1000:,.1f} km "
+            "for this rig. Sweep it in parts, and check that its points are in metres."
         )
-    return max(min(0.05, shortest / 40), affordable)
+    return max(finest, min(length * units / _QUICK_SAMPLES, coarsest))

@@ -122,10 +122,10 @@ class _LineTable(Section):
 class SiteTable(Section):
     name: Name = ""
     unit: Unit = "m"
-    polygon: Annotated[list[_PolygonTable], Field(max_length=_MOST_ITEMS)] = []
-    box: Annotated[list[_BoxTable], Field(max_length=_MOST_ITEMS)] = []
-    post: Annotated[list[_PostTable], Field(max_length=_MOST_ITEMS)] = []
-    line: Annotated[list[_LineTable], Field(max_length=_MOST_ITEMS)] = []
+    polygon: list[_PolygonTable] = Field([], max_length=_MOST_ITEMS)
+    box: list[_BoxTable] = Field([], max_length=_MOST_ITEMS)
+    post: list[_PostTable] = Field([], max_length=_MOST_ITEMS)
+    line: list[_LineTable] = Field([], max_length=_MOST_ITEMS)
 
     def site(self, origin: tuple[float, float] = (0.0, 0.0)) -> Site:
         """In metres from `origin`, which is in the file's unit."""

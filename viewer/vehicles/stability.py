@@ -96,7 +96,7 @@ def _recoverable_set(links: Array, lock: float) -> tuple[Array, Array]:
     for row, stride in enumerate(strides):  # the trapezoid rule, which is stable at any stride
         half = dynamics * stride / 2
         effects[row] = steering = np.linalg.solve(np.eye(count) - half, steering + half @ steering)
-    switches = np.linspace(150, 480, 48 // (count - 1)).astype(int)
+    switches = np.linspace(150, 480, 72 // (count - 1)).astype(int)
     normals = np.linalg.svd(effects[list(itertools.combinations(switches, count - 1))])[2][:, -1]
     normals *= np.copysign(1.0, normals[:, -1:])
     normals[:, -1] = np.maximum(normals[:, -1], 1e-12)

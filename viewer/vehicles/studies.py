@@ -46,7 +46,10 @@ class Study:
     def rows(self) -> list[tuple[str, str]]:
         """The name and the value of each figure."""
         sweep = self.sweep
-        rows = [(f"{name.capitalize()} radius", f"{math.hypot(*at):.2f} m") for name, at in sweep.radii.items()]
+        rows = [
+            (f"{name.capitalize()} radius", f"{math.hypot(*at):.2f} m")
+            for name, at in sweep.radii.items()
+        ]
         rows.append(("Swept width", f"{sweep.swept_width:.2f} m"))
         rows.append(("Largest steering angle", f"{math.degrees(sweep.max_steer):.1f}°"))
         if sweep.rig.trailers:

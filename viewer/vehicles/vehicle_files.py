@@ -8,8 +8,9 @@ from typing import Annotated, Self
 import pydantic
 from pydantic import Field
 
-from viewer.base.documents import Number, Section, Shelf, Table, validate
+from viewer.base.documents import Document, Number, Section, Shelf, Table, validate
 from viewer.base.errors import InputError
+from viewer.base.values import fold
 from viewer.vehicles.fields import METRES, Name, Unit, one_of
 from viewer.vehicles.rig import MOST_TRAILERS, Rig, Trailer
 
@@ -58,7 +59,7 @@ class _VehicleTable(Section):
     steer_rate: Annotated[Number, Field(ge=1, le=3600)] = 40
     mass: _Mass | None = None
     look: Annotated[str, one_of(VEHICLE_LOOKS, "look")] | None = None
-    trailer: Annotated[list[_TrailerTable], Field(max_length=MOST_TRAILERS)] = []
+    trailer: list[_TrailerTable] = Field([], max_length=MOST_TRAILERS)
 
     @pydantic.model_validator(mode="after")
     def _check_steering(self) -> Self:
@@ -104,7 +105,14 @@ def _build(table: Table, origin: str, folder: Path) -> Rig:
     return validate(_VehicleTable, table, origin).build()
 
 
-VEHICLES = Shelf("vehicle", Path(__file__).parent / "rigs", _build)
+class _Garage(Shelf[Rig]):
+    def open(self, source: object, folder: Path = Path()) -> Document[Rig]:
+        """AASHTO's name P/T would be taken for a path, and no file can have it."""
+        is_camper = isinstance(source, str) and fold(source) == "p/t"
+        return super().open("P-T" if is_camper else source, folder)
+
+
+VEHICLES = _Garage("vehicle", Path(__file__).parent / "rigs", _build)
 
 
 def with_trailers(rig: Rig, count: int | None) -> Rig:

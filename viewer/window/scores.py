@@ -33,7 +33,7 @@ def record(event: Event) -> str:
         try:
             bests = _read(path)
         except InputError:
-            kept = path.rename(unused_path(path.parent, "scores-damaged", path.suffix))
+            kept = path.rename(unused_path(path.parent, "scores-unreadable", path.suffix))
             bests, aside = {}, f" The old scores could not be read, and are now in {kept}."
         if (best := bests.get(run.contest)) and best.score >= run.score:
             return f"Scored {run.score}. Your best is {best.score}."

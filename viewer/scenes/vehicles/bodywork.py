@@ -61,10 +61,8 @@ def _digger(kit: Kit, body: Body, wheelbase: float, paint: Colour) -> None:
     kit.rod(hull.at(0.42), hull.at(0.42), 0.06 * width, paint, gloss=1)
     _headlamps(kit, hull.front, 0.62 * width)
     for aside in np.linspace(-0.42, 0.42, 5) * width:
-        style = {"aside": aside, "front_width": 0.04 * width}
-        kit.box(
-            bucket.at(0.6), bucket.front, 0.11 * width, palette.PANEL, role=Role.BUCKET, **style
-        )
+        tooth = (bucket.at(0.6), bucket.front, 0.11 * width, palette.PANEL)
+        kit.box(*tooth, aside=aside, front_width=0.04 * width, role=Role.BUCKET)
     for rear, front, share, colour, role in (
         (0.0, 0.76, 1.0, _tint(palette.STEEL, 0.35), Role.BUCKET),
         (0.16, 0.64, 0.9, palette.CHASSIS, Role.BUCKET),
@@ -90,8 +88,8 @@ def _lorry_cab(kit: Kit, cab: Body, paint: Colour) -> None:
     kit.box(cab.at(0.3), cab.front, 0.68 * width, _shade(paint, 0.08), corner=0.45, gloss=0.9)
     kit.box(house.rear, house.front, width, paint, corner=0.3, gloss=0.7)
     _cabin(kit, Body(house.at(0.45), house.at(0.95), 0.88 * width), (0, 0.55), paint)
-    fairing = {"front_width": 0.6 * width, "corner": 0.3, "gloss": 0.7}
-    kit.box(house.at(0.04), house.at(0.66), 0.84 * width, _tint(paint, 0.22), **fairing)
+    fairing = (house.at(0.04), house.at(0.66), 0.84 * width, _tint(paint, 0.22))
+    kit.box(*fairing, front_width=0.6 * width, corner=0.3, gloss=0.7)
     _headlamps(kit, cab.front, 0.9 * width)
 
 
@@ -149,13 +147,13 @@ def _boat(kit: Kit, body: Body, paint: Colour) -> None:
             (0.73, 0.89, 0.85, 0.5),
             (0.88, 1, 0.52, 0.05),
         ):
-            taper = {"front_width": narrow * hull.width, "corner": 0.02}
-            kit.box(hull.at(rear), hull.at(front), wide * hull.width, colour, **taper)
+            plank = (hull.at(rear), hull.at(front), wide * hull.width, colour)
+            kit.box(*plank, front_width=narrow * hull.width, corner=0.02)
     kit.box(body.at(0.14), body.at(0.56), 0.68 * width, _shade(palette.CARGO[0], 0.55), corner=0.25)
     kit.box(body.at(0.15), body.at(0.23), 0.6 * width, palette.PANEL, corner=0.3, gloss=0.4)
     kit.pair(body.at(0.38), body.at(0.47), 0.24 * width, palette.PANEL, 0.17 * width)
-    screen = {"front_width": 0.6 * width, "corner": 0.4, "gloss": 1.0}
-    kit.box(body.at(0.54), body.at(0.62), 0.76 * width, palette.GLASS, **screen)
+    screen = (body.at(0.54), body.at(0.62), 0.76 * width, palette.GLASS)
+    kit.box(*screen, front_width=0.6 * width, corner=0.4, gloss=1)
     kit.box(body.rear, body.at(0.13), 0.22 * width, palette.CHASSIS, corner=0.8, gloss=1)
 
 

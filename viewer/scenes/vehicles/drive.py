@@ -33,9 +33,7 @@ class Drive(Scene):
         vehicle: Document[Rig] = document_setting(
             "bucket-car", VEHICLES, help=cockpit.VEHICLE_HELP, key="V"
         )
-        trailers: int | None = setting(
-            None, low=0, high=MOST_TRAILERS, help=cockpit.TRAILERS_HELP
-        )
+        trailers: int | None = setting(None, low=0, high=MOST_TRAILERS, help=cockpit.TRAILERS_HELP)
         top_speed: float = setting(
             8.0, low=1, high=30, unit="m/s", help="Going forward. Reverse is half, up to 2.5 m/s."
         )

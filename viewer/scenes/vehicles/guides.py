@@ -75,7 +75,7 @@ def note_assist(picture: Picture, rig: Rig) -> None:
         picture.note(f"The assist steers at most {MOST_STEERED} trailers", colour=palette.WARNING)
     else:
         steered = "the last trailer" if rig.trailers else "the tail"
-        picture.note(f"Assist: in reverse, left and right steer {steered}", colour=palette.CHAINS)
+        picture.note(f"Assist on: in reverse you steer {steered}", colour=palette.CHAINS)
 
 
 def _rehearsal(rig: Rig, motion: Motion, wheel: int, distance: float) -> Pose | None:

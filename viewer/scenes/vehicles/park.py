@@ -67,7 +67,7 @@ class Park(Scene):
 
     @property
     def _contest(self) -> str:
-        """What a best score belongs to: this level and this rig, whatever their files are called."""
+        """What a best score belongs to: this level and this rig, under any names."""
         contents = repr((self._level.fingerprint, self._rig))
         return hashlib.sha256(contents.encode()).hexdigest()[:16]
 

@@ -45,7 +45,9 @@ def _inset(shapes: _Shapes, metres: float) -> _Shapes:
 
 def _shadow(picture: Picture, shapes: _Shapes, height: float) -> None:
     starts, ends = np.add(edges_of(shapes), height * _FALL)
-    picture.segments(starts, ends, 0.14 * height, faded(palette.SHADOW, 0.7), softness=0.16 * height)
+    picture.segments(
+        starts, ends, 0.14 * height, faded(palette.SHADOW, 0.7), softness=0.16 * height
+    )
 
 
 def _speckles(shapes: _Shapes, spacing: float) -> Array:
@@ -68,6 +70,7 @@ def _water(picture: Picture, shapes: _Shapes) -> None:
 
 
 def _grass(picture: Picture, shapes: _Shapes) -> None:
+    shapes = list(shapely.get_parts(shapely.union_all(shapes)))  # no kerb between two lawns
     kerb = mix(palette.ASPHALT, palette.CONCRETE, 0.7)
     _area(picture, shapes, kerb, kerb)
     _area(picture, _inset(shapes, 0.16), palette.GRASS, palette.GRASS)
@@ -109,8 +112,8 @@ def _parked(picture: Picture, shapes: _Shapes, look: str) -> None:
     for number, shape in enumerate(shapes):
         centre, length, width, heading = _box_of(shape)
         length, width = max(round(length, 3), 0.001), max(round(width, 3), 0.001)
-        overhangs = {"front_overhang": 0.2 * length, "rear_overhang": 0.2 * length}
-        rig = Rig(0.6 * length, width=width, look=look, **overhangs)  # type: ignore[arg-type]
+        end = 0.2 * length
+        rig = Rig(0.6 * length, width=width, front_overhang=end, rear_overhang=end, look=look)
         pose = rig.start(position=to_world((-0.3 * length, 0), centre, heading), heading=heading)
         paint = palette.PARKED_PAINTS[(number + number // 3) % len(palette.PARKED_PAINTS)]
         paint_rig(picture, rig, pose, Working(headlamps=False), paint=paint)
@@ -137,7 +140,11 @@ def _trees(picture: Picture, shapes: _Shapes) -> None:
     picture.discs(fallen, radii, palette.SHADOW, softness=0.3 * radii)
     centres, radii = centres[:, np.newaxis], radii[:, np.newaxis]
     turned = centres.sum(axis=-1)  # so that no two trees are alike
-    for count, reach, size, light in ((9, 0.62, 0.38, 0.45), (6, 0.36, 0.38, 0.8), (2, 0.12, 0.3, 1)):
+    for count, reach, size, light in (
+        (9, 0.62, 0.38, 0.45),
+        (6, 0.36, 0.38, 0.8),
+        (2, 0.12, 0.3, 1),
+    ):
         bearings = turned + math.tau * np.arange(count) / count
         boughs = to_world(np.multiply.outer(reach * radii, (1, 0)), centres, bearings)
         picture.discs(boughs, size * radii, mix(palette.GRASS, palette.LEAVES, light), gloss=0.35)

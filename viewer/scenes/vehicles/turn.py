@@ -157,8 +157,9 @@ def _plan_of(study: Study) -> _Plan:
     swept, backdrop = study.sweep, blank_backdrop()
     points = swept.route.points
     size = np.ptp(points, axis=0).max() + outline_of(swept.rig).length
-    ground = envelope(swept, precision=size / 5000)
-    backdrop.triangles(triangles_of(ground), mix(palette.ROAD, palette.VEHICLES, 0.1))
+    # About a quarter of a pixel, and coarser for a long train, whose hulls take seconds to unite.
+    ground = envelope(swept, precision=size * (1 + len(swept.rig.trailers) / 20) / 4000)
+    backdrop.triangles(triangles_of(ground), mix(palette.ROAD, palette.BLUE_INK, 0.14))
     backdrop.lines(*edges_of(ground), faded(palette.VEHICLES, 0.9), width=1.75)
 
     samples = swept.samples(size / 160)

@@ -1,6 +1,6 @@
 """The snow step against NumPy, and the time that the program takes to start.
 
-Run it from the checkout, on an idle machine: python -m scripts.benchmark_step
+Run it from the checkout, on an idle machine with a display: xvfb-run -a python -m scripts.benchmark_step
 """
 
 import statistics
@@ -13,9 +13,8 @@ from collections.abc import Callable
 import numpy as np
 
 import viewer
+from scripts.targets import Targets
 from viewer.base.arrays import Array
-from viewer.gl.context import has_display
-from viewer.stress.report import processor_name
 
 _CONTROLS = viewer.Controls(pointer=(0.4, 0.2))
 
@@ -59,12 +58,8 @@ def medians(*works: Callable[[], object], rounds: int, repeats: int) -> list[flo
     return [statistics.median(times) for times in samples]
 
 
-def report(what: str, figure: str, target: str, met: bool) -> None:
-    print(f"| {what} | {figure} | {target} | {'met' if met else 'MISSED'} |")
-
-
 def main() -> None:
-    print(f"{processor_name()}\n\n| Work | Measured | Target | |\n|---|---|---|---|")
+    targets = Targets()
     scene, random = viewer.create("snow", flakes=1_000_000), np.random.default_rng(0)
     copy = scene.state()["positions"]
     scratch = np.empty_like(copy)
@@ -75,7 +70,9 @@ def main() -> None:
         repeats=20,
     )
     figure = f"{ours:.2f} ms against {plain:.1f} ms: {plain / ours:.1f} times as fast"
-    report("1M flakes, against the classic formula in NumPy", figure, "15", plain / ours >= 15)
+    targets.report(
+        "1M flakes, against the classic formula in NumPy", figure, "15", plain / ours >= 15
+    )
 
     scene.change(flakes=10_000_000)
     buffer = scene._state["positions"]
@@ -86,22 +83,16 @@ def main() -> None:
         repeats=10,
     )
     figure = f"{ours:.1f} ms against {plain:.1f} ms: {ours / plain:.2f} times as long"
-    report("10M flakes, against one in-place multiply", figure, "1.5", ours / plain <= 1.5)
+    targets.report("10M flakes, against one in-place multiply", figure, "1.5", ours / plain <= 1.5)
 
     tracemalloc.start()
     scene.step(_CONTROLS)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    report("Memory taken by a step of 10M", f"{peak / 1000:.0f} kB", "no growth", peak < 100_000)
+    targets.report(
+        "Memory taken by a step of 10M", f"{peak / 1000:.0f} kB", "no growth", peak < 100_000
+    )
 
-    screen = [] if has_display() else ["xvfb-run", "-a"]
-    if screen:  # start the virtual screen once, outside the timing
-        subprocess.run([*screen, sys.executable, "-m", __spec__.name, "--start-up"], check=True)
-    else:
-        start_up()
-
-
-def start_up() -> None:
     for what, arguments, target in (
         ("`--help`", ["-m", "viewer", "--help"], 0.3),
         ("First frame, warm cache", ["-c", _FIRST_FRAME], 2.0),
@@ -112,9 +103,11 @@ def start_up() -> None:
             rounds=1,
             repeats=7,
         )
-        report(what, f"{milliseconds / 1000:.2f} s", f"{target} s", milliseconds < 1000 * target)
+        targets.report(
+            what, f"{milliseconds / 1000:.2f} s", f"{target} s", milliseconds < 1000 * target
+        )
+    targets.end()
 
 
 if __name__ == "__main__":
-    sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
-    start_up() if "--start-up" in sys.argv else main()
+    main()

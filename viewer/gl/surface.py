@@ -18,6 +18,8 @@ from viewer.gl.renderer import Renderer
 Size = tuple[int, int]
 LONGEST_SIDE = 16_384  # pixels
 _BYTES_A_PIXEL = 20  # the colour and snow targets, and the copies made to read and encode them
+# moderngl reads GL_COLOR_ATTACHMENT0 plus a number, and a window has only GL_BACK.
+_BACK_BUFFER = 0x0405 - 0x8CE0
 
 
 @dataclass
@@ -30,7 +32,8 @@ class Surface:
     def read(self) -> Array:
         """The pixels as uint8 (height, width, 3), top row first."""
         width, height = self.size
-        data = self.framebuffer.read(viewport=(0, 0, width, height), components=3)
+        attachment = 0 if self.framebuffer.glo else _BACK_BUFFER
+        data = self.framebuffer.read((0, 0, width, height), components=3, attachment=attachment)
         return np.frombuffer(data, np.uint8).reshape(height, width, 3)[::-1].copy()
 
 

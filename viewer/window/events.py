@@ -134,8 +134,7 @@ class Router:
             )
         tile = self._tile_under_pointer()
         if application.panel:
-            application.panel.move(self._pixel)
-            application.panel.button(button, action == glfw.PRESS)
+            application.panel.button(button, action == glfw.PRESS, self._pixel)
         if action == glfw.RELEASE:
             if self._dragging.pop(button, None) == "scene":
                 self._bench.release("press")

@@ -95,10 +95,13 @@ class Panel:
         if self.covers(pixel):
             self._last_input = time.perf_counter()
 
-    def button(self, button: int, down: bool) -> None:
+    def button(self, button: int, down: bool, pixel: tuple[float, float]) -> None:
+        self.move(pixel)
         if button < imgui.MouseButton.COUNT:
             self._io.add_mouse_button_event(button, down)
-            self._unsettled = _FRAMES_TO_SETTLE
+            self._last_input = time.perf_counter()
+            if down and (self.covers(pixel) or self.has_keyboard):
+                self._unsettled = _FRAMES_TO_SETTLE
 
     def scroll(self, across: float, up: float) -> None:
         self._io.add_mouse_wheel_event(across, up)

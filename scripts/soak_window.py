@@ -1,0 +1,168 @@
+"""A real window under a storm of random events, sent the way that glfw's callbacks send them."""
+
+import contextlib
+import gc
+import random
+import re
+import statistics
+import tempfile
+import time
+from pathlib import Path
+
+import glfw
+import moderngl
+import numpy as np
+import psutil
+
+from viewer.base.errors import KinetoscopeError
+from viewer.core.recording import Recording
+from viewer.core.settings import Declaration, declarations
+from viewer.scenes.catalogue import SCENES, presets
+from viewer.window.application import Application
+from viewer.window.keys import BY_KEY
+from viewer.window.shell import Shell
+from viewer.window.workbench import Workbench
+
+_KEYS = [key for key in BY_KEY if key not in ("ESCAPE", "F9", "F11", "F12", "Ctrl+S")]
+_RARE_KEYS = ["ESCAPE", "F9", "F11", "F12", "Ctrl+S"]
+_LETTERS = list("BEFIJKLMNOQUVXYZ")  # those that scenes may take
+_MODIFIERS = {"": 0, "Shift": glfw.MOD_SHIFT, "Ctrl": glfw.MOD_CONTROL}
+_GL_TYPES = (moderngl.Buffer, moderngl.Texture, moderngl.Framebuffer, moderngl.VertexArray)
+_UNFORESEEN = re.compile(r"\w+\.py, line \d+")  # in the account of an error that is not ours
+_SLOW_FRAME = 0.15  # seconds; counts are then put back, or the soak would take days
+_BURST = 4  # events to a frame
+_SAMPLES = 30
+
+
+class Storm:
+    def __init__(self, application: Application, seed: int) -> None:
+        self._application, self._bench = application, application.bench
+        self._random = random.Random(seed)
+        self._send = application.shell.events.append
+
+    def blow(self) -> None:
+        kinds = {self._key: 40, self._move: 25, self._click: 14, self._scroll: 4, self._set: 10}
+        kinds |= {self._rewind: 3, self._resize: 2, self._drop: 1, self._lose_focus: 1}
+        self._random.choices(list(kinds), list(kinds.values()))[0]()
+
+    def _key(self) -> None:
+        key = self._random.choice(_RARE_KEYS if self._random.random() < 0.02 else _KEYS + _LETTERS)
+        if len(key) == 1 and not key.isalnum():
+            self._send(("key", (glfw.KEY_UNKNOWN, 0, glfw.PRESS, 0)))
+            self._send(("character", (ord(key),)))
+        elif key != "ESCAPE" or (self._application.open and not self._application.shell.events):
+            modifier, _, name = key.rpartition("+")
+            for action in (glfw.PRESS, glfw.RELEASE)[: self._random.choice([1, 2, 2])]:
+                self._send(("key", (getattr(glfw, f"KEY_{name}"), 0, action, _MODIFIERS[modifier])))
+
+    def _move(self) -> None:
+        size = glfw.get_window_size(self._application.shell.handle)
+        self._send(("motion", tuple(self._random.uniform(-20, side + 20) for side in size)))
+
+    def _click(self) -> None:
+        button = self._random.choice([0, 0, 0, 1, 2])
+        self._send(("button", (button, glfw.PRESS, 0)))
+        if self._random.random() < 0.5:
+            self._move()
+        self._send(("button", (button, glfw.RELEASE, 0)))
+
+    def _scroll(self) -> None:
+        self._send(("scroll", (0, self._random.gauss(0, 4))))
+
+    def _set(self) -> None:
+        declared = self._random.choice([*declarations(self._bench.active.scene.Settings).values()])
+        with contextlib.suppress(KinetoscopeError):
+            self._bench.change({declared.name: self._value_for(declared)})
+
+    def _value_for(self, declared: Declaration) -> object:
+        if declared.low is None or declared.high is None or self._random.random() < 0.1:
+            return self._random.choice(declared.choices or (True, False, "auto", "teal", -1))
+        value = declared.low - 1 + (declared.high - declared.low + 1) ** self._random.random()
+        return min(round(value), 50_000) if declared.kind == "integer" else value
+
+    def _rewind(self) -> None:
+        with contextlib.suppress(KinetoscopeError):
+            self._bench.seek(self._random.randint(0, self._bench.active.playback.end))
+        self._bench.paused = False
+
+    def _resize(self) -> None:
+        size = (self._random.choice([1, 40, 333, 640, 801]) for _ in "xy")
+        glfw.set_window_size(self._application.shell.handle, *size)
+
+    def _drop(self) -> None:
+        files = [*(preset.path for preset in presets().values()), *sorted(Path().iterdir())]
+        self._send(("drop", ([str(self._random.choice(files))],)))
+
+    def _lose_focus(self) -> None:
+        self._send(("focus", (0,)))
+
+
+def _check(application: Application) -> None:
+    bench, panel = application.bench, application.panel
+    refusal = panel and panel._fields.refusal
+    for message in (bench.toast and bench.toast.text, refusal and refusal[2]):
+        if message and _UNFORESEEN.search(message):
+            raise RuntimeError(message)
+    if (error := application.shell.renderer.context.error) != "GL_NO_ERROR":
+        raise RuntimeError(error)
+    for tile in bench.shown:
+        if tile.playback.fault:
+            raise RuntimeError(f"{tile.playback.fault} Settings: {vars(tile.scene.settings)}")
+        if not all(np.isfinite(array).all() for array in tile.scene._state.values()):
+            raise RuntimeError(f"The state of {tile.scene.name} is not finite.")
+
+
+def _calm_down(bench: Workbench) -> None:
+    for tile in bench.shown:
+        declared = declarations(tile.scene.Settings).values()
+        large = {each.name: each.default for each in declared if each.kind in ("integer", "number")}
+        with contextlib.suppress(KinetoscopeError):
+            bench.change(large, tile)
+        tile.reset_view()
+
+
+def _draw_until_handled(application: Application) -> None:
+    while True:
+        began = time.perf_counter()
+        application.frame()
+        _check(application)
+        if time.perf_counter() - began > _SLOW_FRAME:
+            _calm_down(application.bench)
+        if not (application.panel and application.panel.settling):
+            return
+
+
+def _footprint(application: Application) -> tuple[float, int]:
+    """Megabytes and OpenGL objects, without the two stores that have a fixed ceiling."""
+    gc.collect()
+    renderer = application.shell.renderer
+    objects = sum(type(each) in _GL_TYPES for each in gc.get_objects()) - len(renderer._text._lines)
+    return (psutil.Process().memory_info().rss - application.bench._archive.size) / 1e6, objects
+
+
+def soak_window(events: int, seed: int) -> None:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        contextlib.chdir(folder),
+        Shell((640, 480), "Soak", vsync=False) as shell,
+    ):
+        bench = Workbench(Recording(SCENES["snow"], seed), software=shell.renderer.software)
+        application, samples = Application(shell, bench), []
+        for scene_class in SCENES.values():  # what is loaded once is not growth
+            bench.show_scene(scene_class)
+            application.frame()
+        storm = Storm(application, seed)
+        for event in range(events):
+            storm.blow()
+            if event % _BURST == 0:
+                _draw_until_handled(application)
+            if event % max(events // _SAMPLES, 1) == 0:
+                samples.append(_footprint(application))
+        application.capture.finish_film()
+
+    names, allowances = ("Memory, MB", "OpenGL objects"), (100, 25)
+    for name, allowance, series in zip(names, allowances, zip(*samples, strict=True), strict=True):
+        first, middle, last = map(statistics.median, np.array_split(series, 3))
+        print(f"{name}, by thirds of {events:,} events: {first:.0f}, {middle:.0f}, {last:.0f}")
+        if last > middle + allowance:
+            raise SystemExit(f"{name} did not level off.")

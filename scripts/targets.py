@@ -1,0 +1,20 @@
+"""The table that a benchmark prints, and its exit status."""
+
+import sys
+
+from viewer.base.threads import thread_count
+from viewer.stress.report import processor_name
+
+
+class Targets:
+    def __init__(self) -> None:
+        self._missed = 0
+        print(f"{processor_name()}, {thread_count()} threads\n")
+        print("| Work | Measured | Target | |\n|---|---|---|---|", flush=True)
+
+    def report(self, work: str, figure: str, target: str, met: bool) -> None:
+        self._missed += not met
+        print(f"| {work} | {figure} | {target} | {'met' if met else 'MISSED'} |", flush=True)
+
+    def end(self) -> None:
+        sys.exit(f"Targets missed: {self._missed}" if self._missed else 0)

@@ -1,0 +1,32 @@
+"""Short runs of scripts/soak.py, and proof that it can fail."""
+
+import subprocess
+import sys
+
+import pytest
+
+import viewer
+from scripts.soak_scenes import breach, soak_scenes
+from tests.support.scenes import VARIANTS
+
+
+def test_a_storm_of_events_leaves_the_window_whole(desktop):
+    command = [sys.executable, "-m", "scripts.soak", "window", "--events", "600"]
+    done = subprocess.run(command, env=desktop.environment, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert "by thirds of 600 events" in done.stdout
+
+
+def test_every_scene_keeps_its_invariants_under_random_input(capsys):
+    soak_scenes(minutes=0.3, seed=1)
+    assert capsys.readouterr().out.count("allowance") == len(VARIANTS)
+
+
+@pytest.mark.parametrize(
+    ("name", "array"), [("reach", "joints"), ("drive", "axles"), ("snow", "positions")]
+)
+def test_a_broken_invariant_is_noticed(name, array):
+    scene = viewer.create(name)
+    first = scene.state()
+    scene._state[array] *= 1.01
+    assert breach(scene, first) > 1

@@ -56,6 +56,7 @@ def test_a_bad_problem_is_refused_by_name(function, joints, target, message):
         ({"limits": [(-1, 1), (1, -1)]}, r"limits\[1\] is 1 to -1"),
         ({"limits": [(NAN, 1), (-1, 1)]}, r"limits\[0\] is nan to 1"),
         ({"limits": [(0, INF), (-1, 1)]}, r"limits\[0\] is 0 to inf"),
+        ({"limits": [(1e20, 1e20), (-1, 1)]}, r"limits\[0\] is 1e\+20"),
         ({"tolerance": -1}, "tolerance cannot be -1"),
         ({"tolerance": NAN}, "tolerance cannot be nan"),
         ({"max_iterations": 2.5}, "max_iterations cannot be 2.5"),

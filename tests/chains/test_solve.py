@@ -136,6 +136,12 @@ def test_the_tolerance_is_met_with_no_iteration_to_spare(tolerance):
     assert (solution.reached, short.reached) == (True, False)
 
 
+def test_a_locked_joint_is_placed_to_the_last_bits_at_any_angle():
+    for angle in np.linspace(-7, 7, 1001):
+        joints = solve(chain([1]), (0, 0), limits=[(angle, angle)]).joints
+        assert_allclose(joints[1], (math.cos(angle), math.sin(angle)), rtol=0, atol=2e-15)
+
+
 def test_free_and_locked_joints_mix():
     limits = [(-np.inf, np.inf), (0.5, 0.5), (-np.pi, np.pi)]
     solution = solve(chain([1, 1, 1]), (-1.5, -0.5), limits=limits)

@@ -1,6 +1,5 @@
 """The door to the kernels: arguments become fresh arrays of one type, or are refused by name."""
 
-import math
 import numbers
 from typing import NoReturn
 
@@ -10,7 +9,7 @@ from numpy.typing import ArrayLike
 from viewer.base.arrays import Array
 from viewer.base.errors import InputError, quoted
 from viewer.base.memory import require_memory
-from viewer.chains.links import LARGEST_COORDINATE, SHORTEST_SEGMENT
+from viewer.chains.links import LARGEST_ANGLE, LARGEST_COORDINATE, SHORTEST_SEGMENT
 
 MOST_SEGMENTS = 10_000
 NO_LIMITS = np.empty((0, 2))
@@ -68,10 +67,10 @@ def check_count(value: object, name: str) -> int:
 def refuse_values(poses: Array, targets: Array, limits: Array) -> NoReturn:
     """Name the value that a kernel turned down. Kernels check as they go, which costs nothing."""
     for index, (low, high) in enumerate(limits.tolist()):
-        if not (low <= high and (math.isfinite(low + high) or -low == high)):
+        if not (low <= high and (abs(low + high) / 2 <= LARGEST_ANGLE or -low == high)):
             raise InputError(
-                f"limits[{index}] is {low:g} to {high:g}. Give finite radians, low then high, "
-                "or -inf and inf for a free joint. A range across 180° goes past pi, as in 2 to 4."
+                f"limits[{index}] is {low:g} to {high:g}. Give radians, low then high and within "
+                "±1e6, or -inf and inf for a free joint. A range across 180° is written as 2 to 4."
             )
     if not np.isfinite(targets).all():
         row = _first(~np.isfinite(targets))[0]

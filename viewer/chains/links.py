@@ -39,6 +39,7 @@ LINK = np.dtype(
 
 LARGEST_COORDINATE = 1e300  # the lengths of the longest chain then still add up
 SHORTEST_SEGMENT = 1e-300  # its reciprocal is then still finite
+LARGEST_ANGLE = 1e6  # radians, for the middle of a range; rounding then stays under 1e-9
 _SYMMETRIC = 1e-9  # a smaller lean to one side may be rounding
 
 
@@ -51,7 +52,7 @@ def set_limits(chain: Array, limits: Array, with_rotors: bool) -> bool:
         if len(limits):
             low, high = limits[index, 0], limits[index, 1]
             middle = (low + high) / 2
-            if not (low <= high and (math.isfinite(middle) or -low == high)):
+            if not (low <= high and (abs(middle) <= LARGEST_ANGLE or -low == high)):
                 return False
             if high - low < math.tau - 1e-6:  # a full turn may have been rounded to float32
                 link.low, link.high, link.middle = low, high, middle

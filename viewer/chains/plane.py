@@ -6,9 +6,11 @@ import numpy as np
 
 from viewer.base.kernels import inlined
 
-# Highest power first. Within an eighth of a turn, the next terms are below a float's last bit.
-_COSINE_SERIES = tuple((-1) ** term / math.factorial(2 * term) for term in range(8, -1, -1))
-_SINE_SERIES = tuple((-1) ** term / math.factorial(2 * term + 1) for term in range(8, -1, -1))
+# Rotors evenly round the circle, each the exact mirror image of its opposite number.
+_NOTCHES = 256
+_NOTCH = math.tau / _NOTCHES
+_UPPER_HALF = np.exp(1j * _NOTCH * np.arange(_NOTCHES // 2))
+_ROTORS = np.concatenate([_UPPER_HALF, [-1], _UPPER_HALF[:0:-1].conjugate()])
 
 
 @inlined
@@ -44,19 +46,16 @@ def unit(vector: complex, fallback: complex) -> complex:
 
 @inlined
 def rotor(angle: float) -> complex:
-    """cos + i sin, from the series for a quarter of the angle, squared twice.
+    """cos + i sin: the nearest notch, turned the rest of the way by a short series.
 
-    Placing segments is most of a solve, and this takes a third of the C library's time.
+    Placing segments is much of a solve, and this takes under half of the C library's time.
     """
-    quarter = wrapped(angle) / 4
-    square = quarter * quarter
-    cosine = sine = 0.0
-    for term in range(len(_COSINE_SERIES)):
-        cosine = cosine * square + _COSINE_SERIES[term]
-        sine = sine * square + _SINE_SERIES[term]
-    turn = complex(cosine, sine * quarter)
-    turn *= turn
-    return turn * turn
+    notch = np.rint(angle * (1 / _NOTCH))
+    rest = angle - notch * _NOTCH
+    square = rest * rest
+    cosine = 1 - square * (1 / 2 - square * (1 / 24 - square * (1 / 720)))
+    sine = rest * (1 - square * (1 / 6 - square * (1 / 120)))
+    return _ROTORS[int(notch) & (_NOTCHES - 1)] * complex(cosine, sine)
 
 
 @inlined

@@ -71,6 +71,12 @@ def test_a_long_trailer_never_swings_through_the_car_and_unwinding_frees_it():
     assert hitches([freed])[0, 0] < 75
 
 
+def test_a_train_that_amplifies_every_swing_stops_instead_of_failing():
+    rig = Rig(2.7, trailers=[Trailer(6, 3)] * 100)
+    motions = hold(rig, Motion(rig.start()), 5, FORWARD, LEFT)
+    assert np.abs(hitches(motions)).max() == pytest.approx(80, abs=1e-3)
+
+
 PATTERNS = [
     tuple(size * sign for sign in signs)
     for count, size in ((1, 55), (2, 20), (3, 8))

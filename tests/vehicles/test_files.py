@@ -120,6 +120,12 @@ def test_a_mistake_names_the_file_and_the_cause(folder, name, old, new, words):
         READERS[name](edited(folder, name, old, new))
 
 
+def test_an_empty_site_is_refused(tmp_path):
+    (path := tmp_path / "site.toml").touch()
+    with pytest.raises(InputError, match="no obstacles"):
+        read_site(path)
+
+
 def rows(form, points=POINTS):
     return "".join(form.format(x=x, y=y, n=n) + "\n" for n, (x, y) in enumerate(points, 1))
 
@@ -136,6 +142,8 @@ def rows(form, points=POINTS):
         "Point,Northing,Easting,Level\n" + rows("{n},{y},{x},12.5"),
         "# x y\n" + rows("{x:.6e} {y:.6e}"),
         rows("{x},{y}\n{x},{y}"),
+        "x,y\n" + rows("{x},{y}", POINTS[:3]) + "x,y\n" + rows("{x},{y}", POINTS[3:]),
+        "x,y\ncm,cm\n" + rows("{x},{y}", np.multiply(POINTS, 100)),
         "x (mm),y (mm)\n" + rows("{x},{y}", np.multiply(POINTS, 1000)),
     ],
     ids=lambda text: repr(text[:16]),
@@ -154,6 +162,10 @@ def test_a_path_as_people_save_it(tmp_path, text):
         ("x;y\n1.250;2.000\n3.500;4.000\n", "line 2: '1.250' is ambiguous"),
         ("x;y\n1,5;2\n3.5;4\n", "line 3: '3.5' has another decimal mark"),
         ("0,0\n1,n/a\n2,2\n", "line 2: 'n/a' is not a number"),
+        ("x,y\n0,\n1,1\n2,2\n", "line 2: it is ambiguous whether this is a title"),
+        ("n/a,0\n1,1\n2,2\n", "line 1: it is ambiguous whether this is a title"),
+        ("0,0\n#DIV/0!,1\n2,2\n", "line 2: '#DIV/0!' is not a number"),
+        ("id,x,y\n1,0,0\n2,5,1\nTotal,5,1\n", "line 4: this looks like a total"),
         ("0,0\n1\n2,2\n", "line 2: expected 2 values"),
         ("lat,lon\n51.5,0.1\n51.6,0.2\n", "longitudes and latitudes"),
         ("0,0\n1e300,1\n", "line 2: '1e300' is past the limit"),

@@ -69,7 +69,10 @@ def drive(
     speed = _change_speed(speed, wanted, _agility(rig), coasting=not pedal)
     if speed:
         room = _room(rig, pose, steer, math.copysign(1.0, speed))
-        speed = math.copysign(min(abs(speed), math.sqrt(2 * _CUSHION * room)), speed)
+        # The second bound keeps a tick's work small where hitches amplify each other's swing.
+        speed = math.copysign(
+            min(abs(speed), math.sqrt(2 * _CUSHION * room), 2 * room / TICK), speed
+        )
         pose, share = _advance_within_limits(rig, pose, steer, speed * TICK)
         if share < 1 or not room:
             halt = Halt.JACKKNIFE if math.copysign(1.0, speed) < 0 else Halt.TOO_TIGHT

@@ -180,4 +180,7 @@ LEVELS = _Course("level", Path(__file__).parent / "levels", _build)
 def read_site(path: Path) -> Site:
     """The obstacles in a site file, or in a level file."""
     table = read_table(path)
-    return validate(_LevelTable if "bay" in table else SiteTable, table, str(path)).site()
+    site = validate(_LevelTable if "bay" in table else SiteTable, table, str(path)).site()
+    if not site.obstacles:  # or an empty file would say that anything fits
+        raise InputError(f"{path} has no obstacles. Add a polygon, a box or a post.")
+    return site

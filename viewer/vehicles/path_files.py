@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator
+from itertools import zip_longest
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +18,8 @@ _DELIMITERS = "\t;|, "  # in the order that settles a tie: 1,5;2,5 is two number
 _UNITS = METRES | {"feet": METRES["ft"], "foot": METRES["ft"], "km": 1e3, "cm": 1e-2, "mm": 1e-3}
 _AXES = ({"x", "e", "east", "easting", "eastings"}, {"y", "n", "north", "northing", "northings"})
 _DEGREES = {"lat", "latitude", "lon", "long", "lng", "longitude"}
+_TOTALS = {"total", "totals", "sum", "average", "mean"}
+_COMMENT = re.compile(r"#(?!N/A$|[A-Z/0]+[!?]$)")  # but not a spreadsheet's #DIV/0! or #N/A
 _SPACES = " '’\u00a0\u202f"  # which group thousands, whatever the decimal mark  # noqa: RUF001
 
 
@@ -52,20 +55,22 @@ def _parse(lines: list[str]) -> Array:
     sample = filled[:40] + filled[-40:]
     delimiter = max(_DELIMITERS, key=lambda each: _tidiness(sample, each))
     rows = _rows(lines, delimiter)
-    header: Row | None = None
-    for first in rows:  # titles and notes, then perhaps a header, then the first point
-        if sum(map(_is_number, first[1])) >= 2 or (len(first[1]) == 2 and _is_number(first[1][0])):
+    preamble = []  # titles and notes, then perhaps a header
+    for first in rows:
+        if sum(map(_is_number, first[1])) >= 2:
             break
-        header = first if not header or _names_axes(first) or not _names_axes(header) else header
+        preamble.append(first)
     else:
         raise InputError(" has no points. Write an x and a y on each line.")
+    header = _header(preamble)
     columns, scales = _columns(header, first)
     width = max(len(first[1]), len(header[1]) if header else 0)
     if header and len(first[1]) > len(header[1]) and _names_axes(header):
         width = len(header[1])
+    repeats = [row for _, row in preamble[-2:]]
     numbers, cells = [], []
     for number, row in (first, *rows):
-        if header and row == header[1]:  # as where two files were joined
+        if row in repeats:  # as where two files were joined
             continue
         if not max(columns) < len(row) <= width:
             raise InputError(
@@ -74,7 +79,26 @@ def _parse(lines: list[str]) -> Array:
             )
         numbers.append(number)
         cells += [row[columns[0]], row[columns[1]]]
+    if _TOTALS.intersection(cell.casefold() for cell in row):
+        raise InputError(f", line {number}: this looks like a total, not a point. Remove it.")
     return _values(cells, numbers, delimiter).reshape(-1, 2) * scales
+
+
+def _header(preamble: list[Row]) -> Row | None:
+    """The last row that names x and y, with any row of units under it, or else the last row."""
+    named = [index for index, row in enumerate(preamble) if _names_axes(row)]
+    rest = preamble[named[-1] + 1 :] if named else preamble[-1:]
+    for number, cells in rest:
+        if any(map(_is_number, cells)):
+            raise InputError(
+                f", line {number}: it is ambiguous whether this is a title or a point that lacks "
+                "a value. Complete it, or remove it."
+            )
+    if not named:
+        return rest[0] if rest else None
+    number, names = preamble[named[-1]]
+    units = [" ".join(_UNITS.keys() & _words(cell)) for cell in rest[0][1]] if rest else []
+    return number, [" ".join(pair) for pair in zip_longest(names, units, fillvalue="")]
 
 
 def _rows(lines: list[str], delimiter: str) -> Iterator[Row]:
@@ -86,7 +110,7 @@ def _rows(lines: list[str], delimiter: str) -> Iterator[Row]:
         cells = [cell.strip() for cell in row]
         while cells and not cells[-1]:
             cells.pop()
-        if cells and cells[0].startswith("#"):  # which is also how NumPy writes a header
+        if cells and _COMMENT.match(cells[0]):  # which is also how NumPy writes a header
             cells = cells[1:] if cells[0] == "#" else [cells[0][1:].strip(), *cells[1:]]
             if not _names_axes((0, cells)):
                 continue

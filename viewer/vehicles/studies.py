@@ -63,18 +63,15 @@ class Study:
 
     @property
     def verdict(self) -> str | None:
-        if not self.fit:
+        if not (self.fit and (gap := self.fit.gap).obstacle):
             return None
-        gap = self.fit.gap
         x, y = gap.ends[1]
-        place = f"{gap.obstacle.name} at ({x:z.2f}, {y:z.2f})" if gap.obstacle else None
+        place = f"{gap.obstacle.name} at ({x:z.2f}, {y:z.2f})"
         if self.fit.sample is not None:
             where = self.sweep.route.describe(self.fit.sample)
             return f"Does not fit: the first hit is {place}, with the front axle {where}."
         if self.sweep.problem:
             return "Does not fit: it hits nothing, but cannot finish."
-        if not place:
-            return "Fits: the site has no obstacles."
         return f"Fits: the least clearance is {gap.width:.2f} m, to {place}."
 
     @property
@@ -85,7 +82,6 @@ class Study:
         """What `--json` writes: metres to a tenth of a millimetre, and degrees."""
         sweep, gap = self.sweep, self.fit.gap if self.fit else None
         radii = {name: round(math.hypot(*point), 4) for name, point in sweep.radii.items()}
-        nearest = gap if gap and gap.obstacle else None
         return {
             "vehicle": self.vehicle,
             "problem": sweep.problem,
@@ -95,9 +91,9 @@ class Study:
             "max_steer_deg": round(math.degrees(sweep.max_steer), 3),
             "max_hitch_deg": round(math.degrees(sweep.max_hitch), 3),
             "fits": self.fits,
-            "clearance_m": nearest and round(nearest.width, 4),
-            "obstacle": nearest and nearest.obstacle and nearest.obstacle.name,
-            "obstacle_point_m": nearest and nearest.ends[1].round(4).tolist(),
+            "clearance_m": gap and round(gap.width, 4),
+            "obstacle": gap and gap.obstacle and gap.obstacle.name,
+            "obstacle_point_m": gap and gap.ends[1].round(4).tolist(),
             "warning": self.warning,
         }
 

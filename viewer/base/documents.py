@@ -5,7 +5,7 @@ import os
 import re
 import tomllib
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any, Generic, TypeVar
 
@@ -134,7 +134,7 @@ class Shelf(Generic[ValueT]):
     def open(self, source: object, folder: Path = Path()) -> Document[ValueT]:
         """Open a built-in name, a path relative to `folder`, or an embedded table."""
         if isinstance(source, Document):
-            source = copy.deepcopy(source.table)
+            return replace(self.open(copy.deepcopy(source.table), folder), name=source.name)
         if isinstance(source, Mapping):
             origin = f"the embedded {self.kind}"
             table = _fold_keys(source, origin)

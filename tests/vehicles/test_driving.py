@@ -6,6 +6,7 @@ import pytest
 
 from viewer.vehicles import Rig, Trailer
 from viewer.vehicles.driving import Halt, Motion, drive, forecast
+from viewer.vehicles.outlines import outline_of
 from viewer.vehicles.stability import recoverable_angles
 from viewer.vehicles.vehicle_files import VEHICLES, with_trailers
 
@@ -138,6 +139,14 @@ def test_guides_end_where_the_rig_will_be():
     pose = bent(rig, 10, -5).pose
     ahead = forecast(rig, pose, 0.2, -4, samples=32)
     assert ahead.axles[-1] == pytest.approx(rig.advance(pose, 0.2, -4).axles, abs=1e-4)
+
+
+@pytest.mark.parametrize("name", VEHICLES.names)
+def test_no_added_trailer_runs_into_the_one_ahead_before_its_limit(name):
+    rig = with_trailers(VEHICLES.open(name).value, 3)
+    bodies = outline_of(rig).polygons(rig.start(hitch_angles=rig._hitch_limits))
+    for unit, trailer in enumerate(rig.trailers):
+        assert trailer.hitch <= 0 or not bodies[unit].intersects(bodies[unit + 1])
 
 
 def test_a_second_semitrailer_comes_with_a_dolly():

@@ -77,6 +77,15 @@ def test_a_folder_that_cannot_be_written_still_tells_the_score(book):
     assert scores.best_note(scene) is None
 
 
+def test_the_level_key_goes_through_the_course_and_shows_each_best():
+    scores.record(parked(viewer.create("park", level="kerbside"), 700))
+    bench, seen = Workbench(viewer.create("park"), software=True), []
+    for _ in range(3):
+        bench.cycle("level")
+        seen.append((bench.active.scene.settings.level.name, bench.active.best_score))
+    assert seen == [("back-in", None), ("kerbside", "best 700"), ("straight-back", None)]
+
+
 @pytest.mark.parametrize("rewound", [False, True])
 def test_a_live_win_is_kept_and_a_rewound_one_is_not(rewound):
     bench = Workbench(viewer.create("park"), software=True)

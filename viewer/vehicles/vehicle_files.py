@@ -126,8 +126,8 @@ def with_trailers(rig: Rig, count: int | None) -> Rig:
         ahead = trailers[-1] if trailers else rig
         clear = ahead.rear_overhang + 0.15 * model.width  # a hitch that leaves room to turn
         if model.hitch > 0:
-            overlaps = model.hitch + model.length - model._front < clear
-            trailers.append(replace(model, hitch=clear) if overlaps else model)
+            is_underneath = model.hitch < ahead.rear_overhang
+            trailers.append(replace(model, hitch=clear) if is_underneath else model)
         elif ahead.look == "dolly":
             trailers.append(model)
         else:

@@ -1,6 +1,6 @@
 """The snow step against NumPy, and the time that the program takes to start.
 
-Run it from the checkout, on an idle machine with a display: xvfb-run -a python -m scripts.benchmark_step
+Run it from the checkout, on an idle machine: xvfb-run -a python -m scripts.benchmark_step
 """
 
 import statistics

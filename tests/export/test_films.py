@@ -6,10 +6,12 @@ import numpy as np
 import pytest
 from PIL import Image, ImageSequence
 
-from tests.support.scenes import Counter
+import viewer
+from tests.support.scenes import Counter, run
 from viewer.core.recording import Recording
 from viewer.export import films
 from viewer.export.runs import export_run
+from viewer.scenes.catalogue import SCENES
 
 
 def ticks_shown(frames):
@@ -30,6 +32,16 @@ def test_a_gif_plays_at_the_scenes_speed(tmp_path):
     assert ticks_shown([frame for frame, _ in frames]) == pytest.approx(
         2.4 * np.arange(50), abs=0.7
     )
+
+
+def test_a_gifs_last_frame_has_the_scenes_colours(tmp_path):
+    export_run(Recording(SCENES["drive"]), 15, path := tmp_path / "a.gif", (200, 200), lambda: None)
+    with Image.open(path) as film:
+        film.seek(5)
+        shown = np.array(film.convert("RGB")).astype(int)
+    true = viewer.render(run(viewer.create("drive"), 12), size=(200, 200))
+    assert np.abs(shown - true).max() <= 16
+    assert np.abs(shown - true).mean() < 0.5
 
 
 def test_an_mp4_of_an_odd_size_has_a_frame_a_tick(tmp_path):

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import numpy as np
 from PIL import GifImagePlugin, Image
 
 from viewer.base.arrays import Array
@@ -15,6 +16,9 @@ from viewer.gl.surface import Size
 AddFrame = Callable[[Array], None]
 
 GIF_RATE = 25  # frames a second; a GIF's delays are whole hundredths of a second
+
+_UNCHANGED = 255  # the transparent index of a GIF's palette
+_LEAVE = 1  # the GIF disposal method that keeps a frame under the next
 
 
 def can_write_mp4() -> bool:
@@ -36,20 +40,41 @@ def filming(path: Path, size: Size, rate: int) -> Iterator[AddFrame]:
 
 @contextmanager
 def _gif(path: Path, size: Size, rate: int) -> Iterator[AddFrame]:
-    """Pillow's own `save_all` keeps every frame until the end, so its parts are used instead."""
+    """Pillow's own `save_all` keeps every frame until the end, so its parts are used instead.
+
+    A frame holds only the pixels that have changed, with colours chosen for them alone. That keeps
+    the file small, and a still background from flickering between palettes.
+    """
+    previous = np.full((size[1], size[0], 3), -1)
     with path.open("wb") as file:
 
         def add_frame(pixels: Array) -> None:
-            # Every third pixel each way is plenty to choose colours by, at a ninth of the cost.
-            colours = Image.fromarray(pixels[::3, ::3]).quantize(256, Image.Quantize.MAXCOVERAGE)
-            frame = Image.fromarray(pixels).quantize(palette=colours, dither=Image.Dither.NONE)
+            nonlocal previous
+            changed, previous = (pixels != previous).any(axis=-1), pixels
+            changed[0, 0] = True  # a palette needs one pixel at least
+            indices = np.full(changed.shape, _UNCHANGED, np.uint8)
+            indices[changed], colours = _quantise(pixels[changed])
+            frame = Image.fromarray(indices)
+            frame.putpalette(colours.tobytes())
             if not file.tell():
                 file.writelines(GifImagePlugin.getheader(frame.copy(), info={"loop": 0})[0])
-            chunks = GifImagePlugin.getdata(frame, duration=1000 // rate, include_color_table=True)
-            file.writelines(chunks)
+            style = {"duration": 1000 // rate, "transparency": _UNCHANGED, "disposal": _LEAVE}
+            file.writelines(GifImagePlugin.getdata(frame, include_color_table=True, **style))
 
         yield add_frame
         file.write(b";")  # the format's end marker
+
+
+def _quantise(pixels: Array) -> tuple[Array, Array]:
+    """An index for each of (n, 3) pixels, and the palette.
+
+    Pillow's grouping keeps rare colours. Taking each group's mean keeps the common ones true too.
+    """
+    grouped = Image.fromarray(pixels[np.newaxis]).quantize(_UNCHANGED, Image.Quantize.MAXCOVERAGE)
+    indices = np.asarray(grouped)[0]
+    sums = np.column_stack([np.bincount(indices, channel, 256) for channel in pixels.T])
+    counts = np.bincount(indices, minlength=256).clip(1)
+    return indices, np.round(sums / counts[:, np.newaxis]).astype(np.uint8)
 
 
 @contextmanager
@@ -57,7 +82,6 @@ def _mp4(path: Path, size: Size, rate: int) -> Iterator[AddFrame]:
     if not can_write_mp4():
         raise MachineError('MP4 needs the video extra. Run pip install "av>=13", or write a .gif.')
     import av
-    import numpy as np
 
     # H.264 halves the colour's resolution, so an odd side gets its last line twice.
     padding = ((0, size[1] % 2), (0, size[0] % 2), (0, 0))

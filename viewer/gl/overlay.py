@@ -11,8 +11,8 @@ from viewer.core.picture import Picture
 MARGIN = 20.0
 _CARD_WIDTH = 230.0
 _PADDING = 12.0
-_GAP = 8.0
-_CARD_HEIGHTS = {Plot: 140.0, Gauge: 48.0}
+_GAP = 4.0
+_CARD_HEIGHTS = {Plot: 140.0, Gauge: 24.0}
 _FOOTER = 44.0  # kept clear for the window's key hints
 
 
@@ -34,12 +34,14 @@ def lay_out(picture: Picture, screen: Picture, headroom: float) -> None:
             break
         left, right = width - MARGIN - _CARD_WIDTH, width - MARGIN
         draw_card(screen, left, bottom, right, top)
-        inside = (left + _PADDING, bottom + _PADDING, right - _PADDING, top - _PADDING - 4)
-        screen.text((inside[0], inside[3]), card.title, colour=palette.MUTED, size=12, align="left")
+        left, right = left + _PADDING, right - _PADDING
+        screen.text((left, top - 12), card.title, colour=palette.MUTED, size=12, align="left")
         if isinstance(card, Plot):
-            _draw_plot(screen, card, *inside)
+            _draw_plot(screen, card, left, bottom + _PADDING, right, top - 12)
         else:
-            _draw_gauge(screen, card, *inside)
+            _draw_gauge(
+                screen, card, left + max(text_width(card.title, 12), 46) + 8, right, top - 12
+            )
         top = bottom - _GAP
 
     if picture._banner:
@@ -99,16 +101,14 @@ def _draw_plot(
         screen.path(np.column_stack([xs, ys]), colours[name])
 
 
-def _draw_gauge(
-    screen: Picture, gauge: Gauge, left: float, bottom: float, right: float, top: float
-) -> None:
+def _draw_gauge(screen: Picture, gauge: Gauge, left: float, right: float, y: float) -> None:
     def place(value: float) -> tuple[float, float]:
         share = max(-1.0, min(value / gauge.limit, 1.0)) if gauge.limit > 0 else 0.0
-        return (left + right + share * (right - left)) / 2, bottom + 1
+        return left + (right - 40 - left) * (1 + share) / 2, y
 
     colour = palette.DANGER if abs(gauge.value) > gauge.warning else palette.TEXT
     reading = f"{gauge.value:z.0f}{gauge.unit}".replace("-", "−")
-    screen.text((right, top), reading, colour=colour, size=12, align="right")
+    screen.text((right, y), reading, colour=colour, size=12, align="right")
     screen.segments(place(-gauge.limit), place(gauge.limit), 2, palette.faded(palette.DANGER, 0.6))
     screen.segments(place(-gauge.warning), place(gauge.warning), 2.2, palette.LINE)
     screen.boxes(place(0), (1, 10), palette.MUTED)

@@ -108,7 +108,12 @@ class Application:
         bench.advance(seconds, drop_late_ticks=not film)
         step = time.perf_counter() - stepping
 
-        surface = self.shell.surface()
+        upload, draw = self.draw(self.shell.surface())
+        self.shell.present()
+        self.timings.add(step, upload, draw)
+
+    def draw(self, surface: Surface) -> tuple[float, float]:
+        """Returns the seconds that the scenes spent on upload and on draw."""
         width = max(1, surface.size[0] - (self.panel.width(surface) if self.panel else 0))
         stage = dataclasses.replace(surface, size=(width, surface.size[1]))
         upload, draw = self._draw_tiles(stage)
@@ -116,11 +121,9 @@ class Application:
         self._draw_interface(stage)
         if self.panel:
             self.panel.draw(surface)
-        self.shell.present()
-        self.timings.add(step, upload, draw)
+        return upload, draw
 
     def _draw_tiles(self, stage: Surface) -> tuple[float, float]:
-        """Returns the seconds spent on upload and on draw."""
         renderer, upload, draw = stage.renderer, 0.0, 0.0
         for tile, viewport in zip(
             self.bench.shown, split(stage.size, len(self.bench.shown)), strict=True

@@ -70,8 +70,9 @@ class Fields:
             imgui.same_line()
         elif declared.low is not None and declared.high is not None:
             # A change that restarts or reallocates waits until the slider is let go.
-            waits = declared.restart or declared.name == tile.scene.count_setting
-            picked = self._slider(declared, value, declared.low, declared.high, waits)
+            is_count = declared.name == tile.scene.count_setting
+            place, waits = tile.scene._count() if is_count else value, declared.restart or is_count
+            picked = self._slider(declared, place, declared.low, declared.high, waits)
             imgui.same_line()
             if self._dragged and self._dragged[0] is declared:
                 shown = declared.show(self._dragged[1])

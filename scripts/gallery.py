@@ -1,0 +1,80 @@
+"""Redraws the manual's pictures. Run it from the checkout: xvfb-run -a python -m scripts.gallery"""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+import viewer
+from viewer.core.recording import Recording
+from viewer.export.films import GIF_RATE, filming
+from viewer.scenes.catalogue import SCENES
+from viewer.window.application import Application
+from viewer.window.shell import Shell
+from viewer.window.workbench import Workbench
+
+FOLDER = Path(__file__).parent.parent / "docs/pictures"
+
+_TOUR_SECONDS = 4
+_TOUR_HEIGHT = 280  # pixels
+
+
+def _at(tick: int, name: str, **settings: Any) -> viewer.Scene:
+    scene = viewer.create(name, **settings)
+    while scene.tick < tick:
+        scene.step()
+    return scene
+
+
+def _sheet(name: str, size: tuple[int, int], *rows: list[viewer.Scene]) -> None:
+    pixels = np.vstack(
+        [np.hstack([viewer.render(each, size=size) for each in row]) for row in rows]
+    )
+    Image.fromarray(pixels).save(FOLDER / f"{name}.webp", quality=90)
+
+
+def _tour() -> None:
+    widths = {_at(300, "juggle"): 260, _at(500, "drive"): 400, _at(200, "snow", flakes=700): 240}
+    with filming(FOLDER / "tour.gif", (sum(widths.values()), _TOUR_HEIGHT), GIF_RATE) as add_frame:
+        for frame in range(_TOUR_SECONDS * GIF_RATE):
+            for scene in widths:
+                for _ in range((frame + 1) * 60 // GIF_RATE - frame * 60 // GIF_RATE):
+                    scene.step()
+            tiles = [
+                viewer.render(each, size=(width, _TOUR_HEIGHT)) for each, width in widths.items()
+            ]
+            add_frame(np.hstack(tiles))
+
+
+def _window() -> None:
+    with Shell((1440, 810), "Kinetoscope") as shell:
+        bench = Workbench(Recording(SCENES["reach"], 0, {"guides": True}), software=True)
+        application = Application(shell, bench)
+        for family in (2, 1):
+            bench.toggle_family(family)
+        bench.active = bench.shown[0]
+        for tile in bench.shown:
+            for _ in range(400):
+                tile.tick()
+        bench.paused = True
+        application.toggle("panel")
+        for _ in range(3):  # the panel finds its layout in its first frames
+            application.draw(surface := shell.surface())
+        Image.fromarray(surface.read()).save(FOLDER / "window.webp", quality=90)
+
+
+def main() -> None:
+    FOLDER.mkdir(exist_ok=True)
+    chains = [[_at(200, "drag"), _at(420, "juggle")], [_at(100, "solvers"), _at(200, "crowd")]]
+    _sheet("chains", (800, 450), *chains)
+    parking = [_at(600, "park", level=level) for level in ("driveway", "double")]
+    _sheet("vehicles", (800, 450), [_at(500, "drive", guides=True), _at(330, "turn")], parking)
+    globes = [_at(400, "snow", flakes=count) for count in (300, 4000, 5_000_000)]
+    _sheet("snow", (600, 600), globes)
+    _tour()
+    _window()
+
+
+if __name__ == "__main__":
+    main()

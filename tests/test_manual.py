@@ -41,7 +41,9 @@ def test_the_guides_scene_is_short_and_swings_with_a_pendulums_period(launch, tm
     run(scene, round(60 * np.pi / np.sqrt(9.81) * (1 + 0.7**2 / 16)))
     assert scene.state()["angles"] == pytest.approx([-0.7], abs=0.005)
     bob = np.array([0.5 - np.cos(0.7), -np.sin(0.7)]) * (-1, 1) * 720 / 1.3 + (360, 640)
-    assert viewer.render(scene)[*bob.astype(int)] == pytest.approx([0x4F, 0xD6, 0xC0], abs=30)
+    assert viewer.render(scene)[*bob.astype(int)].tolist() == pytest.approx(
+        [0x4F, 0xD6, 0xC0], abs=30
+    )
 
     (program := tmp_path / "guide.py").write_text(code)
     window = launch(program)

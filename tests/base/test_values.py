@@ -39,6 +39,6 @@ def test_a_short_count_reads_back_to_three_figures(count):
 
 
 def test_names_ignore_case_and_a_wrong_one_gets_the_nearest():
-    assert choose("Flake-Size", ["flakes", "flake_size"], "setting") == "flake_size"
+    assert choose("\uff26lake-Size", ["flakes", "flake_size"], "setting") == "flake_size"
     with pytest.raises(InputError, match=r"Unknown setting 'flaks'\. Did you mean 'flakes'"):
         choose("flaks", ["blur", "flakes"], "setting")

@@ -51,7 +51,7 @@ def test_an_mp4_of_an_odd_size_has_a_frame_a_tick(tmp_path):
         assert film.duration == pytest.approx(1e6, rel=0.001)  # microseconds
     assert frames[0].shape == (202, 322, 3)
     assert ticks_shown([frame[:201, :321] for frame in frames]) == pytest.approx(range(60), abs=0.5)
-    assert frames[0][0, 0] == pytest.approx([9, 13, 23], abs=3)
+    assert frames[0][0, 0].tolist() == pytest.approx([9, 13, 23], abs=3)
 
 
 GROWTH = """

@@ -82,6 +82,13 @@ def test_a_comparison_warns_only_when_the_work_differs(kinetoscope, tmp_path):
         assert np.isclose(pixels, colour[:3], atol=0.02).all(axis=-1).sum() > 50
 
 
+def test_a_saved_reports_text_stays_text(kinetoscope, tmp_path):
+    command = ("stress", "--counts", 1, "--set", "draw=sprites", *QUICK)
+    saved = json.loads(kinetoscope(*command, "--json", "-").out) | {"cpu": "[/red]\x1b[2J :cat:"}
+    (tmp_path / "saved.json").write_text(json.dumps(saved))
+    assert "[/red][2J :cat:" in kinetoscope(*command, "--compare", "saved.json").out
+
+
 def test_an_interrupted_test_prints_what_it_has(kinetoscope, monkeypatch):
     measure = Meter.measure
 

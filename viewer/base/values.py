@@ -4,6 +4,7 @@ import difflib
 import math
 import numbers
 import re
+import unicodedata
 from collections.abc import Iterable
 from decimal import Decimal
 
@@ -19,8 +20,8 @@ _SUFFIX_EXPONENTS = {"k": 3, "m": 6}
 
 
 def fold(name: str) -> str:
-    """The form in which names are compared: case, hyphens and underscores do not count."""
-    return name.strip().casefold().replace("-", "_")
+    """The form for comparing names: case, width, hyphens and underscores do not count."""
+    return unicodedata.normalize("NFKC", name).strip().casefold().replace("-", "_")
 
 
 def choose(name: object, choices: Iterable[str], kind: str) -> str:

@@ -63,7 +63,7 @@ class Report(pydantic.BaseModel):
 def read_report(path: Path) -> Report:
     cure = "Give a file that stress --json wrote."
     try:
-        table = json.loads(read_text(path))
+        table = json.loads(read_text(path), object_hook=_printable)
     except InputError:
         raise
     except (ValueError, RecursionError) as error:
@@ -71,6 +71,14 @@ def read_report(path: Path) -> Report:
     if not isinstance(table, dict):
         raise InputError(f"{path} is not a stress report. {cure}")
     return validate(Report, table, str(path))
+
+
+def _printable(table: dict[str, Any]) -> dict[str, Any]:
+    """A saved report's text is printed, so it must hold no commands for the terminal."""
+    return {
+        key: "".join(filter(str.isprintable, value)) if isinstance(value, str) else value
+        for key, value in table.items()
+    }
 
 
 def differences_in_work(this: Report, saved: Report) -> list[str]:

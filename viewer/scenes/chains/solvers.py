@@ -55,7 +55,7 @@ class Solvers(Scene):
             "speeds": np.zeros(len(METHODS)),
             "target": target,
             "clock": np.array(_LONGEST_RACE),  # ticks since the race began
-            "rest": np.array(0),  # ticks since it ended
+            "rest": np.array(_PAUSE),  # ticks since it ended; the autopilot begins the next at once
             "was_asked": np.array(False),
         }
 

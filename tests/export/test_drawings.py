@@ -74,6 +74,17 @@ def test_the_png_shows_a_ring_between_the_radii_with_north_up(tmp_path):
         assert colour_at(-0.5, 3.3) != colour_at(-0.5, -3.3) == (255, 255, 255)
 
 
+def test_a_clearance_does_not_hide_a_radius():
+    site = Site((Obstacle("shed", shapely.box(10.2, -2, 12, 2), "wall"),))
+    swept = sweep(CAR, turn_route(CAR, Turn(math.pi, 8)))
+    marks = draw_study(study_of("car", swept, site)).marks
+    plates = [
+        shapely.Polygon(each.rings[0]) for each in marks if getattr(each, "name", "") == "label"
+    ]
+    assert len(plates) == 4
+    assert len(shapely.union_all(plates).geoms) == 4
+
+
 def test_names_stay_text(tmp_path):
     name = '<script>&"\x01'
     site = Site((Obstacle("</text><b>", shapely.box(10, 3, 12, 4), "wall"),))

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import shapely
 from numpy.typing import ArrayLike
+from shapely.affinity import translate
 
 from viewer.base.arrays import Array
 from viewer.base.typeface import text_width, wrap
@@ -55,6 +56,7 @@ class _Plan:
         self._centre[0] += 13 * labelled / self.scale  # most labels are on the right
         half = np.ptp(_FRAME, axis=0) / 2 / self.scale
         self.low, self.high = self._centre - half, self._centre + half
+        self.plates: list[shapely.Polygon] = []  # behind the labels so far
 
     def place(self, points: ArrayLike) -> Array:
         return (points - self._centre) * (self.scale, -self.scale) + _FRAME.mean(axis=0)
@@ -183,7 +185,7 @@ def _findings(plan: _Plan, study: Study) -> Iterator[Mark]:
 
 
 def _label(plan: _Plan, text: str, point: Array, away: Array, colour: Colour) -> Iterator[Mark]:
-    """Text that stands off from `point` in the direction `away`, and stays inside the frame."""
+    """Text that stands `away` from `point`, in the frame and off other text."""
     bearing = math.atan2(away[1], away[0])
     across, up = math.cos(bearing), math.sin(bearing)
     half = text_width(text, _LABEL) / 2
@@ -191,6 +193,10 @@ def _label(plan: _Plan, text: str, point: Array, away: Array, colour: Colour) ->
     x, y = plan.place(point) + offset
     x, y = np.clip((x, y), _FRAME[0] + (half + 1, 4), _FRAME[1] - (half + 1, 2))
     plate = shapely.box(x - half - 0.3, y - 2.4, x + half + 0.3, y + 0.3).buffer(0.5, quad_segs=3)
+    step = 2.0 if y < _FRAME.mean(axis=0)[1] else -2.0
+    while shapely.intersects(plate, plan.plates).any():
+        y, plate = y + step, translate(plate, yoff=step)
+    plan.plates.append(plate)
     yield Area("label", [shapely.get_coordinates(plate)], palette.PAPER)
     yield Words(text, (x, y), _LABEL, colour, "centre")
 

@@ -30,6 +30,7 @@ from viewer.vehicles.sites import BoxTable, Site, SiteTable
 from viewer.vehicles.vehicle_files import VEHICLES
 
 _DRIVING_KEYS = ("up", "down", "left", "right")
+_COSMETIC = {"name", "hint", "line", "view", "run", "vehicle"}  # keys outside a fingerprint
 _TILE = 10_000  # a level on a survey grid moves by whole tiles, to where a float32 can draw it
 
 
@@ -79,7 +80,7 @@ class Run:
 @dataclass(frozen=True, eq=False)
 class Level:
     name: str
-    fingerprint: str  # of all that decides how hard it is
+    fingerprint: str  # of its obstacles, start and bay
     hint: str
     site: Site
     vehicle: Document[Rig]
@@ -149,7 +150,7 @@ class _LevelTable(SiteTable):
             self.bay.holds == "all",
         )
         heading, run = math.radians(self.start.heading), self.run.build() if self.run else None
-        rules = self.model_dump_json(include={"unit", "polygon", "box", "post", "start", "bay"})
+        rules = self.model_dump_json(exclude=_COSMETIC, exclude_defaults=True)
         fingerprint = hashlib.sha256(rules.encode()).hexdigest()
         return Level(
             self.name, fingerprint, self.hint, site, vehicle, position, heading, bay, view, run

@@ -25,7 +25,6 @@ class Outline:
     units: Array  # (parts,)
     corners: Array  # (parts, 4, 2)
     widths: Array  # (units,)
-    nose: float  # from the towing unit's rear axle to the front of the straight rig
     length: float  # of the straight rig
 
     def at(self, pose: Pose) -> Array:
@@ -59,7 +58,7 @@ def outline_of(rig: Rig) -> Outline:
     units, corners = (np.array(column) for column in zip(*parts, strict=True))
     axles = -np.cumsum([0.0, *rig._links.sum(axis=1)])
     along = corners[..., 0] + axles[units, np.newaxis]
-    return Outline(units, corners, np.array(widths), float(along.max()), float(np.ptp(along)))
+    return Outline(units, corners, np.array(widths), float(np.ptp(along)))
 
 
 def quadrilateral(front: float, rear: float, front_width: float, rear_width: float) -> Array:

@@ -13,7 +13,7 @@ from viewer.core.scene import Event, Scene
 
 
 class _Best(Section):
-    contest: str  # stands for the level's and the vehicle's contents, whatever they are called
+    contest: str  # stands for the level's and the vehicle's contents
     level: str
     vehicle: str
     score: Count
@@ -45,11 +45,9 @@ def record(event: Event) -> str:
             f"Scored {run.score}, but cannot save it in {path.parent}. "
             "Check that the folder can be written to and that its disk has room."
         ) from None
-    return (
-        f"A new best: {run.score}, up from {best.score}."
-        if best
-        else (f"Your first score here: {run.score}.{aside}")
-    )
+    if best:
+        return f"A new best: {run.score}, up from {best.score}."
+    return f"Your first score here: {run.score}.{aside}"
 
 
 def best_note(scene: Scene) -> str | None:

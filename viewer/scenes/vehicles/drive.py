@@ -88,7 +88,7 @@ class Drive(Scene):
             self._yard,
             self.tick / self.rate,
             steer_step=classic.STEER_STEP if self._classic else rig.steer_rate * TICK,
-            reverses=not self._classic and len(rig.trailers) <= MOST_STEERED,
+            reverses=not self._classic and len(rig.trailers) < MOST_STEERED,
         )
 
     def advance(self, state: State, controls: Controls) -> None:

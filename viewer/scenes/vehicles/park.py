@@ -1,6 +1,7 @@
 """The `park` scene."""
 
 import hashlib
+import json
 import math
 from dataclasses import asdict
 
@@ -67,9 +68,9 @@ class Park(Scene):
 
     @property
     def _contest(self) -> str:
-        """What a best score belongs to: this level and this rig, under any names."""
-        contents = repr((self._level.fingerprint, self._rig))
-        return hashlib.sha256(contents.encode()).hexdigest()[:16]
+        """What a best score belongs to: this level and this rig, wherever their files are."""
+        contents = [self._level.fingerprint, self._vehicle.table, self._count()]
+        return hashlib.sha256(json.dumps(contents, sort_keys=True).encode()).hexdigest()[:16]
 
     @property
     def _can_demonstrate(self) -> bool:

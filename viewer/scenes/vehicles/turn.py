@@ -136,7 +136,7 @@ class TurnScene(Scene):
             if not (self.settings.guides and name.endswith("radius")):
                 picture.note(f"{name} {value}")
         if study.warning:
-            picture.note("Doubles may need 0.4 m more inside", colour=palette.WARNING)
+            picture.note("Allow 0.4 m more inside a train", colour=palette.WARNING)
         if study.sweep.problem:
             picture.banner(study.sweep.problem, colour=palette.DANGER)
 

@@ -1,17 +1,24 @@
 // Blurs four depth bands of cells, each by its own amount, and adds them up.
+//
+// REACH is how many cells the blur takes in to each side.
 
-uniform sampler2D bands;  // the square root of optical depth over DENSEST, a band to a channel
-uniform vec4 leak;        // the share of a cell that each of its four neighbours gets
+uniform sampler2D bands;         // the square root of depth over `densest`, a band to a channel
+uniform float densest;
+uniform vec4 shares[REACH + 1];  // of each band, that goes to a cell so far off along one axis
 
 out float depth;
 
-vec4 cell(ivec2 offset) {
-    ivec2 place = clamp(ivec2(gl_FragCoord.xy) + offset, ivec2(0), textureSize(bands, 0) - 1);
-    vec4 root = texelFetch(bands, place, 0);
-    return root * root;
-}
-
 void main() {
-    vec4 around = cell(ivec2(-1, 0)) + cell(ivec2(1, 0)) + cell(ivec2(0, -1)) + cell(ivec2(0, 1));
-    depth = DENSEST * (dot(cell(ivec2(0, 0)), 1.0 - 4.0 * leak) + dot(around, leak));
+    ivec2 last = textureSize(bands, 0) - 1;
+    vec4 total = vec4(0.0);
+    for (int row = -REACH; row <= REACH; row++) {
+        vec4 line = vec4(0.0);
+        for (int column = -REACH; column <= REACH; column++) {
+            ivec2 place = clamp(ivec2(gl_FragCoord.xy) + ivec2(column, row), ivec2(0), last);
+            vec4 root = texelFetch(bands, place, 0);
+            line += root * root * shares[abs(column)];
+        }
+        total += line * shares[abs(row)];
+    }
+    depth = dot(total, vec4(densest));
 }

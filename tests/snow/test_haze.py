@@ -1,6 +1,6 @@
 import numpy as np
 
-from viewer.snow.haze import BANDS, DENSEST, Counters
+from viewer.snow.haze import BANDS, Counters
 
 
 def count(positions, weight):
@@ -23,9 +23,9 @@ def test_every_flake_on_the_grid_is_counted_in_its_cell_and_band():
         (y, x, 1 - z),
         bins=(8, 16, BANDS),
         range=((-0.5, 0.5), (-1, 1), (0, 2)),
-        weights=0.01 * (0.2 + 0.8 * (1 + z) / 2),
+        weights=0.002 * (0.2 + 0.8 * (1 + z) / 2),
     )
-    assert np.abs(count(positions, 0.01) - 255 * np.sqrt(depths / DENSEST)).max() < 0.8
+    assert np.abs(count(positions, 0.002) - 255 * np.sqrt(depths)).max() < 0.8
 
 
 def test_a_crowded_cell_saturates_and_never_wraps():

@@ -45,7 +45,7 @@ def _gif(path: Path, size: Size, rate: int) -> Iterator[AddFrame]:
     A frame holds only the pixels that have changed, with colours chosen for them alone. That keeps
     the file small, and a still background from flickering between palettes.
     """
-    previous = np.full((size[1], size[0], 3), -1)
+    previous: Array = np.full((size[1], size[0], 3), -1)
     with path.open("wb") as file:
 
         def add_frame(pixels: Array) -> None:

@@ -5,15 +5,17 @@ import math
 import moderngl
 import numpy as np
 
+from viewer.base.arrays import Array
 from viewer.core.layers import Flakes
 from viewer.gl.camera import Camera
 from viewer.gl.programs import Programs, set_uniforms
 from viewer.gl.region import DepthTarget, Region
 from viewer.snow import optics
-from viewer.snow.haze import BANDS, DENSEST, Counters
+from viewer.snow.haze import BANDS, Counters
 
 _MOST_CELLS = 200_000  # keeps each thread's counters near the processor's cache
-_MOST_LEAK = 0.2  # at which a cell and its four neighbours weigh the same
+_WIDEST_BLUR = 1.25  # cells of standard deviation, which five cells can still hold
+_OPAQUE = 6.0  # the optical depth that passes 0.25% of the light
 
 
 class Haze:
@@ -21,7 +23,9 @@ class Haze:
         self._context = programs.context
         self._counters = Counters()
         self._bands = self._context.texture((1, 1), BANDS)
-        self._blur = programs.rectangle("rectangle", "haze", f"DENSEST {DENSEST:.1f}")
+        self._blurs = {
+            reach: programs.rectangle("rectangle", "haze", f"REACH {reach}") for reach in (1, 2)
+        }
         self.target = DepthTarget(self._context, moderngl.LINEAR)
 
     def upload(self, flakes: Flakes, camera: Camera, radius: float) -> Region:
@@ -33,19 +37,21 @@ class Haze:
         pixels = Region.around_globe(camera, radius, guard=0, cell=1)
         cell = max(
             math.ceil(math.sqrt(pixels.columns * pixels.rows / _MOST_CELLS)),
-            round(math.sqrt(variance[-1] / (2 * _MOST_LEAK + 1 / 4))),
+            math.ceil(math.sqrt(variance[-1]) / _WIDEST_BLUR),
         )
-        region = Region.around_globe(camera, radius, guard=2 * cell, cell=cell)
+        region = Region.around_globe(camera, radius, guard=3 * cell, cell=cell)
         # Counting into cells and enlarging them already spread a flake by a quarter of a cell².
-        leak = np.clip((variance / cell**2 - 1 / 4) / 2, 0, _MOST_LEAK)
-        self._leak = tuple(leak.tolist())
+        self._shares = _blur_shares(np.maximum(variance / cell**2 - 1 / 4, 0))
+        # Until it is blurred, one cell holds all the depth of the brightest flake.
+        glint = optics.mass(size, 1.0) / cell**2
+        self._densest = max(_OPAQUE, 4 * glint)
 
         cells = self._counters.count(
             flakes.positions,
             first=flakes.large_count,
             bounds=region.world(camera),
             size=region.size,
-            weight=optics.mass(size, flakes.exposure) / cell**2,
+            weight=glint * flakes.exposure / self._densest,
             glints=(flakes.glint_count, 1 / flakes.exposure),
             focus=flakes.focus,
             fades=flakes.fades,
@@ -61,5 +67,15 @@ class Haze:
         """Leave the optical depth of each cell in `target`."""
         self.target.use(self._bands.size)
         self._bands.use()
-        set_uniforms(self._blur.program, bounds=(-1, -1, 1, 1), leak=self._leak)
-        self._blur.render()
+        blur, shares = self._blurs[len(self._shares) - 1], list(map(tuple, self._shares))
+        set_uniforms(blur.program, bounds=(-1, -1, 1, 1), densest=self._densest, shares=shares)
+        blur.render()
+
+
+def _blur_shares(variances: Array) -> Array:
+    """For each band, the share of a cell that stays, that goes one cell along, and perhaps two."""
+    if variances.max() <= 0.6:
+        return np.array([1 - variances, variances / 2])
+    outer = np.minimum(variances, 1.4) / 4  # that blur twice over, with half the variance each time
+    inner = 1 - 2 * outer
+    return np.array([inner**2 + 2 * outer**2, 2 * inner * outer, outer**2])

@@ -23,6 +23,7 @@ def lay_out(picture: Picture, screen: Picture, headroom: float) -> None:
     y, notes_right = height - MARGIN - headroom - 8, 260.0 if headroom else 0.0
     for text, colour in picture._notes:
         for line in wrap(text, 14, max(notes_width, 160)):
+            draw_scrim(screen, picture._background, MARGIN, y, text_width(line, 14))
             screen.text((MARGIN, y), line, colour=colour, align="left")
             notes_right = max(notes_right, MARGIN + text_width(line, 14))
             y -= 20
@@ -50,6 +51,11 @@ def lay_out(picture: Picture, screen: Picture, headroom: float) -> None:
         sides = max(notes_right, MARGIN + _CARD_WIDTH if picture._cards else 0) + _GAP
         fits = text_width(text, 16) + 2 * _PADDING + 2 * sides < width
         draw_message(screen, text, colour, height - MARGIN if fits else min(y, top), size=16)
+
+
+def draw_scrim(screen: Picture, background: Colour, left: float, y: float, width: float) -> None:
+    """A soft patch of the background under a line of text, which shows only over bright things."""
+    screen.segments((left, y), (left + width, y), 12, palette.faded(background, 0.8), softness=5)
 
 
 def draw_card(screen: Picture, left: float, bottom: float, right: float, top: float) -> None:

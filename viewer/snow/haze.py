@@ -11,7 +11,6 @@ from viewer.base.kernels import streaming
 from viewer.base.threads import part_count, run_in_parts
 
 BANDS = 4  # one for each channel of a texture
-DENSEST = 6.0  # the optical depth at which a band is stored as full: it passes 0.25% of the light
 
 _BLOCK = 1024  # flakes whose cells and weights are worked out together, in the first-level cache
 _GRAIN = 100_000
@@ -39,7 +38,7 @@ class Counters:
         fades: bool,
         classic: bool,
     ) -> Array:
-        """Bytes of √(depth ÷ DENSEST) as (rows, columns, BANDS), from flake `first` on.
+        """Bytes of √depth, which is full at 1, as (rows, columns, BANDS), from flake `first` on.
 
         `bounds` are left, bottom, right and top of the grid in globe radii, `size` its columns and
         rows, and `weight` the depth that an average flake adds at full opacity. `glints` are the
@@ -61,7 +60,7 @@ class Counters:
             )
 
         def encode(part: int, start: int, stop: int) -> None:
-            _encode_and_clear(grids, start, stop, f4(weight / DENSEST), cells)
+            _encode_and_clear(grids, start, stop, f4(weight), cells)
 
         run_in_parts(add, count, grain=_GRAIN)
         run_in_parts(encode, length, grain=_GRAIN)

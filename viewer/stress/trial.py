@@ -38,11 +38,8 @@ class Trial:
         self._counts = [self._count.parse(count) for count in counts]
         self._ways: list[dict[str, Any]] = [{}]
         if "draw" in self._settings:
-            ways = (
-                ["sprites", "haze"]
-                if self._settings["draw"] == "auto"
-                else [self._settings["draw"]]
-            )
+            chosen = self._settings["draw"]
+            ways = ["sprites", "haze"] if chosen == "auto" else [chosen]
             size = self._settings["flake_size"] or FLAKE_SIZE
             self._ways = [{"draw": way, "flake_size": size} for way in ways]
             most = max(self._counts, default=0)
@@ -113,7 +110,7 @@ class Trial:
 
         find_capacity(
             holds,
-            first=64_000 if way.get("draw") == "haze" else self._settings[self._count.name] or 1,
+            first=64_000 if way.get("draw") == "haze" else self._recording.start()._count() or 1,
             lowest=max(1, int(self._count.low or 1)),
             highest=self._highest(way),
             seconds=_SEARCH_TIME / len(self._ways),

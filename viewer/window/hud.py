@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from viewer.base.typeface import text_width
 from viewer.core import palette
 from viewer.core.picture import Picture
-from viewer.gl.overlay import MARGIN, draw_card, draw_message
+from viewer.gl.overlay import MARGIN, draw_card, draw_message, draw_scrim
 from viewer.window.keys import BINDINGS, scene_help
 from viewer.window.tile import Tile
 from viewer.window.workbench import Workbench
@@ -20,6 +20,7 @@ def draw_tile(screen: Picture, bench: Workbench, tile: Tile, frame_rate: float |
     _, _, width, height = screen.visible
     scene, is_active = tile.scene, tile is bench.active
     top = height - MARGIN - 10
+    draw_scrim(screen, tile.background, MARGIN, top, 17 + text_width(scene.name, 22))
     screen.discs((MARGIN + 5, top), 5, tile.family.accent, outline=0 if is_active else 1.2)
     screen.text((MARGIN + 17, top), scene.name, size=22, align="left")
 
@@ -33,6 +34,7 @@ def draw_tile(screen: Picture, bench: Workbench, tile: Tile, frame_rate: float |
         frame_rate and f"{frame_rate:.0f} fps",
     )
     line = "  ·  ".join(str(fact) for fact in facts if fact)
+    draw_scrim(screen, tile.background, MARGIN, top - 27, text_width(line, 13))
     screen.text((MARGIN, top - 27), line, colour=palette.MUTED, size=13, align="left")
 
     status = _status(bench, tile)
@@ -45,6 +47,9 @@ def draw_tile(screen: Picture, bench: Workbench, tile: Tile, frame_rate: float |
     while own + general and sum(map(_hint_width, own + general)) > room:
         general.pop(0) if len(general) > 1 else (own or general).pop()
     x = MARGIN
+    draw_scrim(screen, tile.background, x, _FOOTER, sum(map(_hint_width, own + general)) - 18)
+    if status:
+        draw_scrim(screen, tile.background, MARGIN + room, _FOOTER, text_width(status, 12))
     for hint in own + general:
         _draw_hint(screen, x, _FOOTER, *hint)
         x += _hint_width(hint)

@@ -3,6 +3,7 @@
 import math
 import time
 
+from viewer.core import palette
 from viewer.core.clock import Clock
 from viewer.core.controls import Controls
 from viewer.core.picture import Picture
@@ -20,6 +21,7 @@ class Tile:
         self.playback = playback
         self.family = family
         self.camera = Camera((-1, -1, 1, 1), (0, 0, 1, 1))  # as last drawn
+        self.background = palette.NIGHT  # as last drawn
         self.way = ""  # of drawing, as the renderer last reported it
         self.cost = 0.0  # seconds that the last frame spent uploading and drawing it
         self.best_score: str | None = None
@@ -97,7 +99,7 @@ class Tile:
                 self.playback.fail(error)
             camera = Camera.on_screen(viewport, scale)
             picture = camera.blank_picture()
-        self.camera = camera
+        self.camera, self.background = camera, picture._background
         return picture
 
     def _aim(self, viewport: Viewport, scale: float) -> Camera:

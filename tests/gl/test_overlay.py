@@ -1,0 +1,43 @@
+"""A scene's plots and gauges, read back from the pixels of their cards."""
+
+import numpy as np
+import pytest
+
+import viewer
+from tests.support.scenes import Counter
+from viewer.core import palette
+
+
+def places_of(colour, paint):
+    class Readout(Counter):
+        def draw(self, state, picture):
+            paint(picture)
+
+    pixels = viewer.render(Readout()) / 255
+    return np.nonzero(np.isclose(pixels, colour[:3], atol=0.15).all(axis=-1))
+
+
+@pytest.mark.parametrize(
+    ("values", "logarithmic"), [([0, 1, 2, 3, np.nan], False), ([0.01, 0.1, 1, 10], True)]
+)
+def test_an_even_rise_is_plotted_as_a_straight_line_across_the_card(values, logarithmic):
+    rows, columns = places_of(
+        palette.SERIES[0], lambda picture: picture.plot("", {"a": values}, logarithmic=logarithmic)
+    )
+    assert np.ptp(columns) > 160
+    assert np.ptp(rows) > 80
+    assert np.corrcoef(rows, columns)[0, 1] < -0.999
+
+
+def test_a_gauges_needle_moves_in_proportion_and_stops_at_its_limit():
+    def needle(value):
+        _, columns = places_of(
+            palette.TEXT, lambda picture: picture.gauge("", value, warning=99, limit=10)
+        )
+        return columns[columns < 1218].mean()  # the reading is to the right of this
+
+    low, zero, half, high, beyond = map(needle, (-10, 0, 5, 10, 50))
+    assert high - low > 100
+    assert (zero, half, beyond) == pytest.approx(
+        [(low + high) / 2, (low + 3 * high) / 4, high], abs=0.5
+    )

@@ -12,7 +12,7 @@ import numpy as np
 from PIL import ImageGrab
 
 PROBE = Path(__file__).with_name("probe.py")
-PATIENCE = 25  # seconds; a first compile on a busy machine takes many
+PATIENCE = 90  # seconds; a first compile on a busy machine takes many
 
 
 def wait_for(condition, describe):

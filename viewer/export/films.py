@@ -59,7 +59,9 @@ def _gif(path: Path, size: Size, rate: int) -> Iterator[AddFrame]:
             if not file.tell():
                 file.writelines(GifImagePlugin.getheader(frame.copy(), info={"loop": 0})[0])
             style = {"duration": 1000 // rate, "transparency": _UNCHANGED, "disposal": _LEAVE}
-            file.writelines(GifImagePlugin.getdata(frame, include_color_table=True, **style))
+            file.writelines(
+                GifImagePlugin.getdata(frame, (0, 0), include_color_table=True, **style)
+            )
 
         yield add_frame
         file.write(b";")  # the format's end marker

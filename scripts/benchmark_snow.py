@@ -27,7 +27,7 @@ from viewer.stress.report import read_report
 _ENVIRONMENT = Path(".venv-peers")
 _PACKAGES = ("vispy", "pygfx", "arcade", "pygame-ce", "numba")
 _GL_PEERS = ("VisPy", "pygfx", "arcade")
-_ROUNDS = 3  # everyone takes turns, so that a slow spell of the machine hits them alike
+_ROUNDS = 5  # everyone takes turns, so that a slow spell of the machine hits them alike
 _SECONDS = 1.5  # of a turn
 _CELL = 24  # pixels; pictures are compared with the flakes in squares of this size
 

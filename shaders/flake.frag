@@ -16,23 +16,23 @@ flat in vec4 anatomy;
 
 const vec2 SIXTY = vec2(0.5, 0.8660254);  // the direction of an arm's side branches
 
-// The distance from p to the skeleton of a crystal of radius 1.
+// The squared distance from p to the skeleton of a crystal of radius 1.
 float to_skeleton(vec2 p) {
     // Mirror all twelve half-arms onto the one above +x.
     p = abs(p);
-    p -= 2.0 * max(dot(p, vec2(-SIXTY.y, SIXTY.x)), 0.0) * vec2(-SIXTY.y, SIXTY.x);
-    p -= 2.0 * max(dot(p, vec2(-SIXTY.x, SIXTY.y)), 0.0) * vec2(-SIXTY.x, SIXTY.y);
+    p -= max(dot(p, vec2(-SIXTY.x, SIXTY.y)), 0.0) * 2.0 * vec2(-SIXTY.x, SIXTY.y);
+    p.y = abs(p.y);
 
-    vec2 off_arm = vec2(max(p.x - 0.94, 0.0), p.y);
-
-    float root = clamp(round((p.x - p.y * SIXTY.x / SIXTY.y - 0.68) / anatomy.x), -2.0, 0.0);
-    root = 0.68 + root * anatomy.x;
-    vec2 off_branch = p - vec2(root, 0.0);
-    float span = min(anatomy.y * (1.0 - root), anatomy.z);
-    off_branch -= SIXTY * clamp(dot(off_branch, SIXTY), 0.0, span);
-
+    // The parts are measured side by side: on a software renderer a long chain costs most.
+    float past_arm = max(p.x - 0.94, 0.0);
     float off_plate = dot(p, SIXTY.yx) - anatomy.w;
-    return sqrt(min(min(dot(off_arm, off_arm), dot(off_branch, off_branch)), off_plate * off_plate));
+    vec2 roots = vec2(0.68, anatomy.x);
+    vec2 beside = (p.x - roots) * SIXTY.y - p.y * SIXTY.x;
+    vec2 past = max(dot(p, SIXTY) - anatomy.yz, 0.0);
+    vec2 squares = min(
+        beside * beside + past * past, vec2(past_arm * past_arm + p.y * p.y, off_plate * off_plate)
+    );
+    return min(squares.x, squares.y);
 }
 #endif
 
@@ -42,12 +42,8 @@ void main() {
     depth = glow.x * falloff * falloff;
 
 #ifdef CRYSTAL
-    const float HALF_WIDTH = 0.03;
     vec2 p = mat2(frame.x, frame.y, -frame.y, frame.x) * offset;
-    // A blurred line is wider and fainter, with the same area under it.
-    float spread = frame.z + HALF_WIDTH;
-    float line = smoothstep(0.0, 1.0, 1.0 - to_skeleton(p) / spread) * 2.0 * HALF_WIDTH / spread;
-    line *= min(falloff * (1.0 + 7.0 * frame.w), 1.0);
-    depth = mix(depth, glow.y * line + 0.1 * depth, frame.w);
+    float line = max(1.0 - to_skeleton(p) * frame.z, 0.0);
+    depth += glow.y * line * line * min(falloff * frame.w, 1.0);
 #endif
 }

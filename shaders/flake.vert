@@ -18,8 +18,8 @@ layout(location = 2) in float z;
 
 #ifdef CRYSTAL
 uniform float turn;
-flat out vec4 frame;    // cosine and sine of the turn, over the flake's radius; edge; sharpness
-flat out vec4 anatomy;  // spacing, growth and longest of the side branches; plate's radius
+flat out vec4 frame;    // the turn, scaled to the flake's radius; 1 / spread²; the rim's steepness
+flat out vec4 anatomy;  // the inner branch's root; where each branch ends; the plate's radius
 #endif
 flat out vec2 glow;     // optical depth at the middle of the blurred flake, and on a sharp arm
 
@@ -67,16 +67,20 @@ void main() {
 #ifdef CRYSTAL
     float radius = 0.5 * diameter;
     float angle = 6.2831853 * trait(0xC13FA9A9u) + turn * (2.0 * trait(0x91E10DA5u) - 1.0);
-    float edge = sqrt(0.9 + 7.0 * sigma * sigma) / radius;
-    float sharpness = 1.0 - smoothstep(0.08, 0.55, edge);
-    frame = vec4(vec2(cos(angle), sin(angle)) * reach / radius, edge, sharpness);
+    // A blurred line is wider and fainter, with the same area under it.
+    float spread = 0.03 + sqrt(0.9 + 7.0 * sigma * sigma) / radius;
+    float sharpness = 1.0 - smoothstep(0.11, 0.58, spread);
+    glow.x *= 1.0 - 0.9 * sharpness;
+    glow.y = 0.5 * opacity * mass / (size * size) * sharpness / spread;
+    frame.xy = vec2(cos(angle), sin(angle)) * reach / radius;
+    frame.zw = vec2(1.0 / (spread * spread), 1.0 + 7.0 * sharpness);
+    float root = mix(0.26, 0.47, trait(0xD1B54A33u));
     anatomy = vec4(
-        mix(0.21, 0.4, trait(0xD1B54A33u)),
-        mix(0.35, 0.9, trait(0xABC98389u)),
-        mix(0.14, 0.32, trait(0x8CB92BA7u)),
+        root,
+        0.5 * 0.68 + mix(0.1, 0.27, trait(0xABC98389u)),  // along its direction, from the centre
+        0.5 * root + mix(0.12, 0.8 * root, trait(0x8CB92BA7u)),
         0.4 * pow(trait(0xDB4F0B91u), 2.0)
     );
-    glow.y = opacity * mass / (size * size) * 9.0;
 #endif
 
     gl_Position = vec4(vec2(x, y) * placement.xy + placement.zw, 0.0, 1.0);

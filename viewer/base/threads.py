@@ -5,7 +5,7 @@ Numba's own `parallel=True` spin-waits, which starves a software OpenGL driver o
 
 import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
 
@@ -33,7 +33,9 @@ def run_in_parts(work: Callable[[int, int, int], object], count: int, *, grain: 
     `grain` is the fewest items that repay waking a thread, which takes about 50 µs.
     """
     parts = part_count(count, grain)
-    edges = [count * part // parts for part in range(parts + 1)]
+    # This thread works on while the others wake, so it takes more, and seldom has to sleep itself.
+    lead = grain * 3 // 4
+    edges = [0, *(lead + (count - lead) * part // parts for part in range(1, parts + 1))]
     others = [
         _pool(os.getpid()).submit(work, part, edges[part], edges[part + 1])
         for part in range(1, parts)
@@ -41,6 +43,7 @@ def run_in_parts(work: Callable[[int, int, int], object], count: int, *, grain: 
     try:
         work(0, edges[0], edges[1])
     finally:
-        wait(others)  # even on Ctrl+C, no thread may be left writing to the caller's arrays
-    for other in others:
-        other.result()
+        # Even on Ctrl+C, no thread may be left writing to the caller's arrays.
+        failures = [other.exception() for other in others]
+    for failure in filter(None, failures):
+        raise failure

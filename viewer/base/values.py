@@ -40,6 +40,8 @@ def choose(name: object, choices: Iterable[str], kind: str) -> str:
 
 def parse_number(value: object) -> float:
     """A finite number from a number, or from text such as 2.5, 1e6, 100,000 or 100_000."""
+    if isinstance(value, float) and math.isfinite(value):
+        return float(value)  # the quick way for a pointer, which is checked every tick
     return float(_exact(value, suffixes=False))
 
 

@@ -8,6 +8,7 @@ from viewer.base.arrays import Array
 from viewer.base.memory import require_memory
 from viewer.core.layers import Flakes
 from viewer.gl.camera import Camera
+from viewer.gl.context import is_software
 from viewer.gl.programs import Programs, refill, set_uniforms
 from viewer.gl.region import Region
 from viewer.snow import optics
@@ -15,11 +16,16 @@ from viewer.snow import optics
 _SMALLEST_CRYSTAL = 5.0  # pixels; under this no arm shows, and the plain dot is much cheaper
 _LARGEST_POINT = 128  # pixels; the guard band that keeps points from vanishing is half of this
 
+# A software renderer sorts all of a frame's points into tiles before it fills any. Made to finish
+# this many dots, or crystals, at a time, it keeps them in the cache and is a fifth faster.
+_SOFTWARE_BATCH = (6000, 2000)
+
 
 class Sprites:
     def __init__(self, programs: Programs) -> None:
         self._programs = programs
         self._context = programs.context
+        self._software = is_software(self._context)
         self._rows = [self._context.buffer(reserve=4, dynamic=True) for _ in "xyz"]
         self._vertex_arrays: dict[tuple[str, ...], moderngl.VertexArray] = {}
         self._largest_point = min(self._context.info["GL_POINT_SIZE_RANGE"][1], _LARGEST_POINT)
@@ -39,9 +45,8 @@ class Sprites:
         """Draw a run of flakes that share a size and an exposure."""
         size = (flakes.large_size if first < flakes.large_count else flakes.size) / camera.pixel
         as_quads = 2 * optics.largest_reach(size, flakes.blur) > self._largest_point
-        vertex_array = self._vertex_array(
-            *["CRYSTAL"] * (size >= _SMALLEST_CRYSTAL), *["QUAD"] * as_quads
-        )
+        is_crystal = size >= _SMALLEST_CRYSTAL
+        vertex_array = self._vertex_array(*["CRYSTAL"] * is_crystal, *["QUAD"] * as_quads)
         left, bottom, right, top = region.world(camera)
         width, height = right - left, top - bottom
         set_uniforms(
@@ -57,11 +62,12 @@ class Sprites:
             fades=float(flakes.fades),
             turn=flakes.turn,
         )
-        if flakes.draw == "each":
-            for index in range(first, stop):
-                self._render(vertex_array, as_quads, index, index + 1)
-        else:
-            self._render(vertex_array, as_quads, first, stop)
+        paced = self._software and flakes.draw != "each"
+        batch = 1 if flakes.draw == "each" else _SOFTWARE_BATCH[is_crystal] if paced else stop
+        for start in range(first, stop, batch):
+            self._render(vertex_array, as_quads, start, min(start + batch, stop))
+            if paced:
+                self._context.finish()
 
     def _render(
         self, vertex_array: moderngl.VertexArray, as_quads: bool, first: int, stop: int

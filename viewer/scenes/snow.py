@@ -1,5 +1,6 @@
 """The snow globe."""
 
+import math
 from typing import Literal
 
 import numpy as np
@@ -14,10 +15,11 @@ from viewer.core.picture import Picture, Rectangle
 from viewer.core.scene import Scene, State
 from viewer.core.settings import setting
 from viewer.snow import classic, flow, fountain, optics, scatter
+from viewer.snow.chance import scramble
 
 _GAIN = -0.011  # radians a tick for each globe radius of the pointer's offset
 _FARTHEST = 1.3  # globe radii; a pointer beyond this spins the globe no faster
-_IDLE = np.array([0.0022, 0.0007])  # radians a tick
+_IDLE = 0.0022 + 0.0007j  # radians a tick, about y and about x
 _EASING = 0.05  # of the way, each tick
 _CALMING = 0.955  # what a tick leaves of a shake
 _STILL = 0.02  # a shake weaker than this is over
@@ -65,8 +67,8 @@ class Snow(Scene):
         age = self.random().uniform(0, 100)
         return {
             "positions": self._with_count(np.empty((3, 0), np.float32), age),
-            "spin": _IDLE.copy() if self.settings.rules == "default" else np.zeros(2),
-            "eddy": np.zeros(2),
+            "spin": np.array(_IDLE if self.settings.rules == "default" else 0j),  # u + iv
+            "eddy": np.array(0j),
             "age": np.array(age),  # lifetimes of a flake
             "shake": np.array(0.0),
             "shake_key": np.array(0, np.uint64),
@@ -78,7 +80,8 @@ class Snow(Scene):
     def autopilot(self, state: State) -> Controls:
         seconds = self.tick / self.rate
         reach = 0.6 if self.settings.rules == "default" else 0.2
-        return Controls(pointer=reach * np.sin([0.31 * seconds - 1.0, 0.43 * seconds + 0.6]))
+        x, y = math.sin(0.31 * seconds - 1.0), math.sin(0.43 * seconds + 0.6)
+        return Controls(pointer=(reach * x, reach * y))
 
     def advance(self, state: State, controls: Controls) -> None:
         positions, key = state["positions"], self._key()
@@ -90,19 +93,19 @@ class Snow(Scene):
             scatter.shake(positions, 0.035 * float(state["shake"]), np.uint64(state["shake_key"]))
             state["shake"] *= _CALMING * (state["shake"] > _STILL)
 
-        pointer = controls.pointer or (0.0, 0.0)
+        pointer = complex(*controls.pointer or ())
         if self.settings.rules == "default":
             flow.step(positions, self._stir(state, pointer), float(state["age"]), key)
             return
-        classic.ease(state["spin"], pointer)
+        state["spin"][...] = spin = classic.eased(complex(state["spin"]), pointer)
         if self.settings.rules == "classic":
-            classic.step_tangent(positions, state["spin"], key)
+            classic.step_tangent(positions, spin, key)
         else:
-            classic.step_rigid(positions, state["spin"])
+            classic.step_rigid(positions, spin)
 
     def view(self, state: State) -> Rectangle:
         half = 360 / optics.GLOBE_PIXELS
-        x, y = 0.025 * float(state["shake"]) * np.sin([0.9 * self.tick, 0.7 * self.tick])
+        x, y = (0.025 * float(state["shake"]) * math.sin(pace * self.tick) for pace in (0.9, 0.7))
         return x - half, y - half, x + half, y + half
 
     def draw(self, state: State, picture: Picture) -> None:
@@ -132,17 +135,16 @@ class Snow(Scene):
             )
         )
 
-    def _stir(self, state: State, pointer: tuple[float, float]) -> flow.Flow:
+    def _stir(self, state: State, pointer: complex) -> flow.Flow:
         """Ease the spin and the eddy toward the pointer, and return this tick's flow."""
-        reach = np.array(pointer) / max(1.0, np.hypot(*pointer) / _FARTHEST)
-        state["spin"] += _EASING * (_GAIN * reach + _IDLE - state["spin"])
-        state["eddy"] += _EASING * (reach - state["eddy"])
-        u, v = state["spin"].tolist()
-        eddy_x, eddy_y = state["eddy"].tolist()
+        reach = pointer / max(1.0, abs(pointer) / _FARTHEST)
+        spin, eddy = complex(state["spin"]), complex(state["eddy"])
+        state["spin"][...] = spin = spin + _EASING * (_GAIN * reach + _IDLE - spin)
+        state["eddy"][...] = eddy = eddy + _EASING * (reach - eddy)
         # Faster spin winds the streams up sooner, so it must also replace them sooner.
-        swell = 0.0009 + 0.16 * (u * u + v * v) ** 0.5 + 0.006 * float(state["shake"])
-        state["age"] += swell
-        return flow.Flow(u, v, swell, eddy_x, eddy_y, eddy_spin=14 * swell)
+        swell = 0.0009 + 0.16 * abs(spin) + 0.006 * float(state["shake"])
+        state["age"][...] = float(state["age"]) + swell
+        return flow.Flow(spin.real, spin.imag, swell, eddy.real, eddy.imag, eddy_spin=14 * swell)
 
     def _with_count(self, positions: Array, age: float) -> Array:
         """As many flakes as the settings ask for, the first of them those in `positions`."""
@@ -168,4 +170,4 @@ class Snow(Scene):
         )
 
     def _key(self) -> np.uint64:
-        return np.random.SeedSequence([self.seed, self.tick]).generate_state(1, np.uint64)[0]
+        return np.uint64(scramble(np.uint64(self.seed), self.tick))

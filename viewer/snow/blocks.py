@@ -5,8 +5,8 @@ from collections.abc import Callable
 from viewer.base.arrays import Array
 from viewer.base.threads import run_in_parts
 
-BLOCK = 2048  # flakes; three rows of them fit the first-level cache
-_GRAIN = 64  # blocks
+BLOCK = 8192  # flakes; they are still in the cache when their escapes are restarted
+_GRAIN = 16  # blocks
 
 
 def run_on_flakes(work: Callable[..., None], positions: Array, *arguments: object) -> None:

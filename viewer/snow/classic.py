@@ -12,9 +12,9 @@ _EASING = 0.1  # of the way to that speed, each tick
 _CORE = 0.05  # flakes restarted at the very centre would all share one path
 
 
-def ease(spin: Array, pointer: tuple[float, float]) -> None:
-    """Move the speeds (u, v) toward those that the pointer asks for."""
-    spin += _EASING * (_GAIN * np.asarray(pointer) - spin)
+def eased(spin: complex, pointer: complex) -> complex:
+    """The speeds u + iv, a tick nearer to those that the pointer asks for."""
+    return spin + _EASING * (_GAIN * pointer - spin)
 
 
 def fill_ball(positions: Array, first: int, key: np.uint64) -> None:
@@ -22,14 +22,14 @@ def fill_ball(positions: Array, first: int, key: np.uint64) -> None:
     run_on_flakes(_fill_ball, positions, first, key)
 
 
-def step_tangent(positions: Array, spin: Array, key: np.uint64) -> None:
+def step_tangent(positions: Array, spin: complex, key: np.uint64) -> None:
     """Step along the tangents, which overshoots, and restart the flakes that reach the edge."""
-    run_on_flakes(_step_tangent, positions, float(spin[0]), float(spin[1]), key)
+    run_on_flakes(_step_tangent, positions, spin.real, spin.imag, key)
 
 
-def step_rigid(positions: Array, spin: Array) -> None:
+def step_rigid(positions: Array, spin: complex) -> None:
     """Turn about y and then about x, keeping every radius."""
-    run_on_flakes(_step_rigid, positions, float(spin[0]), float(spin[1]))
+    run_on_flakes(_step_rigid, positions, spin.real, spin.imag)
 
 
 @kernel
@@ -37,11 +37,8 @@ def _place_in_ball(positions: Array, index: int, radius: float, key: np.uint64) 
     bits = scramble(key, index)
     x, y, z = direction(bits)
     radius *= share(bits, 2) ** (1 / 3)
-    positions[0, index], positions[1, index], positions[2, index] = (
-        x * radius,
-        y * radius,
-        z * radius,
-    )
+    positions[0, index], positions[1, index] = x * radius, y * radius
+    positions[2, index] = z * radius
 
 
 @kernel

@@ -39,32 +39,31 @@ def step(positions: Array, flow: Flow, age: float, key: np.uint64) -> None:
 def _move(xs: Array, ys: Array, zs: Array, flow: Array, escaped: Array) -> None:
     """No branch and no root, so that the loop vectorises.
 
-    Every angle comes from where the flake was, which keeps the chain of dependent operations
-    short enough for the processor to overlap.
+    Every angle and the drift come from where the flake was, which keeps the chain of dependent
+    operations short enough for the processor to overlap.
     """
     u, v, swell, eddy_x, eddy_y, eddy_spin = flow
     for index in range(len(xs)):
         x, y, z = xs[index], ys[index], zs[index]
         # 1 on the axis of y, or of x, and 0 at the glass's equator.
         near_y, near_x = (f4(1) - z * z) - x * x, (f4(1) - z * z) - y * y
-        across, up = x - eddy_x, y - eddy_y
-        near_eddy = max(f4(EDDY_RADIUS**2) - across * across - up * up, f4(0))
-        room = (near_y - y * y) * (eddy_spin * f4(EDDY_RADIUS**-4))  # none at the glass
-        about_eddy = near_eddy * near_eddy * room
         about_y = u + (f4(2.5) * u) * (near_y * near_y)
         about_x = v + (f4(2.5) * v) * (near_x * near_x)
+        room = near_y - y * y  # 1 − r²
+        across, up = x - eddy_x, y - eddy_y
+        near_eddy = max(f4(EDDY_RADIUS**2) - across * across - up * up, f4(0))
+        about_eddy = near_eddy * near_eddy * (room * (eddy_spin * f4(EDDY_RADIUS**-4)))
+        # An even density needs a drift of swell ÷ 3r³; the divisor is 3r³ as a quadratic in r².
+        growth = f4(1) + swell / (f4(3.112) + room * (f4(2.1) * room - f4(5.2)))
+        escaped[index] = room < swell  # the drift could take it outside
 
         # Each turn is two shears, the second using the result of the first, which keeps area.
         x += about_y * z
         z -= about_y * x
         y += about_x * z
-        x, y, z = x - about_eddy * up, y + about_eddy * across, z - about_x * y
-
-        square = x * x + y * y + z * z
-        # An even density needs a drift of swell ÷ 3r³; the divisor is 3r³ as a quadratic in r².
-        growth = f4(1) + swell / (f4(0.012) + square * (f4(1.0) + f4(2.1) * square))
-        xs[index], ys[index], zs[index] = x * growth, y * growth, z * growth
-        escaped[index] = square > f4(1) - swell  # else the drift could take it outside
+        xs[index] = (x - about_eddy * up) * growth
+        ys[index] = (y + about_eddy * across) * growth
+        zs[index] = (z - about_x * y) * growth
 
 
 @kernel

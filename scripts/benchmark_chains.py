@@ -1,6 +1,6 @@
 """Measure the chain solvers beside their peers, and run the long trials that the tests sample.
 
-    python scripts/benchmark_chains.py [speed] [reach] [scaling] [juggle]
+    python -m scripts.benchmark_chains [speed] [reach] [scaling] [juggle]
 
 With no names it runs them all. `speed` needs `pip install optik-py ikpy`. Every solver's answers
 are checked by the same forward kinematics, and only those within tolerance and limits count.

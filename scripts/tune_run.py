@@ -4,7 +4,7 @@ Run it after changing a level or the way that rigs drive. It keeps the run's key
 each is held as little as it can, and rewrites those numbers in the file. It does not steer round
 obstacles: it prints the clearance that the new run leaves.
 
-    python scripts/tune_run.py viewer/vehicles/levels/dock.toml
+    python -m scripts.tune_run viewer/vehicles/levels/dock.toml
 """
 
 import re

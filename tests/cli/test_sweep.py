@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-PINNED = Path(__file__).parents[1] / "vehicles" / "pinned"
+PINNED = Path(__file__).parents[1] / "promises"
 U_TURN = ("--turn", 180, "--radius", 12.5)
 
 

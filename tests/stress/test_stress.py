@@ -107,3 +107,4 @@ def test_the_crowd_is_measured_by_its_chains(kinetoscope):
         "runs"
     ]
     assert (run["count"], run["draw"], run["flake_size"]) == (50, "quads", None)
+    assert run["gpu_ms"] > run["draw_ms"] / 20  # the query spans the frame, not a sliver of it

@@ -18,7 +18,7 @@ from viewer.vehicles.studies import study_of
 from viewer.vehicles.sweep import sweep
 from viewer.vehicles.vehicle_files import VEHICLES
 
-PINNED = Path(__file__).parent / "pinned"
+PINNED = Path(__file__).parents[1] / "promises"
 FOOT = 0.3048
 POINTS = [(0, 0), (10, 0), (20, 1.25), (30, 4.5), (40, 9.75), (50, 15)]
 

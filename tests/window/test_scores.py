@@ -99,3 +99,4 @@ def test_a_live_win_is_kept_and_a_rewound_one_is_not(rewound):
             bench.step_forward()
     assert bench.active.scene.state()["settled"] == 20
     assert (bench.active.best_score is None) == rewound
+    assert ("no score" in bench.toast.text) == rewound

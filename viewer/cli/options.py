@@ -1,6 +1,7 @@
 """What the commands that run a scene have in common."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from viewer.core.recording import Recording
 
 CommandT = TypeVar("CommandT", bound=Callable[..., Any])
+NumberT = TypeVar("NumberT", int, float)
 
 
 def scene_options(command: CommandT) -> CommandT:
@@ -50,15 +52,15 @@ def open_recording(source: str, assignments: Sequence[str], seed: str | None) ->
     return recording
 
 
-def bounded_count(option: str, text: str, low: int, high: int) -> int:
-    try:
-        if low <= (count := parse_count(text)) <= high:
-            return count
-    except InputError:
-        pass
-    raise InputError(
-        f"{option} cannot be {quoted(text)}. It takes a whole number, {low} to {high:,}."
-    )
+def bounded(
+    option: str, text: str | None, parse: Callable[[object], NumberT], low: float, high: float
+) -> NumberT:
+    """The value of a numeric option, read by `parse_count` or `parse_number`."""
+    with suppress(InputError):
+        if low <= (number := parse(text)) <= high:
+            return number
+    whole = "a whole number, " if parse is parse_count else ""
+    raise InputError(f"{option} cannot be {quoted(text)}. It takes {whole}{low:,} to {high:,}.")
 
 
 def progress_bar() -> "Progress":

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import click
 
-from viewer.cli.options import bounded_count, open_recording, progress_bar, scene_options
+from viewer.base.values import parse_count
+from viewer.cli.options import bounded, open_recording, progress_bar, scene_options
 
 _DEFAULT_TICKS = 240  # after the last input, for a source that has no length of its own
 
@@ -34,8 +35,11 @@ def command(
     from viewer.gl.surface import parse_size
 
     recording, pixels = open_recording(source, assignments, seed), parse_size(size)
-    length = recording.ticks if ticks is None else bounded_count("--ticks", ticks, 0, MOST_TICKS)
-    if length is None:
+    if ticks is not None:
+        length = bounded("--ticks", ticks, parse_count, 0, MOST_TICKS)
+    elif recording.ticks is not None:
+        length = recording.ticks
+    else:
         length = _DEFAULT_TICKS + (recording.inputs[-1].tick if recording.inputs else 0)
     progress = progress_bar()
     task = progress.add_task(recording.scene_class.name, total=length)

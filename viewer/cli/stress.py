@@ -1,14 +1,14 @@
 """kinetoscope stress"""
 
 import re
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
 
 import click
 
-from viewer.base.errors import InputError, quoted
-from viewer.base.values import choose, parse_number
-from viewer.cli.options import bounded_count, open_recording, progress_bar, scene_options
+from viewer.base.errors import InputError
+from viewer.base.values import choose, parse_count, parse_number
+from viewer.cli.options import bounded, open_recording, progress_bar, scene_options
 
 _COUNT = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+(?![\w.])|[^,;\s]+")
 
@@ -31,13 +31,6 @@ def split_counts(text: str) -> list[str]:
     if not counts:
         raise InputError("--counts is empty. Write counts such as 4k,100k,1M.")
     return counts
-
-
-def _frame_rate(text: str) -> float:
-    with suppress(InputError):
-        if 1 <= (rate := parse_number(text)) <= 10_000:
-            return rate
-    raise InputError(f"--fps cannot be {quoted(text)}. It takes 1 to 10,000.")
 
 
 @click.command("stress", short_help="Find how many flakes or chains this machine can draw.")
@@ -73,8 +66,8 @@ def command(
     from viewer.stress.report import read_report
     from viewer.stress.trial import Trial
 
-    rate = _frame_rate(fps)
-    frame_count = None if frames is None else bounded_count("--frames", frames, 1, 1_000_000)
+    rate = bounded("--fps", fps, parse_number, 1, 10_000)
+    frame_count = None if frames is None else bounded("--frames", frames, parse_count, 1, 1_000_000)
     listed = [] if counts is None else split_counts(counts)
     trial, pixels = Trial(open_recording(scene, assignments, seed), listed, rate), parse_size(size)
     saved = None if compare is None else read_report(Path(compare))

@@ -3,7 +3,6 @@
 import json
 import math
 import os
-from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -11,9 +10,10 @@ import click
 from viewer.base.errors import InputError, quoted
 from viewer.base.files import check_writable, write_text
 from viewer.base.values import parse_number
+from viewer.cli.options import bounded
 
 
-@click.command("sweep")
+@click.command("sweep", short_help="Find the room that a rig needs for a turn or a path.")
 @click.argument("vehicle")
 @click.option("--turn", metavar="DEGREES", help="The turn's angle: positive left, negative right.")
 @click.option("--radius", metavar="METRES", help="Of the arc that the front axle's centre follows.")
@@ -48,8 +48,10 @@ def command(
     document = VEHICLES.open(vehicle)
     rig, obstacles = document.value, None if site is None else read_site(Path(site))
     if path is None:
-        angle = _measure("--turn", turn, 1, LARGEST_TURN, "degrees either way", signed=True)
-        metres = _measure("--radius", radius, 0.05, LARGEST_RADIUS, "metres")
+        angle = bounded("--turn", turn, parse_number, -LARGEST_TURN, LARGEST_TURN)
+        if abs(angle) < 1:
+            raise InputError(f"--turn cannot be {quoted(turn)}. Turn a degree or more, either way.")
+        metres = bounded("--radius", radius, parse_number, 0.05, LARGEST_RADIUS)
         route = turn_route(rig, Turn(math.radians(angle), metres))
     else:
         route = path_route(rig, read_path(Path(path)))
@@ -78,13 +80,3 @@ def _check_outputs(outputs: list[str | None], inputs: list[str | None]) -> None:
             if os.path.realpath(name) in taken:
                 raise InputError(f"{name} is named twice. Give each output a name of its own.")
             taken.add(os.path.realpath(name))
-
-
-def _measure(
-    option: str, text: str | None, low: float, high: float, unit: str, *, signed: bool = False
-) -> float:
-    with suppress(InputError):
-        number = parse_number(text)
-        if low <= (abs(number) if signed else number) <= high:
-            return number
-    raise InputError(f"{option} cannot be {quoted(text)}. It takes {low:g} to {high:,g} {unit}.")

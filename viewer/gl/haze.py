@@ -1,6 +1,7 @@
 """Flakes as haze: counted into cells by a kernel, then blurred band by band in a shader."""
 
 import math
+from typing import Any
 
 import moderngl
 import numpy as np
@@ -24,7 +25,7 @@ class Haze:
         self._counters = Counters()
         self._bands = self._context.texture((1, 1), BANDS)
         self._blurs = {
-            reach: programs.rectangle("rectangle", "haze", f"REACH {reach}") for reach in (1, 2)
+            reach: programs.rectangle("rectangle", "haze", f"REACH {reach}") for reach in range(3)
         }
         self.target = DepthTarget(self._context, moderngl.LINEAR)
 
@@ -67,13 +68,17 @@ class Haze:
         """Leave the optical depth of each cell in `target`."""
         self.target.use(self._bands.size)
         self._bands.use()
-        blur, shares = self._blurs[len(self._shares) - 1], list(map(tuple, self._shares))
-        set_uniforms(blur.program, bounds=(-1, -1, 1, 1), densest=self._densest, shares=shares)
+        blur = self._blurs[len(self._shares) - 1]
+        shares: Any = blur.program["shares"]
+        shares.write(self._shares.astype("f4"))
+        set_uniforms(blur.program, bounds=(-1, -1, 1, 1), densest=self._densest)
         blur.render()
 
 
 def _blur_shares(variances: Array) -> Array:
-    """For each band, the share of a cell that stays, that goes one cell along, and perhaps two."""
+    """For each band, the share of a cell that stays, and that goes one or two cells along."""
+    if not variances.any():
+        return np.ones((1, BANDS))
     if variances.max() <= 0.6:
         return np.array([1 - variances, variances / 2])
     outer = np.minimum(variances, 1.4) / 4  # that blur twice over, with half the variance each time

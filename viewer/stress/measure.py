@@ -80,13 +80,11 @@ class Meter:
         way = renderer.upload(picture, camera)
         uploaded = time.perf_counter()
         with self._query:
+            if renderer.software:
+                renderer.context.finish()  # or llvmpipe would time only the frame's last tile
             renderer.draw(picture, camera, self.surface.framebuffer)
         self._present()
         renderer.context.finish()
         drawn = time.perf_counter()
-        return way, (
-            stepped - began,
-            uploaded - stepped,
-            drawn - uploaded,
-            self._query.elapsed / 1e9,
-        )
+        phases = stepped - began, uploaded - stepped, drawn - uploaded
+        return way, (*phases, self._query.elapsed / 1e9)

@@ -63,7 +63,7 @@ class Tile:
         return events
 
     def tick(self) -> list[Event]:
-        """One step. Returns its events only if the run is live and has never been otherwise."""
+        """One step, with the user's input. Returns its events."""
         playback, held = self.playback, self.held | self._tapped
         # A recording gives way to a key or a click, but not to a nudge of the mouse.
         is_steered = playback.controls is not None or self._pointer is not None
@@ -71,8 +71,7 @@ class Tile:
             last_pointer = playback.controls.pointer if playback.controls else None
             playback.steer(Controls(pointer=self._pointer or last_pointer, held=held))
         self.forget_input()
-        events = playback.step()
-        return events if playback.first_hand else []
+        return playback.step()
 
     def reset_view(self) -> None:
         self._zoom, self._pan = 1.0, (0.0, 0.0)

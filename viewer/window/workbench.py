@@ -217,7 +217,9 @@ class Workbench:
 
     def _act_on(self, events: list[Event], tile: Tile) -> None:
         for event in events:
-            if event.name == "parked":
+            if event.name == "parked" and not tile.playback.first_hand:
+                self.say("A rewound or replayed run earns no score. R starts afresh.")
+            elif event.name == "parked":
                 with self.reporting():
                     self.say(scores.record(event), palette.GOOD)
                 tile.best_score = scores.best_note(tile.scene)

@@ -1,0 +1,36 @@
+"""Files as format 1 stored them. tests/vehicles/test_files.py reads the others in this folder."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+import viewer
+from viewer.core.history import Archive
+from viewer.core.playback import Playback
+from viewer.scenes.catalogue import open_source
+from viewer.stress.report import read_report
+from viewer.window.scores import best_note
+
+FOLDER = Path(__file__).parent
+
+
+def test_a_saved_run_with_its_embedded_level_and_vehicle_still_parks():
+    playback = Playback.of(open_source(str(FOLDER / "scene.toml")), Archive())
+    events = [event for _ in range(playback.end) for event in playback.step()]
+    assert [(event.name, event.details["level"]) for event in events] == [("parked", "Lane")]
+    assert (playback.scene.tick, playback.scene.settings.guides) == (300, False)
+
+
+def test_a_saved_stress_report_opens():
+    report = read_report(FOLDER / "stress.json")
+    (run,) = report.runs
+    assert (report.size, report.settings["tint"]) == ((1280, 720), "#8fc2ff")
+    assert (run.count, run.draw, run.frame_ms.p50) == (1000, "sprites", pytest.approx(4.686))
+
+
+def test_a_best_score_is_still_found_for_its_level():
+    (data := Path(os.environ["XDG_DATA_HOME"], "kinetoscope")).mkdir()
+    shutil.copy(FOLDER / "scores.toml", data)
+    assert best_note(viewer.create("park", level=FOLDER / "level.toml")) == "best 977"

@@ -27,8 +27,8 @@ from viewer.stress.report import read_report
 _ENVIRONMENT = Path(".venv-peers")
 _PACKAGES = ("vispy", "pygfx", "arcade", "pygame-ce", "numba")
 _GL_PEERS = ("VisPy", "pygfx", "arcade")
-_ROUNDS = 5  # everyone takes turns, so that a slow spell of the machine hits them alike
-_SECONDS = 1.5  # of a turn
+_ROUNDS = 7  # everyone takes turns, so that a slow spell of the machine hits them alike
+_SECONDS = 2.0  # of a turn
 _CELL = 24  # pixels; pictures are compared with the flakes in squares of this size
 
 # Count, size in pixels, our way of drawing, the peers to beat, and by how much.

@@ -48,7 +48,7 @@ install_python_packages() {
     {
         "$python" -m venv "$environment" &&
             "$environment/bin/python" -m pip install -q 'pip>=25.1' && # for dependency groups
-            (cd "$checkout" && "$environment/bin/python" -m pip install -q -e '.[video]' "$@") &&
+            (cd "$checkout" && PYTHONWARNINGS=ignore "$environment/bin/pip" install -q -e '.[video]' "$@") &&
             echo "$wanted" >"$stamp"
     } >&2 || fail "The install failed. Check the network, and that $checkout can be written."
 }

@@ -91,9 +91,10 @@ def _mp4(path: Path, size: Size, rate: int) -> Iterator[AddFrame]:
         container = av.open(file, "w", format="mp4")
         try:
             stream = container.add_stream("libx264", rate, {"crf": "18", "preset": "veryfast"})
-            stream.width, stream.height = (side + side % 2 for side in size)
-            stream.pix_fmt = "yuv420p"
-            stream.codec_context.colorspace = 6  # BT.601, which the conversion from RGB uses
+            codec = stream.codec_context
+            codec.width, codec.height = (side + side % 2 for side in size)
+            codec.pix_fmt = "yuv420p"
+            codec.colorspace = 6  # BT.601, which the conversion from RGB uses
 
             def add_frame(pixels: Array) -> None:
                 frame = av.VideoFrame.from_ndarray(np.pad(pixels, padding, "edge"), format="rgb24")

@@ -55,7 +55,7 @@ def _digger(kit: Kit, body: Body, wheelbase: float, paint: Colour) -> None:
     )
     kit.box(hull.at(0.5), hull.front, 0.56 * width, _shade(paint, 0.12), corner=0.4, gloss=0.8)
     kit.box(hull.rear, hull.at(0.74), hull.width, paint, corner=0.35, gloss=0.8)
-    for share in np.linspace(0.07, 0.22, 4):
+    for share in (0.07, 0.12, 0.17, 0.22):
         kit.box(hull.at(share), hull.at(share + 0.02), 0.46 * width, _shade(paint, 0.62), corner=1)
     _cabin(kit, Body(hull.at(0.3), hull.at(0.72), 0.72 * width), (0.1, 0.7), palette.PANEL)
     kit.rod(hull.at(0.42), hull.at(0.42), 0.06 * width, paint, gloss=1)

@@ -68,6 +68,22 @@ def test_a_count_that_the_machine_cannot_hold_is_refused_and_the_scene_runs_on(m
     assert (bench.active.scene.tick, bench.active.scene.settings.flakes) == (2, 4000)
 
 
+def test_a_key_steps_past_a_choice_that_is_refused():
+    bench, seen = bench_for("snow", flakes=60_000), []
+    for _ in range(3):
+        bench.cycle("draw")
+        seen.append(bench.toast.text)
+    assert seen == ["Draw: sprites", "Draw: haze", "Draw: auto"]
+
+
+def test_c_turns_classic_rules_on_and_off_from_any_rules():
+    bench, seen = bench_for("snow", rules="rigid"), []
+    for _ in range(3):
+        bench.cycle("rules", ("classic", "default"))
+        seen.append(bench.active.scene.settings.rules)
+    assert seen == ["classic", "default", "classic"]
+
+
 def test_a_scene_that_fails_to_draw_stops_with_the_place():
     class Blind(Counter):
         def draw(self, state, picture):

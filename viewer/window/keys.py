@@ -77,7 +77,7 @@ BINDINGS = (
     Binding("R", "restart", {"R": lambda app: app.bench.restart()}),
     Binding("G", "guides", {"G": lambda app: app.bench.cycle("guides")}),
     Binding(
-        "C", "classic rules", {"C": lambda app: app.bench.cycle("rules", ("default", "classic"))}
+        "C", "classic rules", {"C": lambda app: app.bench.cycle("rules", ("classic", "default"))}
     ),
     Binding("T", "reversing assist", {"T": lambda app: app.bench.cycle("assist")}),
     Binding("Wheel, right drag", "zoom, pan"),

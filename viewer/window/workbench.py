@@ -3,11 +3,11 @@
 import math
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from viewer.base.errors import InputError, MachineError
+from viewer.base.errors import InputError, KinetoscopeError, MachineError
 from viewer.core import palette
 from viewer.core.history import Archive
 from viewer.core.palette import Colour
@@ -155,15 +155,23 @@ class Workbench:
         having = (tile for tile in (self.active, self.driven) if hasattr(tile.scene.settings, name))
         if (tile := next(having, None)) is None:
             raise InputError(f"{self.active.scene.name} has no {name} setting.")
-        declared, value = (
-            declarations(tile.scene.Settings)[name],
-            getattr(tile.scene.settings, name),
-        )
+        declared = declarations(tile.scene.Settings)[name]
         values = values or declared.choices or (False, True)
-        shown = [declared.show(each) for each in values]
-        current = shown.index(declared.show(value)) if declared.show(value) in shown else -1
-        self.change({name: values[(current + 1) % len(values)]}, tile)
-        self.say(f"{name}: {shown[(current + 1) % len(values)]}")
+        shown, current = (
+            [*map(declared.show, values)],
+            declared.show(getattr(tile.scene.settings, name)),
+        )
+        place = shown.index(current) if current in shown else len(values)
+        *earlier, last = values[place + 1 :] + values[:place] or values
+        # A refused choice is passed over, or the key could never get beyond it.
+        for value in earlier:
+            with suppress(KinetoscopeError):
+                self.change({name: value}, tile)
+                break
+        else:
+            self.change({name: (value := last)}, tile)
+        state = ("on" if value else "off") if declared.kind == "switch" else declared.show(value)
+        self.say(f"{name.replace('_', ' ').capitalize()}: {state}")
 
     def restart(self) -> None:
         self.active.playback.restart()

@@ -9,7 +9,8 @@ import viewer
 from tests.support.scenes import Counter, bits, run
 from viewer.core.history import Archive
 from viewer.core.playback import Playback
-from viewer.core.recording import Recording
+from viewer.core.recording import Input, Recording
+from viewer.scenes.catalogue import SCENES
 
 MOVES = st.one_of(
     st.tuples(st.just("step"), st.integers(1, 60)),
@@ -51,6 +52,25 @@ def test_taking_over_after_a_rewind_drops_the_old_future():
     assert (playback.end, playback.replaying, playback.first_hand) == (100, True, False)
     playback.steer(viewer.Controls())
     assert (playback.end, playback.replaying, len(playback.recording().inputs)) == (40, False, 41)
+
+
+def test_a_change_made_in_the_past_wins_over_a_recorded_one_that_it_rules_out():
+    playback = Playback.of(Recording(SCENES["snow"], 0, {"flakes": 10}), Archive())
+    playback.step()
+    playback.change({"draw": "each"})
+    playback.step()
+    seek(playback, 0)
+    playback.change({"flakes": 60_000})
+    seek(playback, 2)
+    assert (playback.fault, playback.scene.settings.draw) == (None, "auto")
+    assert [entry.changes for entry in playback.recording().inputs] == [{"flakes": 60_000}, None]
+
+
+def test_a_files_own_refused_change_stops_it():
+    inputs = [Input(1, None, {"draw": "each"})]
+    playback = Playback.of(Recording(SCENES["snow"], 0, {"flakes": 60_000}, inputs, 5), Archive())
+    seek(playback, 5)
+    assert "stopped at tick 1: draw=each takes 50,000" in str(playback.fault)
 
 
 def test_histories_share_one_budget_and_still_rewind_exactly():

@@ -50,6 +50,7 @@ class Playback:
         self._first_settings = values_of(self.scene.settings)
         self._applied = 0  # inputs
         self._endless = False  # the last recorded input holds until the user takes over
+        self._revised = False  # a setting has been changed ahead of inputs already recorded
         self._history = History(self._archive, [])
         if pinned:
             self._history.pin(self.scene, self.controls)
@@ -96,6 +97,7 @@ class Playback:
             self._begin(pinned=False)
         elif changes := {name: value for name, value in checked.items() if value != before[name]}:
             self._history.forget_after(self.scene.tick)
+            self._revised |= self._applied < len(self._history.inputs)
             self._record(changes)
 
     def restart(self) -> None:
@@ -124,8 +126,14 @@ class Playback:
         inputs = self._history.inputs
         while self._applied < len(inputs) and inputs[self._applied].tick <= self.scene.tick:
             _, self.controls, changes = inputs[self._applied]
-            if changes:
-                self.scene.change(**changes)
+            try:
+                if changes:
+                    self.scene.change(**changes)
+            except (ValueError, KinetoscopeError):
+                if not self._revised:
+                    raise
+                # It clashes with what the user has since changed at an earlier tick, and loses.
+                inputs[self._applied] = inputs[self._applied]._replace(changes=None)
             self._applied += 1
 
     def fail(self, error: Exception) -> None:

@@ -4,9 +4,9 @@ import contextlib
 import gc
 import random
 import re
-import statistics
 import tempfile
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
 import glfw
@@ -140,6 +140,14 @@ def _footprint(application: Application) -> tuple[float, int]:
     return (psutil.Process().memory_info().rss - application.bench._archive.size) / 1e6, objects
 
 
+def steady_growth(series: Sequence[float]) -> float:
+    """The rise over `series` at its usual pace, which a leak has and a few single steps do not.
+
+    The steps are high-water marks: after one huge crowd, llvmpipe keeps some 300 MB for the next.
+    """
+    return float(np.median(np.subtract(series[3:], series[:-3]))) / 3 * len(series)
+
+
 def soak_window(events: int, seed: int) -> None:
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -160,9 +168,10 @@ def soak_window(events: int, seed: int) -> None:
                 samples.append(_footprint(application))
         application.capture.finish_film()
 
-    names, allowances = ("Memory, MB", "OpenGL objects"), (100, 25)
+    names, allowances = ("Memory, MB", "OpenGL objects"), (100, 15)
     for name, allowance, series in zip(names, allowances, zip(*samples, strict=True), strict=True):
-        first, middle, last = map(statistics.median, np.array_split(series, 3))
-        print(f"{name}, by thirds of {events:,} events: {first:.0f}, {middle:.0f}, {last:.0f}")
-        if last > middle + allowance:
+        thirds = ", ".join(f"{np.median(third):.0f}" for third in np.array_split(series, 3))
+        growth = steady_growth(series[len(series) // 3 :])
+        print(f"{name}, by thirds of {events:,} events: {thirds}; steady growth {growth:.0f}")
+        if growth > allowance:
             raise SystemExit(f"{name} did not level off.")

@@ -7,6 +7,7 @@ import pytest
 
 import viewer
 from scripts.soak_scenes import breach, soak_scenes
+from scripts.soak_window import steady_growth
 from tests.support.scenes import VARIANTS
 
 
@@ -15,6 +16,12 @@ def test_a_storm_of_events_leaves_the_window_whole(desktop):
     done = subprocess.run(command, env=desktop.environment, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
     assert "by thirds of 600 events" in done.stdout
+
+
+def test_a_leak_counts_as_growth_and_a_high_water_mark_does_not():
+    step = [500] * 12 + [800] * 8
+    assert steady_growth(step) == 0
+    assert steady_growth([level + 6 * sample for sample, level in enumerate(step)]) == 120
 
 
 def test_every_scene_keeps_its_invariants_under_random_input(capsys):

@@ -1,6 +1,7 @@
 """A real window under a storm of random events, sent the way that glfw's callbacks send them."""
 
 import contextlib
+import ctypes
 import gc
 import random
 import re
@@ -134,18 +135,23 @@ def _draw_until_handled(application: Application) -> None:
 
 def _footprint(application: Application) -> tuple[float, int]:
     """Megabytes and OpenGL objects, without the two stores that have a fixed ceiling."""
+    application.capture.finish_film()  # its encoder holds 100 MB while it runs
     gc.collect()
+    with contextlib.suppress(AttributeError, TypeError):  # only glibc has it, or needs it
+        ctypes.CDLL(None).malloc_trim(0)  # freed memory would otherwise stay resident
     renderer = application.shell.renderer
     objects = sum(type(each) in _GL_TYPES for each in gc.get_objects()) - len(renderer._text._lines)
     return (psutil.Process().memory_info().rss - application.bench._archive.size) / 1e6, objects
 
 
 def steady_growth(series: Sequence[float]) -> float:
-    """The rise over `series` at its usual pace, which a leak has and a few single steps do not.
+    """How much of the rise over `series` is a leak: both lasting, and spread over all of it.
 
-    The steps are high-water marks: after one huge crowd, llvmpipe keeps some 300 MB for the next.
+    A single step is a high-water mark: after one huge crowd, llvmpipe keeps 300 MB for the next.
     """
-    return float(np.median(np.subtract(series[3:], series[:-3]))) / 3 * len(series)
+    early, late = map(np.median, np.array_split(series, 2))
+    usual_pace = np.median(np.subtract(series[3:], series[:-3])) / 3
+    return float(min(2 * (late - early), usual_pace * len(series)))
 
 
 def soak_window(events: int, seed: int) -> None:

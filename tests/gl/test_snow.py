@@ -103,6 +103,17 @@ def test_a_flake_whose_centre_is_off_screen_still_shows(zoom):
     assert np.abs(cut[:, :354] - whole[:, 366:]).max() <= 2
 
 
+@pytest.mark.parametrize("degrees", [0, 15, 30, 45, 120, 200, 330])
+def test_a_flake_that_pokes_through_the_glass_is_whole(degrees):
+    x, y = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
+
+    def outermost(place):
+        rows, columns = np.nonzero(light_of(place, zoom=0.8))
+        return (x * columns - y * rows).max()
+
+    assert outermost((x, y, 0)) - outermost((0, 0, 0)) == pytest.approx(0.8 * 324, abs=1.5)
+
+
 def over_globe(scene):
     """The picture shrunk four times, where the globe is."""
     shrunk = np.asarray(Image.fromarray(viewer.render(scene, size=(SIDE, SIDE))).reduce(4))

@@ -14,6 +14,7 @@ from viewer.gl.sprites import Sprites
 from viewer.snow import optics
 
 _GLASS = 1.025  # globe radii
+_SIDES = 12  # of the polygon that is shaded; more would cost in edges what they save in corners
 
 # On a software renderer `auto` takes haze from this count up, while flakes are too small for arms.
 _FEWEST_FOR_HAZE = 30_000
@@ -43,10 +44,10 @@ class GlobePass:
         reach = optics.largest_reach(
             max(flakes.size, flakes.large_size) / camera.pixel, flakes.blur
         )
-        radius = max(_GLASS, 1 + reach * camera.pixel)
-        self._region = Region.around_globe(camera, radius, self._sprites.guard(reach), cell=1)
+        self._radius = max(_GLASS, 1 + reach * camera.pixel)
+        self._region = Region.around_globe(camera, self._radius, self._sprites.guard(reach), cell=1)
         if self.way == "haze":
-            self._haze_region = self._haze.upload(flakes, camera, radius)
+            self._haze_region = self._haze.upload(flakes, camera, self._radius)
         self._sprites.upload(flakes.positions[:, : max(self._sprite_count, 1)])
 
     def draw(self, camera: Camera) -> None:
@@ -69,12 +70,15 @@ class GlobePass:
 
     def _resolve(self, camera: Camera, *sources: str) -> None:
         if sources not in self._resolvers:
-            self._resolvers[sources] = self._programs.rectangle("globe", "globe", *sources)
+            self._resolvers[sources] = self._programs.strip(
+                _SIDES, "globe", "globe", f"SIDES {_SIDES}", *sources
+            )
         resolver, region = self._resolvers[sources], self._region
         set_uniforms(
             resolver.program,
             bounds=camera.to_clip(*region.pixels),
             glass_bounds=tuple(edge / _GLASS for edge in region.world(camera)),
+            radius=self._radius / _GLASS,
             pixel=camera.pixel / _GLASS,
             tint=self._flakes.tint[:3],
             sprites=0,

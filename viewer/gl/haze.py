@@ -25,7 +25,7 @@ class Haze:
         self._counters = Counters()
         self._bands = self._context.texture((1, 1), BANDS)
         self._blurs = {
-            reach: programs.rectangle("rectangle", "haze", f"REACH {reach}") for reach in range(3)
+            reach: programs.strip(4, "rectangle", "haze", f"REACH {reach}") for reach in range(3)
         }
         self.target = DepthTarget(self._context, moderngl.LINEAR)
 

@@ -25,12 +25,14 @@ class Programs:
             )
         return self._compiled[key]
 
-    def rectangle(self, vertex: str, fragment: str, *definitions: str) -> moderngl.VertexArray:
-        """Four vertices with no attributes, which the program places by its `bounds` uniform."""
+    def strip(
+        self, corners: int, vertex: str, fragment: str, *definitions: str
+    ) -> moderngl.VertexArray:
+        """A triangle strip with no attributes, whose corners the vertex shader places by number."""
         program = self.get(vertex, fragment, *definitions)
-        rectangle = self.context.vertex_array(program, [], mode=moderngl.TRIANGLE_STRIP)
-        rectangle.vertices = 4
-        return rectangle
+        strip = self.context.vertex_array(program, [], mode=moderngl.TRIANGLE_STRIP)
+        strip.vertices = corners
+        return strip
 
 
 def set_uniforms(program: moderngl.Program, **values: Any) -> None:

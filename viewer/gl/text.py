@@ -20,7 +20,7 @@ _SHARE_TO_THE_LEFT = {"left": 0.0, "centre": 0.5, "right": 1.0}
 class TextPass:
     def __init__(self, programs: Programs) -> None:
         self._context = programs.context
-        self._rectangle = programs.rectangle("rectangle", "text")
+        self._rectangle = programs.strip(4, "rectangle", "text")
         self._lines: OrderedDict[tuple[str, int], moderngl.Texture] = OrderedDict()
 
     def draw(self, labels: Iterable[Label], camera: Camera) -> None:

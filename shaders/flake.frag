@@ -39,11 +39,11 @@ float to_skeleton(vec2 p) {
 void main() {
     vec2 offset = 2.0 * sprite - 1.0;
     float falloff = max(1.0 - dot(offset, offset), 0.0);
-    depth = glow.x * falloff * falloff;
+    depth = glow.x * falloff;
 
 #ifdef CRYSTAL
     vec2 p = mat2(frame.x, frame.y, -frame.y, frame.x) * offset;
     float line = max(1.0 - to_skeleton(p) * frame.z, 0.0);
-    depth += glow.y * line * line * min(falloff * frame.w, 1.0);
+    depth = depth * falloff + glow.y * line * line * min(falloff * frame.w, 1.0);
 #endif
 }

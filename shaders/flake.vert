@@ -34,6 +34,12 @@ out vec2 sprite;
 
 const float LEVELS = 20.0;
 
+#ifdef CRYSTAL
+const float POWER = 2.0;
+#else
+const float POWER = 1.0;  // a dot is too small to show a soft skirt, a quarter of its pixels
+#endif
+
 // Multiples of an irrational number spread evenly over 0 to 1, however few the flakes.
 float trait(uint multiplier) {
     return float((uint(FLAKE) * multiplier) >> 8u) / 16777216.0;
@@ -57,12 +63,13 @@ void main() {
     float diameter = size * mix(scale, 1.0, classic);
     float sigma = 0.25 * blur * size * defocus * mix(defocus, 1.0, classic);
 
-    // The blurred flake is (1 - r²/reach²)², which has the variance of the flake, the blur and a
-    // pixel together, and is exactly zero at the sprite's rim.
-    float reach_squared = 0.3 * diameter * diameter + 8.0 * sigma * sigma + 1.0;
+    // The blurred flake is (1 - r²/reach²)^POWER, which has the variance of the flake, the blur and
+    // a pixel together, and is exactly zero at the sprite's rim.
+    float variance = (0.3 * diameter * diameter + 1.0) / 8.0 + sigma * sigma;
+    float reach_squared = 2.0 * (POWER + 2.0) * variance;
     float reach = sqrt(reach_squared);
     float share = diameter / size;
-    glow = vec2(mass * share * share * (3.0 / 3.14159265) / reach_squared, 0.0) * opacity;
+    glow = vec2(mass * share * share * (POWER + 1.0) / (3.14159265 * reach_squared), 0.0) * opacity;
 
 #ifdef CRYSTAL
     float radius = 0.5 * diameter;

@@ -74,6 +74,25 @@ def test_a_flake_has_no_dark_fringe_and_no_square_edge(z):
     assert light[rows.min()].max() <= max(1, 0.1 * light.max())
 
 
+def test_a_dot_becomes_a_crystal_with_the_same_light_and_spread():
+    def light_and_spread(flake_size):
+        light = light_of((0.2, 0, 0.4), flake_size=flake_size, focus=-1, blur=2)
+        depth = -np.log1p(-light / 255)
+        columns = np.arange(SIDE) + 0.5 - (360 + 0.2 * 324)
+        return depth.sum(), np.average(columns**2, weights=depth.sum(axis=0))
+
+    assert light_and_spread(4.99) == pytest.approx(light_and_spread(5.01), rel=0.05)
+
+
+def test_batches_add_up_to_the_picture_of_one_call(monkeypatch):
+    scene = viewer.create("snow", flakes=40_000, draw="sprites")
+    pictures = []
+    for batch in (100, 10**6):
+        monkeypatch.setattr("viewer.gl.sprites._SOFTWARE_BATCH", (batch, batch))
+        pictures.append(viewer.render(scene))
+    assert np.abs(np.subtract(*pictures, dtype=int)).max() <= 1
+
+
 def test_a_sharp_flake_has_six_arms():
     light = light_of((0, 0, 0.99), flake_size=100)
     angles = np.linspace(0, 2 * np.pi, 360, endpoint=False)

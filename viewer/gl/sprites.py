@@ -16,9 +16,10 @@ from viewer.snow import optics
 _SMALLEST_CRYSTAL = 5.0  # pixels; under this no arm shows, and the plain dot is much cheaper
 _LARGEST_POINT = 128  # pixels; the guard band that keeps points from vanishing is half of this
 
-# A software renderer sorts all of a frame's points into tiles before it fills any. Made to finish
-# this many dots, or crystals, at a time, it keeps them in the cache and is a fifth faster.
-_SOFTWARE_BATCH = (6000, 2000)
+# A software renderer sorts all of a frame's points into tiles, on one thread, before it fills any.
+# Given this many dots, or crystals, at a time, it fills one batch while it sorts the next.
+_SOFTWARE_BATCH = (8000, 2000)
+_MOST_QUEUED = 16  # batches; sorting outruns filling, and what waits takes memory
 
 
 class Sprites:
@@ -29,6 +30,7 @@ class Sprites:
         self._rows = [self._context.buffer(reserve=4, dynamic=True) for _ in "xyz"]
         self._vertex_arrays: dict[tuple[str, ...], moderngl.VertexArray] = {}
         self._largest_point = min(self._context.info["GL_POINT_SIZE_RANGE"][1], _LARGEST_POINT)
+        self._elsewhere = self._context.framebuffer(self._context.renderbuffer((1, 1)))
 
     def upload(self, positions: Array) -> None:
         if (growth := positions.nbytes - 3 * self._rows[0].size) > 0:
@@ -64,9 +66,11 @@ class Sprites:
         )
         paced = self._software and flakes.draw != "each"
         batch = 1 if flakes.draw == "each" else _SOFTWARE_BATCH[is_crystal] if paced else stop
-        for start in range(first, stop, batch):
+        for number, start in enumerate(range(first, stop, batch), 1):
             self._render(vertex_array, as_quads, start, min(start + batch, stop))
-            if paced:
+            if paced and number % _MOST_QUEUED:
+                self._elsewhere.clear()  # moderngl has no glFlush, but a change of target is one
+            elif paced:
                 self._context.finish()
 
     def _render(

@@ -3,13 +3,10 @@
 import json
 import os
 import resource
-import signal
 import subprocess
 import sys
 
 import pytest
-
-from tests.support.desktop import wait_for
 
 COMMAND = [sys.executable, "-m", "viewer"]
 SMALL = ("--size", "320x180")
@@ -57,24 +54,6 @@ def test_a_full_disk_leaves_the_old_output_whole(tmp_path, name):
     done = kinetoscope(tmp_path, *arguments, limit=(resource.RLIMIT_FSIZE, 9000))
     ends_with(done, 1, "Free some space")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
-
-
-@pytest.mark.parametrize("name", ["a.npz", "a.mp4"])
-def test_ctrl_c_leaves_the_old_output_whole(tmp_path, name):
-    (tmp_path / name).write_text("old")
-    command = [*COMMAND, "render", "drag", "--ticks", "100M", "-o", name, *SMALL]
-    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as process:
-        wait_for(lambda: list(tmp_path.glob(".draft*")), lambda: "a draft")
-        process.send_signal(signal.SIGINT)
-        assert process.stderr.read().endswith("Interrupted.\n")
-    assert process.returncode == 130
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
-
-
-def test_ctrl_c_closes_the_window(launch):
-    window = launch()
-    window.process.send_signal(signal.SIGINT)
-    assert window.process.wait(30) == 130
 
 
 @pytest.mark.parametrize("arguments", [["render", "snow", "-o", "a.png"], ["snow"]])

@@ -44,6 +44,7 @@ def answer():
             print(json.dumps(f"raised {error!r}"), flush=True)
 
 
+names["watch"] = watch
 watch(Application, "frame", note_frame)
 watch(fields.Fields, "_widgets", lambda _, tile, declared, value: note_place(declared.name))
 watch(imgui, "slider_float", lambda *_: note_place(f"slider {len(names['sliders'])}"))

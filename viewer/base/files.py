@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from viewer.base import interrupts
 from viewer.base.errors import InputError, KinetoscopeError, MachineError
 
 LARGEST_FILE = 64 * 2**20  # bytes
@@ -49,23 +50,22 @@ def replacing(path: Path) -> Iterator[Path]:
     """
     target = Path(os.path.realpath(path))  # write through a link, and leave the link in place
     draft = target.parent / f".draft-{secrets.token_hex(6)}{path.suffix}"
-    try:
-        if target.exists() and not target.is_file():
-            raise InputError(f"Cannot write {path}: it is not a plain file. Give a file's name.")
-        if target.exists() and not os.access(target, os.W_OK):
-            raise PermissionError(errno.EACCES, "The file is read-only")
-        draft.touch(exist_ok=False)
-        yield draft
-        with draft.open("rb+") as file:
-            os.fsync(file.fileno())
-        if target.exists():
-            shutil.copymode(target, draft)
-        draft.replace(target)
-    except OSError as error:
-        raise _write_failure(path, error) from None
-    finally:
-        with suppress(OSError):
-            draft.unlink()
+    with interrupts.deferred():
+        try:
+            _check_replaceable(path, target)
+            draft.touch(exist_ok=False)
+            yield draft
+            with draft.open("rb+") as file:
+                os.fsync(file.fileno())
+            if target.exists():
+                shutil.copymode(target, draft)
+            interrupts.check()
+            draft.replace(target)
+        except OSError as error:
+            raise _write_failure(path, error) from None
+        finally:
+            with suppress(OSError):
+                draft.unlink()
 
 
 def check_writable(path: Path) -> None:
@@ -86,6 +86,13 @@ def unused_path(folder: Path, stem: str, suffix: str) -> Path:
     names = (stamped if number == 1 else f"{stamped}-{number}" for number in itertools.count(1))
     paths = (folder / f"{name}{suffix}" for name in names)
     return next(path for path in paths if not os.path.lexists(path))
+
+
+def _check_replaceable(path: Path, target: Path) -> None:
+    if target.exists() and not target.is_file():
+        raise InputError(f"Cannot write {path}: it is not a plain file. Give a file's name.")
+    if target.exists() and not os.access(target, os.W_OK):
+        raise PermissionError(errno.EACCES, "The file is read-only")
 
 
 def _write_failure(path: Path, error: OSError) -> KinetoscopeError:

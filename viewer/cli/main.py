@@ -6,13 +6,13 @@ Command modules import their heavy dependencies when they run, which keeps `--he
 import importlib
 import io
 import os
-import signal
 import sys
 from contextlib import suppress
-from typing import Any
+from typing import Any, NoReturn
 
 import click
 
+from viewer.base import interrupts
 from viewer.base.errors import KinetoscopeError
 from viewer.cli import window
 
@@ -65,8 +65,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a Windows pipe has no code for some symbols
-    # Being told to end unwinds as Ctrl+C does, which removes half-written drafts.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    interrupts.take_over(_end_at_once)
     sys.exit(run(sys.argv[1:]))
 
 
@@ -90,6 +89,12 @@ def run(arguments: list[str]) -> int:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return _fail(f"Error: {error}. Check the disk, and where the output goes.", 1)
     return status or 0
+
+
+def _end_at_once() -> NoReturn:
+    with suppress(OSError):
+        os.write(2, b"\nInterrupted.\n")  # sys.stderr may be halfway through a write
+    os._exit(INTERRUPTED)
 
 
 def _fail(message: str, status: int) -> int:

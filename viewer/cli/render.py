@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from viewer.base import interrupts
 from viewer.base.values import parse_count
 from viewer.cli.options import bounded, open_recording, progress_bar, scene_options
 
@@ -48,9 +49,10 @@ def command(
         progress.start()  # not before: a request that is refused shows no bar
         progress.advance(task)
 
-    try:
-        export_run(recording, length, Path(output), pixels, on_tick)
-    finally:
-        if progress.live.is_started:
-            progress.stop()
-    click.echo(f"Wrote {click.format_filename(output)}", err=True)
+    with interrupts.deferred():  # the bar hides the terminal's cursor
+        try:
+            export_run(recording, length, Path(output), pixels, on_tick)
+        finally:
+            if progress.live.is_started:
+                progress.stop()
+        click.echo(f"Wrote {click.format_filename(output)}", err=True)

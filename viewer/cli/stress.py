@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from viewer.base import interrupts
 from viewer.base.errors import InputError
 from viewer.base.values import choose, parse_count, parse_number
 from viewer.cli.options import bounded, open_recording, progress_bar, scene_options
@@ -86,16 +87,17 @@ def command(
         else:
             meter = Meter(stack.enter_context(off_screen(pixels)))
         report = trial.blank_report(meter.surface, window=window)
-        progress = stack.enter_context(progress_bar())
+        progress = progress_bar()
         task = progress.add_task("", total=1)
+
+        def on_progress(work: str, done: float) -> None:
+            interrupts.check()
+            progress.update(task, description=work, completed=done)
+
         try:
-            trial.run(
-                meter,
-                report,
-                frame_count,
-                lambda work, done: progress.update(task, description=work, completed=done),
-            )
-            progress.update(task, description="", completed=1)
+            with interrupts.deferred(), progress:
+                trial.run(meter, report, frame_count, on_progress)
+                on_progress("", 1)
         except KeyboardInterrupt:
             report.interrupted = True
 

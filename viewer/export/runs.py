@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from viewer.base import interrupts
 from viewer.base.files import replacing
 from viewer.base.values import choose
 from viewer.core.history import Archive
@@ -25,6 +26,7 @@ def export_run(
 
     def run_to(tick: int) -> None:
         while scene.tick < tick:
+            interrupts.check()
             playback.step()
             if playback.fault:
                 raise playback.fault

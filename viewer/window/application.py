@@ -5,6 +5,7 @@ import math
 import time
 from typing import TYPE_CHECKING
 
+from viewer.base import interrupts
 from viewer.core import palette
 from viewer.gl.camera import Camera, Viewport
 from viewer.gl.overlay import MARGIN, draw_message
@@ -63,11 +64,13 @@ class Application:
     def shows_timeline(self, tile: Tile) -> bool:
         return self.bench.paused or "panel" in self.open or tile.playback.replaying
 
+    @interrupts.deferred()
     def run(self) -> None:
         """Draw frames until the window is closed."""
         period, due = 1 / self.shell.refresh_rate, time.perf_counter()
         try:
             while not self.shell.closing:
+                interrupts.check()
                 self.frame()
                 # Vertical sync does not hold back a covered window or a virtual screen.
                 due = max(due + period, now := time.perf_counter())
@@ -85,6 +88,7 @@ class Application:
             if is_busy and not shell.hidden:
                 return
             shell.wait(_LONGEST_SLEEP)
+            interrupts.check()
             if shell.hidden:
                 self._router.drain()
             self._was_idle = True

@@ -1,0 +1,57 @@
+"""Ctrl+C for the command, taken only where it is safe.
+
+Python raises KeyboardInterrupt wherever it happens to be. In a callback of llvmlite or PyAV that is
+swallowed, or crashes the process; in `exec`, which builds every dataclass, it spoils the exit
+status of `python -m`. So the command ends at once if it has nothing to tidy, and otherwise runs on
+to the next `check`. A program that imports this package keeps Python's own handling.
+"""
+
+import signal
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import NoReturn
+
+_DOUBLE_TAP = 1.0  # seconds within which presses count as one
+
+_depth = 0  # of `deferred` blocks
+_asked_at: float | None = None
+_raised = False
+
+
+def take_over(end_at_once: Callable[[], NoReturn]) -> None:
+    """Handle Ctrl+C, and a request to terminate, for the rest of this process."""
+
+    def handle(*_: object) -> None:
+        global _asked_at
+        if _asked_at is not None and time.monotonic() - _asked_at < _DOUBLE_TAP:
+            return
+        if not _depth:
+            end_at_once()
+        if _asked_at is not None:  # the user will not wait for a compile or a slow frame
+            raise KeyboardInterrupt
+        _asked_at = time.monotonic()
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, handle)
+
+
+@contextmanager
+def deferred() -> Iterator[None]:
+    """A block that has something to tidy or keep. Its loops must call `check`."""
+    global _depth
+    _depth += 1
+    try:
+        yield
+    finally:
+        _depth -= 1
+        if not _depth:
+            check()
+
+
+def check() -> None:
+    """Raise KeyboardInterrupt if one is waiting. It is raised once, so tidying can write files."""
+    global _raised
+    if _asked_at is not None and not _raised:
+        _raised = True
+        raise KeyboardInterrupt

@@ -108,6 +108,16 @@ def test_a_double_tap_is_one_press_and_a_later_one_does_not_wait(interrupt, tmp_
     assert not list(tmp_path.iterdir())
 
 
+def test_a_background_job_does_not_hear_ctrl_c(tmp_path):
+    with subprocess.Popen(
+        [*COMMAND, "render", "drag", "--ticks", "3000", "-o", "a.npz"],
+        cwd=tmp_path,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_IGN),
+    ) as process:
+        wait_for(lambda: process.send_signal(signal.SIGINT) or process.poll() is not None, str)
+    assert (process.returncode, (tmp_path / "a.npz").exists()) == (0, True)
+
+
 def test_an_interrupted_stress_test_writes_what_it_has(interrupt, tmp_path):
     line = "stress --counts 1k,2k --set draw=sprites --frames 3 --size 320x180 --json a.json"
     moment = f"{calling('_scene')} and frame.f_locals['count'] == 2000"

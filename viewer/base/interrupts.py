@@ -33,7 +33,8 @@ def take_over(end_at_once: Callable[[], NoReturn]) -> None:
         _asked_at = time.monotonic()
 
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, handle)
+        if signal.getsignal(number) != signal.SIG_IGN:  # as a shell sets it for a background job
+            signal.signal(number, handle)
 
 
 @contextmanager

@@ -22,9 +22,9 @@ import viewer
 from scripts.snow_peers import HEIGHT, RADIUS, WIDTH
 from scripts.targets import Targets
 from viewer.base.arrays import Array
-from viewer.core.simulation import Simulation
 from viewer.export.stills import draw_scene
 from viewer.gl.surface import off_screen
+from viewer.runtime.simulation import Simulation
 from viewer.snow import flow, fountain
 
 _ENVIRONMENT = Path(".venv-peers")

@@ -16,7 +16,7 @@ import numpy as np
 from scripts.targets import Targets
 from viewer.base.background import end_process, quick_turns
 from viewer.cli.options import open_recording
-from viewer.core.recording import Recording
+from viewer.runtime.recording import Recording
 from viewer.window.application import PATIENCE, Application
 from viewer.window.glfw_window import GlfwWindow
 from viewer.window.workspace.workspace import Workspace

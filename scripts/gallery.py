@@ -14,10 +14,10 @@ import viewer
 from scripts.manual import blocks_of
 from viewer.base.arrays import Array
 from viewer.cli.main import run
-from viewer.core.clouds import LOOKS, Look
-from viewer.core.recording import Recording
+from viewer.draw.clouds import LOOKS, Look
 from viewer.export.stills import frame_of
 from viewer.gl.surface import off_screen
+from viewer.runtime.recording import Recording
 from viewer.scenes.catalogue import SCENES, open_source
 from viewer.window.application import Application
 from viewer.window.glfw_window import GlfwWindow

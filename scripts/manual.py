@@ -8,8 +8,8 @@ from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 from pathlib import Path
 
-from viewer.core.declared import summary_of
-from viewer.core.settings import declarations
+from viewer.scene.declared import summary_of
+from viewer.scene.settings import declarations
 from viewer.scenes.catalogue import SCENES, presets
 from viewer.window.keys import BINDINGS, scene_help
 

@@ -16,9 +16,9 @@ import numpy as np
 import psutil
 
 from viewer.base.errors import KinetoscopeError
-from viewer.core.recording import Recording
-from viewer.core.settings import Declaration, declarations
-from viewer.core.simulation import Simulation
+from viewer.runtime.recording import Recording
+from viewer.runtime.simulation import Simulation
+from viewer.scene.settings import Declaration, declarations
 from viewer.scenes.catalogue import SCENES, presets
 from viewer.window.application import Application
 from viewer.window.glfw_window import GlfwWindow

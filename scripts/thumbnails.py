@@ -8,10 +8,10 @@ from dataclasses import replace
 
 from PIL import Image
 
-from viewer.core.history import Archive
-from viewer.core.playback import Playback
 from viewer.export.stills import frame_of
 from viewer.gl.surface import off_screen
+from viewer.runtime.history import Archive
+from viewer.runtime.playback import Playback
 from viewer.scenes.catalogue import open_source
 from viewer.window.ui.exhibits import THUMBNAILS, sections
 

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING
 from viewer.base.lazy_names import lazy_names
 
 if TYPE_CHECKING:
-    from viewer.core.controls import Controls
-    from viewer.core.orbit import Orbit
-    from viewer.core.picture import Picture
-    from viewer.core.scene import Scene
-    from viewer.core.settings import setting
+    from viewer.draw.orbit import Orbit
+    from viewer.draw.picture import Picture
     from viewer.export.runs import film
     from viewer.export.stills import render
+    from viewer.scene.controls import Controls
+    from viewer.scene.scene import Scene
+    from viewer.scene.settings import setting
     from viewer.scenes.catalogue import create, load
     from viewer.stress.interface import measure
     from viewer.window.launch import show
@@ -32,16 +32,16 @@ __all__ = [
 
 # Each name is imported on first use, so that `--help` and `viewer.chains` load no OpenGL.
 _HOMES = {
-    "Controls": "core.controls",
-    "Orbit": "core.orbit",
-    "Picture": "core.picture",
-    "Scene": "core.scene",
+    "Controls": "scene.controls",
+    "Orbit": "draw.orbit",
+    "Picture": "draw.picture",
+    "Scene": "scene.scene",
     "create": "scenes.catalogue",
     "film": "export.runs",
     "load": "scenes.catalogue",
     "measure": "stress.interface",
     "render": "export.stills",
-    "setting": "core.settings",
+    "setting": "scene.settings",
     "show": "window.launch",
 }
 __getattr__ = lazy_names(globals(), _HOMES)

@@ -12,8 +12,8 @@ from PIL import Image
 import viewer
 from tests.support.scenes import bits
 from viewer.base.errors import InputError
-from viewer.core.scene_code import SceneCode
-from viewer.core.scene_file import write_scene_file
+from viewer.runtime.scene_code import SceneCode
+from viewer.runtime.scene_file import write_scene_file
 from viewer.scenes.catalogue import open_source
 from viewer.window.workspace.workspace import Workspace
 

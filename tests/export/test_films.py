@@ -8,11 +8,11 @@ from PIL import Image, ImageSequence
 
 import viewer
 from tests.support.scenes import Counter, run
-from viewer.core.history import Archive
-from viewer.core.playback import Playback
-from viewer.core.recording import Recording
 from viewer.export import films
 from viewer.export.runs import export_run
+from viewer.runtime.history import Archive
+from viewer.runtime.playback import Playback
+from viewer.runtime.recording import Recording
 from viewer.scenes.catalogue import SCENES
 
 

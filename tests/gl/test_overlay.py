@@ -5,7 +5,7 @@ import pytest
 
 import viewer
 from tests.support.scenes import Counter
-from viewer.core import palette
+from viewer.draw import palette
 
 
 def places_of(colour, paint):

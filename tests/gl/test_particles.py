@@ -9,12 +9,12 @@ from PIL import Image
 
 import viewer
 from tests.support.scenes import drawing
-from viewer.core.simulation import Simulation
-from viewer.core.viewpoint import Viewpoint
+from viewer.draw.viewpoint import Viewpoint
 from viewer.export.stills import draw_scene, frame_of
 from viewer.gl.particles.choice import plan_for
 from viewer.gl.particles.costs import Costs
 from viewer.gl.surface import off_screen
+from viewer.runtime.simulation import Simulation
 
 SIZE = WIDTH, HEIGHT = 480, 320
 CENTRE, RADIUS, YAW, PITCH, FIELD = (3.0, -2.0, 5.0), 2.0, 0.7, -0.4, 0.6

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import viewer
-from viewer.core.camera import Camera
-from viewer.core.viewpoint import Viewpoint
+from viewer.draw.camera import Camera
+from viewer.draw.viewpoint import Viewpoint
 
 X, Y = np.meshgrid(np.arange(200) + 0.5, np.arange(100)[::-1] + 0.5)
 

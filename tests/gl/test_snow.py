@@ -6,10 +6,10 @@ from PIL import Image
 
 import viewer
 from tests.support.scenes import run
-from viewer.core.simulation import Simulation
-from viewer.core.viewpoint import Viewpoint
+from viewer.draw.viewpoint import Viewpoint
 from viewer.export.stills import draw_scene
 from viewer.gl.surface import off_screen
+from viewer.runtime.simulation import Simulation
 
 SIDE = 720  # so the globe's radius is 324 pixels
 AWAY = (50.0, 50.0, 0.0)

@@ -8,8 +8,8 @@ import pytest
 
 import viewer
 from tests.support.scenes import contest_of
-from viewer.core.history import Archive
-from viewer.core.playback import Playback
+from viewer.runtime.history import Archive
+from viewer.runtime.playback import Playback
 from viewer.scenes.catalogue import open_source
 from viewer.stress.report import read_report
 from viewer.window.workspace.scores import Scores

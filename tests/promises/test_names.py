@@ -12,7 +12,7 @@ import viewer.chains
 import viewer.requests
 import viewer.vehicles
 from viewer.cli import main, window
-from viewer.core.settings import declarations
+from viewer.scene.settings import declarations
 from viewer.scenes.catalogue import SCENES, presets
 
 LISTS = sorted(Path(__file__).with_name("names").glob("*.txt"))

@@ -7,12 +7,12 @@ import pytest
 
 import viewer
 from tests.support.scenes import VARIANT_NAMES, VARIANTS, bits, run
-from viewer.core.history import Archive
-from viewer.core.playback import Playback
-from viewer.core.recording import Recording
-from viewer.core.scene_file import write_scene_file
-from viewer.core.settings import declarations
-from viewer.core.simulation import Simulation
+from viewer.runtime.history import Archive
+from viewer.runtime.playback import Playback
+from viewer.runtime.recording import Recording
+from viewer.runtime.scene_file import write_scene_file
+from viewer.runtime.simulation import Simulation
+from viewer.scene.settings import declarations
 from viewer.scenes.catalogue import SCENES, open_source, presets
 from viewer.window.workspace.tile import Tile
 

@@ -7,7 +7,7 @@ import pytest
 import viewer
 from tests.support.scenes import bits, run
 from viewer import Controls
-from viewer.core.picture import contents_of
+from viewer.draw.picture import contents_of
 from viewer.scenes.sway.air import forces_on
 from viewer.scenes.sway.cargo import cargo_of
 from viewer.scenes.sway.lesson import Stage

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from viewer.base.errors import InputError
-from viewer.core import palette
+from viewer.draw import palette
 from viewer.stress.display import as_markdown
 from viewer.stress.report import read_report
 

@@ -8,10 +8,10 @@ import pytest
 
 import viewer
 from tests.support.scenes import bits, run
-from viewer.core.history import Archive
-from viewer.core.playback import Playback
-from viewer.core.scene_file import write_scene_file
-from viewer.core.simulation import Simulation
+from viewer.runtime.history import Archive
+from viewer.runtime.playback import Playback
+from viewer.runtime.scene_file import write_scene_file
+from viewer.runtime.simulation import Simulation
 from viewer.scenes.catalogue import open_source
 from viewer.vehicles import Rig, Trailer, load_rig
 from viewer.vehicles.formats.vehicle_files import VEHICLES

@@ -3,10 +3,10 @@
 import pytest
 
 from tests.support.scenes import Counter, run
-from viewer.core import requests
-from viewer.core.history import Archive
-from viewer.core.playback import Playback
-from viewer.core.recording import Recording
+from viewer.runtime.history import Archive
+from viewer.runtime.playback import Playback
+from viewer.runtime.recording import Recording
+from viewer.scene import requests
 from viewer.window.workspace.drafts import naming_new_drafts
 from viewer.window.workspace.tile import Tile
 

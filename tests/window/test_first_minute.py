@@ -6,11 +6,11 @@ import pytest
 import viewer
 from scripts.thumbnails import SIZE
 from viewer.base.typeface import text_width
-from viewer.core.camera import Camera
-from viewer.core.declared import summary_of
-from viewer.core.frame import freeze
-from viewer.core.picture import contents_of
+from viewer.draw.camera import Camera
+from viewer.draw.frame import freeze
+from viewer.draw.picture import contents_of
 from viewer.gl.surface import off_screen
+from viewer.scene.declared import summary_of
 from viewer.scenes.catalogue import SCENES, presets
 from viewer.window.ui import hud, timeline
 from viewer.window.ui.exhibits import sections

@@ -9,14 +9,14 @@ import pytest
 
 import viewer
 from tests.support.scenes import Counter, drawing
-from viewer.core.camera import Camera
-from viewer.core.frame import freeze
-from viewer.core.picture import Picture, contents_of
-from viewer.core.simulation import Simulation
-from viewer.core.viewpoint import Viewpoint
+from viewer.draw.camera import Camera
+from viewer.draw.frame import freeze
+from viewer.draw.picture import Picture, contents_of
+from viewer.draw.viewpoint import Viewpoint
 from viewer.gl import shapes
 from viewer.gl.particles.costs import Costs
 from viewer.gl.surface import off_screen
+from viewer.runtime.simulation import Simulation
 from viewer.scenes.catalogue import SCENES
 from viewer.window.drawing.governor import LONGEST_FRAME, Fitted, Governor
 from viewer.window.drawing.painter import Painter

@@ -8,8 +8,8 @@ import pytest
 from PIL import Image
 
 from tests.support.desktop import PATIENCE
-from viewer.core.history import Archive
-from viewer.core.playback import Playback
+from viewer.runtime.history import Archive
+from viewer.runtime.playback import Playback
 from viewer.scenes.catalogue import open_source
 
 

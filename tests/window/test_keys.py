@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from tests.support.desktop import wait_for
-from viewer.core import palette
+from viewer.draw import palette
 
 
 def test_number_keys_switch_scenes_which_keep_their_state(launch):

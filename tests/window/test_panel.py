@@ -1,6 +1,6 @@
 """The panel, in a real window."""
 
-from viewer.core.settings import declarations
+from viewer.scene.settings import declarations
 from viewer.scenes.catalogue import SCENES
 
 

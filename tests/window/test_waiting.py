@@ -13,7 +13,7 @@ from tests.support import scenes
 from tests.support.desktop import PATIENCE, wait_for
 from viewer.base import files, kernels
 from viewer.base.errors import InputError
-from viewer.core.recording import Recording
+from viewer.runtime.recording import Recording
 from viewer.scenes.catalogue import SCENES
 from viewer.window import warming
 from viewer.window.workspace import jobs

@@ -6,7 +6,7 @@ import pytest
 import viewer
 from tests.support.scenes import Counter
 from viewer.base import memory
-from viewer.core.recording import Recording
+from viewer.runtime.recording import Recording
 from viewer.scenes.catalogue import SCENES
 from viewer.window.keys import BY_KEY, setting_keys
 from viewer.window.workspace.tiling import split

@@ -28,7 +28,7 @@ def command(scene: str | None, as_json: bool) -> None:
 
 
 def _catalogue() -> dict[str, Any]:
-    from viewer.core.declared import summary_of
+    from viewer.scene.declared import summary_of
     from viewer.scenes.catalogue import FAMILIES, presets
 
     return {
@@ -45,8 +45,8 @@ def _catalogue() -> dict[str, Any]:
 
 
 def _settings(source: str) -> dict[str, Any]:
-    from viewer.core.declared import summary_of
-    from viewer.core.settings import declarations
+    from viewer.scene.declared import summary_of
+    from viewer.scene.settings import declarations
     from viewer.scenes.catalogue import open_source
 
     recording = open_source(source)
@@ -72,7 +72,7 @@ def _settings(source: str) -> dict[str, Any]:
 
 
 def _describe(setting: dict[str, Any]) -> tuple[str, str]:
-    from viewer.core.settings import Declaration
+    from viewer.scene.settings import Declaration
 
     restarts = "; restarts the scene" if setting["restart"] else ""
     assignment = f"{setting['name']}={Declaration.show(setting['default'])}"

@@ -11,7 +11,7 @@ from viewer.base.values import bounded
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-    from viewer.core.recording import Recording
+    from viewer.runtime.recording import Recording
 
 __all__ = ["bounded", "drawing_options", "open_recording", "progress_bar", "scene_options"]
 
@@ -65,8 +65,8 @@ def open_recording(
     scene_code: str | None,
 ) -> "Recording":
     """SOURCE, with the options applied."""
-    from viewer.core.scene import parse_seed
-    from viewer.core.settings import parse_settings
+    from viewer.scene.scene import parse_seed
+    from viewer.scene.settings import parse_settings
     from viewer.scenes.catalogue import open_source
 
     recording = open_source(source, scene_code)

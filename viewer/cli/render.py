@@ -34,11 +34,11 @@ def command(
     **options: Any,
 ) -> None:
     """Run SOURCE without a window, and write a picture, a film or its state."""
-    from viewer.core.history import Archive
-    from viewer.core.playback import Playback
-    from viewer.core.scene_file import MOST_TICKS
     from viewer.export.runs import TURNTABLE_RANGE, export_run
     from viewer.gl.surface import parse_size
+    from viewer.runtime.history import Archive
+    from viewer.runtime.playback import Playback
+    from viewer.runtime.scene_file import MOST_TICKS
 
     recording, pixels = open_recording(source, **options), parse_size(size)
     length, seconds = recording.length, None

@@ -39,7 +39,7 @@ def command(vehicle: str, figures: str | None, plot: str | None) -> None:
 
 
 def _write_plot(path: Path, found: "Report") -> None:
-    from viewer.core import palette
+    from viewer.draw import palette
     from viewer.export.charts import Curve, Rule, write_chart
     from viewer.vehicles.dynamics.chassis import CAUTION
     from viewer.vehicles.dynamics.report import KM_H, road_speed

@@ -65,9 +65,9 @@ def command(
     from rich.console import Console
 
     from viewer.base.files import check_writable, write_text
-    from viewer.core.declared import count_declaration
     from viewer.export.charts import check_figure_path
     from viewer.gl.surface import off_screen, parse_size
+    from viewer.scene.declared import count_declaration
     from viewer.stress.display import as_markdown, plot_report, print_report
     from viewer.stress.measure import Meter
     from viewer.stress.report import read_report

@@ -15,8 +15,8 @@ from viewer.base.errors import InputError
 from viewer.base.files import check_writable, replacing
 from viewer.base.typeface import FONT_FILE
 from viewer.base.values import short_count
-from viewer.core import palette
-from viewer.core.palette import Colour
+from viewer.draw import palette
+from viewer.draw.palette import Colour
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -13,15 +13,15 @@ from viewer.base import interrupts
 from viewer.base.errors import InputError
 from viewer.base.files import replacing
 from viewer.base.values import bounded, choose, parse_count, parse_number
-from viewer.core.declared import rate_of
-from viewer.core.history import Archive
-from viewer.core.playback import Playback
-from viewer.core.scene import Scene
-from viewer.core.scene_file import MOST_TICKS
-from viewer.core.simulation import Simulation
 from viewer.export.films import FILM_SUFFIXES, filming, frame_rate
 from viewer.export.stills import DEFAULT_SIZE, draw_scene, points_in, write_png, write_state
 from viewer.gl.surface import Size, off_screen, parse_size
+from viewer.runtime.history import Archive
+from viewer.runtime.playback import Playback
+from viewer.runtime.scene_file import MOST_TICKS
+from viewer.runtime.simulation import Simulation
+from viewer.scene.declared import rate_of
+from viewer.scene.scene import Scene
 
 SUFFIXES = (".png", ".gif", ".mp4", ".npz", ".webp")
 TURNTABLE_RANGE = (0.1, 3600)  # seconds

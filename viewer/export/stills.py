@@ -10,11 +10,11 @@ from PIL import Image
 
 from viewer.base.arrays import Array
 from viewer.base.errors import InputError, quoted
-from viewer.core.frame import Frame
-from viewer.core.recording import Recording
-from viewer.core.scene import Scene
-from viewer.core.simulation import Simulation
+from viewer.draw.frame import Frame
 from viewer.gl.surface import Surface, off_screen, parse_size
+from viewer.runtime.recording import Recording
+from viewer.runtime.simulation import Simulation
+from viewer.scene.scene import Scene
 from viewer.scenes.points import recording_of
 
 DEFAULT_SIZE = (1280, 720)

@@ -9,7 +9,7 @@ import moderngl
 import numpy as np
 
 from viewer.base.arrays import Array
-from viewer.core.colours import RAMP_STOPS
+from viewer.draw.colours import RAMP_STOPS
 from viewer.gl.driver import check_errors
 
 _INCLUDE = re.compile(r'^#include "(.+)"$', re.MULTILINE)

@@ -7,9 +7,9 @@ from typing import Any, Protocol
 
 import moderngl
 
-from viewer.core.camera import Camera, Viewport
-from viewer.core.frame import Frame
-from viewer.core.layers import Chains, Layer, Photo, Shapes, Triangles
+from viewer.draw.camera import Camera, Viewport
+from viewer.draw.frame import Frame
+from viewer.draw.layers import Chains, Layer, Photo, Shapes, Triangles
 from viewer.gl.context import is_software
 from viewer.gl.driver import check_errors
 from viewer.gl.particles.costs import Costs

@@ -7,8 +7,8 @@ import moderngl
 import numpy as np
 from PIL import Image
 
-from viewer.core.camera import Camera
-from viewer.core.layers import Chains, Photo, Point, Shapes, Triangles
+from viewer.draw.camera import Camera
+from viewer.draw.layers import Chains, Photo, Point, Shapes, Triangles
 from viewer.gl.programs import Programs, ramp_uniforms, refill, set_uniforms
 
 

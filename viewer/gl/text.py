@@ -7,8 +7,8 @@ import moderngl
 from PIL import Image, ImageDraw
 
 from viewer.base.typeface import font
-from viewer.core.camera import Camera
-from viewer.core.layers import Label
+from viewer.draw.camera import Camera
+from viewer.draw.layers import Label
 from viewer.gl.programs import Programs, set_uniforms
 
 _REMEMBERED_LINES = 256

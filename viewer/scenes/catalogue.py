@@ -10,15 +10,15 @@ from viewer.base.documents import locate, read_table
 from viewer.base.errors import InputError, quoted
 from viewer.base.files import read_text
 from viewer.base.values import choose
-from viewer.core import palette
-from viewer.core.history import Archive
-from viewer.core.palette import Colour
-from viewer.core.playback import Playback
-from viewer.core.recording import Recording
-from viewer.core.scene import Scene
-from viewer.core.scene_code import SceneCode
-from viewer.core.scene_file import read_scene_file
-from viewer.core.settings import parse_settings
+from viewer.draw import palette
+from viewer.draw.palette import Colour
+from viewer.runtime.history import Archive
+from viewer.runtime.playback import Playback
+from viewer.runtime.recording import Recording
+from viewer.runtime.scene_code import SceneCode
+from viewer.runtime.scene_file import read_scene_file
+from viewer.scene.scene import Scene
+from viewer.scene.settings import parse_settings
 from viewer.scenes import chains, snow, sway, vehicles
 from viewer.scenes.points import open_points
 

@@ -9,13 +9,13 @@ import numpy as np
 
 from viewer.base.arrays import Array
 from viewer.base.errors import InputError
-from viewer.core.clouds import as_positions
-from viewer.core.controls import Controls
-from viewer.core.orbit import Orbit
-from viewer.core.picture import Picture, Rectangle
-from viewer.core.recording import Recording
-from viewer.core.scene import Scene, State
-from viewer.core.settings import setting
+from viewer.draw.clouds import as_positions
+from viewer.draw.orbit import Orbit
+from viewer.draw.picture import Picture, Rectangle
+from viewer.runtime.recording import Recording
+from viewer.scene.controls import Controls
+from viewer.scene.scene import Scene, State
+from viewer.scene.settings import setting
 
 _RAMP = ("#5f7bff", "#4fc3f0", "#4fd6c0", "#c8ec8c", "#ffd166")
 _MOVING = {2: (("Drag", "pan"), ("Wheel", "zoom")), 3: (("Drag", "orbit"), ("Wheel", "fly in"))}

@@ -7,7 +7,7 @@ from pathlib import Path
 from rich.cells import cell_len
 from rich.console import Console
 
-from viewer.core import palette
+from viewer.draw import palette
 from viewer.export.charts import Curve, Rule, write_chart
 from viewer.stress import summary
 from viewer.stress.report import Report

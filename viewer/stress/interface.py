@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from typing import Any
 
 from viewer.base.values import bounded, parse_count, parse_number
-from viewer.core.recording import Recording
-from viewer.core.scene import Scene
-from viewer.core.settings import values_of
-from viewer.core.simulation import Simulation
 from viewer.export.stills import DEFAULT_SIZE, require_scene
 from viewer.gl.surface import off_screen, parse_size
+from viewer.runtime.recording import Recording
+from viewer.runtime.simulation import Simulation
+from viewer.scene.scene import Scene
+from viewer.scene.settings import values_of
 from viewer.stress.measure import Meter
 from viewer.stress.trial import FPS_RANGE, FRAMES_RANGE, MOST_COUNTS, REPEATS_RANGE, Trial
 

@@ -4,7 +4,7 @@ import dataclasses
 import itertools
 from typing import Any
 
-from viewer.core.settings import Declaration, declarations
+from viewer.scene.settings import Declaration, declarations
 
 
 @dataclasses.dataclass(frozen=True)

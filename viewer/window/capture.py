@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from viewer.base.files import replacing
-from viewer.core import palette
+from viewer.draw import palette
 from viewer.export.films import can_write_mp4, filming, frame_rate
 from viewer.export.stills import write_png
 from viewer.gl.surface import Surface

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import glfw
 
-from viewer.core.declared import keys_of, rate_of
+from viewer.scene.declared import keys_of, rate_of
 from viewer.window.glfw_window import GlfwWindow
 from viewer.window.keys import BY_KEY, DRIVING, Command, setting_keys
 from viewer.window.ui import timeline

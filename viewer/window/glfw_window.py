@@ -13,9 +13,9 @@ from moderngl_window.context.glfw.window import Window
 from viewer.base.display import has_display
 from viewer.base.errors import MachineError
 from viewer.base.kernels import compile_listeners
-from viewer.core import palette
-from viewer.core.camera import Camera
-from viewer.core.frame import freeze
+from viewer.draw import palette
+from viewer.draw.camera import Camera
+from viewer.draw.frame import freeze
 from viewer.gl.context import HiddenContext, adopt_current, claim_opengl, glfw_complaints, no_opengl
 from viewer.gl.renderer import Renderer
 from viewer.gl.surface import Size, Surface, check_size

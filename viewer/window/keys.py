@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from viewer.core.declared import hints_of, keys_of
-from viewer.core.scene import Scene
-from viewer.core.settings import declarations
+from viewer.scene.declared import hints_of, keys_of
+from viewer.scene.scene import Scene
+from viewer.scene.settings import declarations
 
 Command = tuple[Any, ...]  # a name that the application knows, and its arguments
 

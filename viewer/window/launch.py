@@ -8,12 +8,12 @@ from numpy.typing import ArrayLike
 from viewer.base.background import quick_turns
 from viewer.base.display import has_display
 from viewer.base.errors import printable
-from viewer.core.declared import is_built_in
-from viewer.core.recording import Recording
-from viewer.core.scene import Scene
-from viewer.core.scene_code import CodeError, is_loading
 from viewer.export.stills import DEFAULT_SIZE, points_in
 from viewer.gl.surface import Size, parse_size
+from viewer.runtime.recording import Recording
+from viewer.runtime.scene_code import CodeError, is_loading
+from viewer.scene.declared import is_built_in
+from viewer.scene.scene import Scene
 from viewer.window.application import PATIENCE, Application
 from viewer.window.glfw_window import GlfwWindow
 from viewer.window.workspace.drafts import naming_new_drafts

@@ -15,11 +15,11 @@ from pathlib import Path
 
 import psutil
 
-from viewer.core.controls import Controls
-from viewer.core.declared import keys_of
-from viewer.core.scene import Scene
-from viewer.core.settings import declarations
 from viewer.export.stills import render
+from viewer.scene.controls import Controls
+from viewer.scene.declared import keys_of
+from viewer.scene.scene import Scene
+from viewer.scene.settings import declarations
 from viewer.scenes.catalogue import FAMILIES, create, presets
 
 QUIET_FRAMES = 90  # that the first scene has to itself

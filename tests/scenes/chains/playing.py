@@ -3,7 +3,7 @@
 import numpy as np
 
 import viewer
-from viewer.core.picture import contents_of
+from viewer.draw.picture import contents_of
 
 SIZE = (800, 600)
 

@@ -6,8 +6,8 @@ import viewer
 from tests.chains.oracle import lengths_of
 from tests.scenes.chains.playing import play, pointing
 from viewer.base import threads
-from viewer.core.layers import Chains
-from viewer.core.picture import Picture, contents_of
+from viewer.draw.layers import Chains
+from viewer.draw.picture import Picture, contents_of
 
 LURE = np.array([180.0, 230.0])
 

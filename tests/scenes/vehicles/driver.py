@@ -1,7 +1,7 @@
 import numpy as np
 
 import viewer
-from viewer.core.picture import contents_of
+from viewer.draw.picture import contents_of
 
 
 def hold(scene, ticks, *keys):

@@ -5,9 +5,9 @@ import pytest
 
 import viewer
 from tests.scenes.vehicles.driver import colour_finder, hold, play, words_of
-from viewer.core.history import Archive
-from viewer.core.playback import Playback
-from viewer.core.scene_file import read_scene_file, write_scene_file
+from viewer.runtime.history import Archive
+from viewer.runtime.playback import Playback
+from viewer.runtime.scene_file import read_scene_file, write_scene_file
 from viewer.scenes.catalogue import SCENES
 from viewer.scenes.vehicles.driver import pose_in
 from viewer.vehicles.formats.level_files import LEVELS

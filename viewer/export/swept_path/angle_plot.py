@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from viewer.core.palette import INK, RED_INK
+from viewer.draw.palette import INK, RED_INK
 from viewer.export.swept_path import inks
 from viewer.export.swept_path.paper import FAINT, GREY, POINTS, SMALL, Box, Paper
 from viewer.export.swept_path.plan_view import MOST_BADGES

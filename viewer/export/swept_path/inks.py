@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from viewer.core import palette
-from viewer.core.palette import BLUE_INK, INK, RED_INK, Colour, from_hex
+from viewer.draw import palette
+from viewer.draw.palette import BLUE_INK, INK, RED_INK, Colour, from_hex
 from viewer.export.swept_path.paper import GREY, tint
 
 

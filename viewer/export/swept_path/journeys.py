@@ -9,10 +9,10 @@ import numpy as np
 from viewer.base.arrays import Array
 from viewer.base.documents import Document
 from viewer.base.errors import InputError, quoted
-from viewer.core.history import Archive
-from viewer.core.playback import Playback
-from viewer.core.recording import Recording
-from viewer.core.scene import State
+from viewer.runtime.history import Archive
+from viewer.runtime.playback import Playback
+from viewer.runtime.recording import Recording
+from viewer.scene.scene import State
 from viewer.scenes.sway.cargo import cargo_of
 from viewer.scenes.sway.scene import Sway
 from viewer.scenes.vehicles import driver

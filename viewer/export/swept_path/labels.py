@@ -5,8 +5,8 @@ import shapely
 
 from viewer.base.arrays import Array
 from viewer.base.typeface import text_width
-from viewer.core import palette
-from viewer.core.palette import Colour
+from viewer.draw import palette
+from viewer.draw.palette import Colour
 from viewer.export.swept_path.paper import GREY, SMALL, Box, Paper, shortened
 
 _PLATE: Colour = (*palette.PAPER[:3], 0.85)

@@ -12,8 +12,8 @@ from numpy.typing import ArrayLike
 
 from viewer.base.arrays import Array
 from viewer.base.typeface import text_width, wrap
-from viewer.core import palette
-from viewer.core.palette import INK, Colour
+from viewer.draw import palette
+from viewer.draw.palette import INK, Colour
 from viewer.vehicles.model.sites import one_line, pieces_of
 
 if TYPE_CHECKING:

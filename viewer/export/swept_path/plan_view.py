@@ -10,8 +10,8 @@ import shapely
 from numpy.typing import ArrayLike
 
 from viewer.base.arrays import Array
-from viewer.core import palette
-from viewer.core.palette import BLUE_INK, INK, RED_INK
+from viewer.draw import palette
+from viewer.draw.palette import BLUE_INK, INK, RED_INK
 from viewer.export.swept_path import inks
 from viewer.export.swept_path.inks import Ink
 from viewer.export.swept_path.labels import Labels

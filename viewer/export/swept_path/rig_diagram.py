@@ -8,8 +8,8 @@ import shapely
 
 from viewer.base.arrays import Array
 from viewer.base.typeface import text_width
-from viewer.core import palette
-from viewer.core.palette import INK
+from viewer.draw import palette
+from viewer.draw.palette import INK
 from viewer.export.swept_path.paper import FAINT, GREY, Box, Paper
 from viewer.vehicles.model.outlines import axle_ends, outline_of, quadrilateral, to_world
 from viewer.vehicles.model.rig import Pose, Rig

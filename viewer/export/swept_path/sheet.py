@@ -9,7 +9,7 @@ import numpy as np
 import shapely
 
 from viewer.base.typeface import text_width, wrap
-from viewer.core.palette import BLUE_INK, INK, RED_INK
+from viewer.draw.palette import BLUE_INK, INK, RED_INK
 from viewer.export.charts import figure_file
 from viewer.export.swept_path import inks
 from viewer.export.swept_path.angle_plot import draw_angles

@@ -7,7 +7,7 @@ import numpy as np
 
 from viewer.base.arrays import Array
 from viewer.base.memory import require_memory
-from viewer.core.clouds import Cloud
+from viewer.draw.clouds import Cloud
 from viewer.gl.programs import Programs, refill, set_uniforms
 
 

@@ -11,9 +11,9 @@ import numpy as np
 
 from viewer.base.arrays import Array
 from viewer.base.kernels import fused, inlined
-from viewer.core.camera import Camera
-from viewer.core.clouds import LOOKS, Cloud, Look
-from viewer.core.colours import along_ramp
+from viewer.draw.camera import Camera
+from viewer.draw.clouds import LOOKS, Cloud, Look
+from viewer.draw.colours import along_ramp
 from viewer.gl.particles.intrinsics import exponent, prefetch, read_double, read_single
 from viewer.gl.particles.optics import PIXEL_VARIANCE, ink_of, lens_for
 

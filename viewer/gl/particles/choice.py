@@ -7,8 +7,8 @@ import moderngl
 import numpy as np
 
 from viewer.base.arrays import Array
-from viewer.core.camera import Camera
-from viewer.core.layers import Particles
+from viewer.draw.camera import Camera
+from viewer.draw.layers import Particles
 from viewer.gl.particles.costs import Costs
 from viewer.gl.particles.haze import Exemption, Haze, cell_for
 from viewer.gl.particles.optics import is_mostly_blur

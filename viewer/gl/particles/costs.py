@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from viewer.base.arrays import Array
 from viewer.base.threads import thread_count
-from viewer.core.clouds import Look
+from viewer.draw.clouds import Look
 
 _CRYSTAL_FILL = 2.5  # times the cost of a plain pixel
 _BINNING = 4e-9  # a particle, on one core

@@ -10,8 +10,8 @@ import numpy as np
 from viewer.base.arrays import Array
 from viewer.base.memory import require_memory
 from viewer.base.threads import part_count, run_in_parts
-from viewer.core.camera import Camera
-from viewer.core.clouds import Cloud, Look
+from viewer.draw.camera import Camera
+from viewer.draw.clouds import Cloud, Look
 from viewer.gl.particles.binning import COARSEST, Grid, add_particles
 from viewer.gl.particles.blocks import BLOCK, source_of
 from viewer.gl.particles.developing import (

@@ -13,9 +13,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from viewer.base.arrays import Array
-from viewer.core.camera import Camera
-from viewer.core.clouds import Cloud, Look
-from viewer.core.orbit import distance_of
+from viewer.draw.camera import Camera
+from viewer.draw.clouds import Cloud, Look
+from viewer.draw.orbit import distance_of
 
 PIXEL_VARIANCE = 0.2  # added to every particle, so that a tiny one does not fall between pixels
 SMALLEST_SOLID = 0.7072  # pixels of radius, which always reach one pixel's centre

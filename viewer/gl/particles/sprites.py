@@ -9,8 +9,8 @@ import moderngl
 import numpy as np
 
 from viewer.base.arrays import Array
-from viewer.core.camera import Camera
-from viewer.core.clouds import Cloud, Look
+from viewer.draw.camera import Camera
+from viewer.draw.clouds import Cloud, Look
 from viewer.gl.particles.attributes import Attributes
 from viewer.gl.particles.costs import Costs
 from viewer.gl.particles.optics import LENS_ROWS, lens_for, shared_hue

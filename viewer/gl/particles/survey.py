@@ -7,8 +7,8 @@ import numpy as np
 from viewer.base.arrays import Array
 from viewer.base.kernels import fused
 from viewer.base.threads import part_count, run_in_parts
-from viewer.core.camera import Camera
-from viewer.core.clouds import Cloud, Look
+from viewer.draw.camera import Camera
+from viewer.draw.clouds import Cloud, Look
 from viewer.gl.particles.blocks import (
     BLOCK,
     SIZE,

@@ -1,7 +1,7 @@
 """The chain scenes."""
 
-from viewer.core.recording import Recording
-from viewer.core.scene import Scene
+from viewer.runtime.recording import Recording
+from viewer.scene.scene import Scene
 from viewer.scenes.chains.chase import Chase
 from viewer.scenes.chains.crowd import Crowd
 from viewer.scenes.chains.drag import Drag

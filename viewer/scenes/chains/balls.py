@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from viewer.base.arrays import Array
-from viewer.core import palette
-from viewer.core.picture import Picture
-from viewer.core.scene import State
+from viewer.draw import palette
+from viewer.draw.picture import Picture
+from viewer.scene.scene import State
 from viewer.scenes.chains import arm, look, stage
 
 RADIUS = 15.0

@@ -3,10 +3,10 @@
 import numpy as np
 
 from viewer.base.arrays import Array
-from viewer.core.controls import Controls
-from viewer.core.picture import Picture, Rectangle
-from viewer.core.scene import Scene, State
-from viewer.core.settings import setting
+from viewer.draw.picture import Picture, Rectangle
+from viewer.scene.controls import Controls
+from viewer.scene.scene import Scene, State
+from viewer.scene.settings import setting
 from viewer.scenes.chains import arm, balls, look, stage
 
 _SEGMENTS = 9

@@ -8,11 +8,11 @@ from viewer.base.memory import require_memory
 from viewer.base.threads import run_in_parts
 from viewer.chains.checks import MOST_SEGMENTS
 from viewer.chains.tentacles import stir_tentacles
-from viewer.core import palette
-from viewer.core.controls import Controls
-from viewer.core.picture import Picture, Rectangle
-from viewer.core.scene import Scene, State
-from viewer.core.settings import setting
+from viewer.draw import palette
+from viewer.draw.picture import Picture, Rectangle
+from viewer.scene.controls import Controls
+from viewer.scene.scene import Scene, State
+from viewer.scene.settings import setting
 from viewer.scenes.chains import look, stage
 
 MOST_IN_ALL = 5_000_000  # segments

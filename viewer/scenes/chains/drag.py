@@ -5,11 +5,11 @@ import numpy as np
 from viewer.base.arrays import Array
 from viewer.chains import follow
 from viewer.chains.poses import angles_of, joints_from
-from viewer.core import palette
-from viewer.core.controls import Controls
-from viewer.core.picture import Picture, Rectangle
-from viewer.core.scene import Scene, State
-from viewer.core.settings import setting
+from viewer.draw import palette
+from viewer.draw.picture import Picture, Rectangle
+from viewer.scene.controls import Controls
+from viewer.scene.scene import Scene, State
+from viewer.scene.settings import setting
 from viewer.scenes.chains import arm, look, stage
 
 _TURNING_RADIUS = 30.0  # px, which sets the automatic bend limit

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from viewer.base.arrays import Array
-from viewer.core.picture import Picture
+from viewer.draw.picture import Picture
 
 ACROSS = np.sin(np.linspace(-np.pi / 2, np.pi / 2, 9))  # from one edge of a skin to the other
 

@@ -7,9 +7,9 @@ import numpy as np
 from viewer.base.arrays import Array
 from viewer.chains import solve
 from viewer.chains.poses import joints_from
-from viewer.core import palette
-from viewer.core.picture import Picture
-from viewer.core.scene import State
+from viewer.draw import palette
+from viewer.draw.picture import Picture
+from viewer.scene.scene import State
 from viewer.scenes.chains import arm, balls, juggler, look, stage
 
 _TUTORIAL_GRAVITY, _TUTORIAL_LIFT = 0.2, 1.001  # px a frame, each frame

@@ -12,9 +12,9 @@ import numpy as np
 from viewer.base.arrays import Array
 from viewer.chains import follow, solve
 from viewer.chains.poses import angles_of, headings_of, joints_from, wrap
-from viewer.core import palette
-from viewer.core.picture import Picture
-from viewer.core.scene import State
+from viewer.draw import palette
+from viewer.draw.picture import Picture
+from viewer.scene.scene import State
 from viewer.scenes.chains import arm, look
 
 _SECONDS_A_MOVE = 0.4

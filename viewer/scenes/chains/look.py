@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike
 
 from viewer.base.arrays import Array
 from viewer.chains.poses import headings_of
-from viewer.core import palette
-from viewer.core.picture import Align, Picture
+from viewer.draw import palette
+from viewer.draw.picture import Align, Picture
 
 TIP_GUIDE = palette.faded(palette.DANGER, 0.5)
 JOINT_GUIDE = palette.faded(palette.mix(palette.SNOW, (0.2, 0.4, 1.0, 1.0), 0.5), 0.5)

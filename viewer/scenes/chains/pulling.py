@@ -7,10 +7,10 @@ import numpy as np
 
 from viewer.base.arrays import Array
 from viewer.chains import solve_tree
-from viewer.core import palette
-from viewer.core.controls import Controls
-from viewer.core.picture import Picture
-from viewer.core.scene import State
+from viewer.draw import palette
+from viewer.draw.picture import Picture
+from viewer.scene.controls import Controls
+from viewer.scene.scene import State
 
 CLICK = 4.0  # px that the pointer may move in a click
 SNUG = 0.02  # px that a pinned joint may give

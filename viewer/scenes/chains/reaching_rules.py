@@ -3,7 +3,7 @@
 import numpy as np
 
 from viewer.base.arrays import Array
-from viewer.core.scene import State
+from viewer.scene.scene import State
 from viewer.scenes.chains import arm, look, stage
 
 _BASE = (stage.WIDTH / 2, 70.0)

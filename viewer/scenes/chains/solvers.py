@@ -7,11 +7,11 @@ from viewer.chains import Solution, solve
 from viewer.chains.batches import METHODS
 from viewer.chains.checks import MOST_SEGMENTS
 from viewer.chains.poses import angles_of, joints_from
-from viewer.core import palette
-from viewer.core.controls import Controls
-from viewer.core.picture import Picture, Rectangle
-from viewer.core.scene import Scene, State
-from viewer.core.settings import setting
+from viewer.draw import palette
+from viewer.draw.picture import Picture, Rectangle
+from viewer.scene.controls import Controls
+from viewer.scene.scene import Scene, State
+from viewer.scene.settings import setting
 from viewer.scenes.chains import arm, look, stage
 
 _CELL = np.array([240.0, 190.0])

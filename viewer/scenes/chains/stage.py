@@ -7,9 +7,9 @@ from numpy.typing import ArrayLike
 
 from viewer.base.arrays import Array
 from viewer.chains.checks import MOST_SEGMENTS
-from viewer.core import palette
-from viewer.core.picture import Picture
-from viewer.core.settings import setting
+from viewer.draw import palette
+from viewer.draw.picture import Picture
+from viewer.scene.settings import setting
 from viewer.scenes.chains import flesh
 
 WIDTH, HEIGHT = 550.0, 400.0

@@ -1,6 +1,6 @@
 """The scenes of particles."""
 
-from viewer.core.scene import Scene
+from viewer.scene.scene import Scene
 from viewer.scenes.snow.galaxy import Galaxy
 from viewer.scenes.snow.globe import Snow
 

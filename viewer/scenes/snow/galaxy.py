@@ -7,11 +7,11 @@ import numpy as np
 
 from viewer.base.arrays import Array
 from viewer.base.memory import require_memory
-from viewer.core.controls import Controls
-from viewer.core.orbit import Orbit
-from viewer.core.picture import Picture
-from viewer.core.scene import Scene, State
-from viewer.core.settings import setting
+from viewer.draw.orbit import Orbit
+from viewer.draw.picture import Picture
+from viewer.scene.controls import Controls
+from viewer.scene.scene import Scene, State
+from viewer.scene.settings import setting
 from viewer.snow import stars
 
 _TICK = 0.0065  # units of time; a star halfway out goes round in about seven seconds

@@ -9,13 +9,13 @@ import numpy as np
 from viewer.base.arrays import Array
 from viewer.base.errors import InputError
 from viewer.base.memory import require_memory
-from viewer.core import palette
-from viewer.core.clouds import MOST_FOR_EACH
-from viewer.core.controls import Controls
-from viewer.core.orbit import Orbit
-from viewer.core.picture import Picture
-from viewer.core.scene import Scene, State
-from viewer.core.settings import setting
+from viewer.draw import palette
+from viewer.draw.clouds import MOST_FOR_EACH
+from viewer.draw.orbit import Orbit
+from viewer.draw.picture import Picture
+from viewer.scene.controls import Controls
+from viewer.scene.scene import Scene, State
+from viewer.scene.settings import setting
 from viewer.scenes.snow.look import Style
 from viewer.scenes.snow.rules import RULES, Rigid
 from viewer.snow import scatter

@@ -8,10 +8,10 @@ from functools import lru_cache
 import numpy as np
 
 from viewer.base.arrays import Array
-from viewer.core import palette
-from viewer.core.clouds import Method
-from viewer.core.palette import Colour
-from viewer.core.picture import Picture
+from viewer.draw import palette
+from viewer.draw.clouds import Method
+from viewer.draw.palette import Colour
+from viewer.draw.picture import Picture
 
 _GLOBE = 324  # pixels in its radius
 _GLASS = 1.025  # globe radii

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from viewer.base.arrays import Array
-from viewer.core.controls import Controls
-from viewer.core.orbit import Orbit
-from viewer.core.picture import Picture
-from viewer.core.scene import State
+from viewer.draw.orbit import Orbit
+from viewer.draw.picture import Picture
+from viewer.scene.controls import Controls
+from viewer.scene.scene import State
 from viewer.scenes.snow import look, village
 from viewer.snow import classic, flow, fountain, scatter, toy
 

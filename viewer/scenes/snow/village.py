@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from viewer.base.arrays import Array
-from viewer.core import palette
-from viewer.core.picture import Picture
+from viewer.draw import palette
+from viewer.draw.picture import Picture
 
 _GROUND, _GROUND_RADIUS, _MOUND = -0.56, 0.86, 0.11  # its height at the glass, and rise from there
 _CABIN = np.array([0.04, 0.1])  # x and z

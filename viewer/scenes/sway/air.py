@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from viewer.base.arrays import Array
-from viewer.core.scene import State
+from viewer.scene.scene import State
 from viewer.scenes.sway.driver import speed_of
 from viewer.scenes.sway.motorway import LANE, LORRY_LENGTH
 from viewer.vehicles.control.driving import TICK

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from viewer.base.arrays import Array
-from viewer.core.scene import State
+from viewer.scene.scene import State
 from viewer.scenes.sway.motorway import LANE
 from viewer.vehicles.control.driving import TICK
 from viewer.vehicles.dynamics.chassis import GRAVITY, Chassis

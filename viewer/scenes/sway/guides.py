@@ -6,9 +6,9 @@ from functools import lru_cache
 import numpy as np
 
 from viewer.base.arrays import Array
-from viewer.core import palette
-from viewer.core.palette import faded, mix
-from viewer.core.picture import Picture
+from viewer.draw import palette
+from viewer.draw.palette import faded, mix
+from viewer.draw.picture import Picture
 from viewer.scenes.sway.cargo import Cargo
 from viewer.scenes.sway.driver import TOP_SPEED
 from viewer.vehicles.dynamics.chassis import CAUTION, GRAVITY, Chassis, units_of

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from viewer.core.scene import State
+from viewer.scene.scene import State
 from viewer.scenes.sway.cargo import Cargo
 from viewer.scenes.sway.driver import speed_of
 from viewer.vehicles.dynamics.modes import onset_of

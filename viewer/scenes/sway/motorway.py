@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from viewer.base.arrays import Array
-from viewer.core import palette
-from viewer.core.palette import faded, mix
-from viewer.core.picture import Picture
+from viewer.draw import palette
+from viewer.draw.palette import faded, mix
+from viewer.draw.picture import Picture
 from viewer.scenes.vehicles.painting import Working, paint_rig
 from viewer.vehicles.model.rig import Rig, Trailer
 

@@ -6,11 +6,11 @@ import numpy as np
 
 from viewer.base.arrays import Array
 from viewer.base.documents import Document
-from viewer.core import palette
-from viewer.core.controls import Controls
-from viewer.core.picture import Picture, Rectangle
-from viewer.core.scene import Scene, State
-from viewer.core.settings import document_setting, setting
+from viewer.draw import palette
+from viewer.draw.picture import Picture, Rectangle
+from viewer.scene.controls import Controls
+from viewer.scene.scene import Scene, State
+from viewer.scene.settings import document_setting, setting
 from viewer.scenes.sway import air, driver, guides, lesson, motorway
 from viewer.scenes.sway.cargo import Cargo, cargo_of
 from viewer.scenes.vehicles.driver import VEHICLE_HELP, pedal_and_wheel

@@ -1,7 +1,7 @@
 """The vehicle scenes."""
 
-from viewer.core.recording import Recording
-from viewer.core.scene import Scene
+from viewer.runtime.recording import Recording
+from viewer.scene.scene import Scene
 from viewer.scenes.vehicles.drive import Drive
 from viewer.scenes.vehicles.editor.scene import Editor
 from viewer.scenes.vehicles.park import Park

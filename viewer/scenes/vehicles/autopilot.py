@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from viewer.core.controls import Controls
-from viewer.core.scene import State
+from viewer.scene.controls import Controls
+from viewer.scene.scene import State
 from viewer.scenes.vehicles.yard import Yard
 from viewer.vehicles.control.driving import Halt
 from viewer.vehicles.model.rig import Rig

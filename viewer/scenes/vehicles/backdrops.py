@@ -4,7 +4,7 @@ import math
 
 from viewer.base.arrays import Array
 from viewer.base.lazy_shapely import shapely
-from viewer.core.picture import Picture
+from viewer.draw.picture import Picture
 
 
 def blank_backdrop() -> Picture:

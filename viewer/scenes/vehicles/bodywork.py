@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from viewer.base.arrays import Array
-from viewer.core import palette
-from viewer.core.palette import Colour, faded, mix
+from viewer.draw import palette
+from viewer.draw.palette import Colour, faded, mix
 from viewer.scenes.vehicles.parts import Body, Parts, Role
 
 _INSET = 0.9  # bodies are this share of the width, which leaves the tyres in sight

@@ -5,9 +5,9 @@ from functools import lru_cache
 import numpy as np
 
 from viewer.base.arrays import Array
-from viewer.core.controls import Controls
-from viewer.core.picture import Picture
-from viewer.core.scene import State
+from viewer.draw.picture import Picture
+from viewer.scene.controls import Controls
+from viewer.scene.scene import State
 from viewer.scenes.vehicles import guides
 from viewer.scenes.vehicles.painting import IN_PLACE, Working, paint_rig
 from viewer.scenes.vehicles.tracks import fresh_tracks

@@ -3,8 +3,8 @@
 import numpy as np
 
 from viewer.base.arrays import Array
-from viewer.core import palette
-from viewer.core.picture import Picture
+from viewer.draw import palette
+from viewer.draw.picture import Picture
 from viewer.scenes.vehicles.painting import IN_PLACE
 from viewer.vehicles.control.assist import assist_for
 from viewer.vehicles.control.driving import Halt, Motion, forecast

@@ -3,8 +3,8 @@
 from functools import lru_cache
 
 from viewer.base.arrays import Array
-from viewer.core import palette
-from viewer.core.palette import Colour, faded, mix
+from viewer.draw import palette
+from viewer.draw.palette import Colour, faded, mix
 from viewer.scenes.vehicles.bodywork import TOWED, TOWING
 from viewer.scenes.vehicles.parts import Body, Parts, Role, Tier
 from viewer.vehicles.model.outlines import BAR_WIDTH, DRAWBAR_SPREAD, outline_of

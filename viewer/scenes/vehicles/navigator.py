@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from viewer.base.errors import InputError
-from viewer.core.controls import Controls
-from viewer.core.scene import State
+from viewer.scene.controls import Controls
+from viewer.scene.scene import State
 from viewer.scenes.vehicles import driver
 from viewer.vehicles.control.driving import Halt, Motion
 from viewer.vehicles.control.following import Course, Progress

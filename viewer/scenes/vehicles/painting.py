@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from viewer.base.arrays import Array
-from viewer.core import palette
-from viewer.core.palette import Colour
-from viewer.core.picture import Picture
+from viewer.draw import palette
+from viewer.draw.palette import Colour
+from viewer.draw.picture import Picture
 from viewer.scenes.vehicles.models import model_of
 from viewer.scenes.vehicles.parts import Role
 from viewer.vehicles.model.rig import Pose, Rig

@@ -8,11 +8,11 @@ from types import MappingProxyType
 import numpy as np
 
 from viewer.base.documents import Document
-from viewer.core import palette
-from viewer.core.controls import Controls
-from viewer.core.picture import Picture, Rectangle
-from viewer.core.scene import Scene, State
-from viewer.core.settings import document_setting, setting
+from viewer.draw import palette
+from viewer.draw.picture import Picture, Rectangle
+from viewer.scene.controls import Controls
+from viewer.scene.scene import Scene, State
+from viewer.scene.settings import document_setting, setting
 from viewer.scenes.vehicles import driver, guides, navigator, park_display, route_marks, tracks
 from viewer.scenes.vehicles.navigator import Help
 from viewer.scenes.vehicles.park_display import tally_in

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from viewer.core import palette
-from viewer.core.picture import Picture
-from viewer.core.scene import State
+from viewer.draw import palette
+from viewer.draw.picture import Picture
+from viewer.scene.scene import State
 from viewer.scenes.vehicles import driver, guides, navigator, route_marks
 from viewer.scenes.vehicles.navigator import Help
 from viewer.scenes.vehicles.scenery import PAINT_WIDTH

@@ -2,11 +2,11 @@
 
 from viewer.base.documents import Document
 from viewer.base.errors import KinetoscopeError
-from viewer.core.controls import Controls
-from viewer.core.history import Archive
-from viewer.core.playback import Playback
-from viewer.core.questions import answer_now
-from viewer.core.recording import Input, Recording
+from viewer.runtime.history import Archive
+from viewer.runtime.playback import Playback
+from viewer.runtime.questions import answer_now
+from viewer.runtime.recording import Input, Recording
+from viewer.scene.controls import Controls
 from viewer.scenes.vehicles import navigator
 from viewer.scenes.vehicles.navigator import Help
 from viewer.scenes.vehicles.park import Park

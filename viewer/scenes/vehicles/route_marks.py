@@ -7,8 +7,8 @@ from functools import lru_cache
 import numpy as np
 
 from viewer.base.arrays import Array
-from viewer.core import palette
-from viewer.core.picture import Picture
+from viewer.draw import palette
+from viewer.draw.picture import Picture
 from viewer.vehicles.control.following import Course, Progress
 from viewer.vehicles.model.outlines import outline_of, to_world
 from viewer.vehicles.model.rig import Rig

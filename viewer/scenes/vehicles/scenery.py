@@ -7,9 +7,9 @@ import numpy as np
 
 from viewer.base.arrays import Array
 from viewer.base.lazy_shapely import shapely
-from viewer.core import palette
-from viewer.core.palette import Colour, faded, mix
-from viewer.core.picture import Picture
+from viewer.draw import palette
+from viewer.draw.palette import Colour, faded, mix
+from viewer.draw.picture import Picture
 from viewer.scenes.vehicles.backdrops import blank_backdrop, edges_of, triangles_of
 from viewer.scenes.vehicles.painting import SHADOW_FALL, Working, paint_rig
 from viewer.vehicles.model.outlines import to_world

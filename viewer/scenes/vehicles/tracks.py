@@ -3,9 +3,9 @@
 import numpy as np
 
 from viewer.base.arrays import Array
-from viewer.core import palette
-from viewer.core.picture import Picture
-from viewer.core.scene import State
+from viewer.draw import palette
+from viewer.draw.picture import Picture
+from viewer.scene.scene import State
 from viewer.vehicles.model.outlines import axle_ends, outline_of
 from viewer.vehicles.model.rig import Pose, Rig
 

@@ -10,12 +10,12 @@ import numpy as np
 from viewer.base.arrays import Array
 from viewer.base.documents import Document
 from viewer.base.lazy_shapely import shapely
-from viewer.core import palette
-from viewer.core.controls import Controls
-from viewer.core.palette import faded, mix
-from viewer.core.picture import Align, Picture, Rectangle
-from viewer.core.scene import Scene, State
-from viewer.core.settings import document_setting, setting
+from viewer.draw import palette
+from viewer.draw.palette import faded, mix
+from viewer.draw.picture import Align, Picture, Rectangle
+from viewer.scene.controls import Controls
+from viewer.scene.scene import Scene, State
+from viewer.scene.settings import document_setting, setting
 from viewer.scenes.vehicles import driver
 from viewer.scenes.vehicles.backdrops import blank_backdrop, edges_of, triangles_of
 from viewer.scenes.vehicles.painting import Working, paint_rig

@@ -6,9 +6,9 @@ from functools import lru_cache
 import numpy as np
 
 from viewer.base.arrays import Array
-from viewer.core import palette
-from viewer.core.palette import faded
-from viewer.core.picture import Picture, Rectangle
+from viewer.draw import palette
+from viewer.draw.palette import faded
+from viewer.draw.picture import Picture, Rectangle
 from viewer.vehicles.control.reversing import tightest_curvature
 from viewer.vehicles.model.outlines import outline_of
 from viewer.vehicles.model.rig import Rig

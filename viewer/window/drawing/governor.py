@@ -8,7 +8,7 @@ from statistics import median
 import numpy as np
 
 from viewer.base.arrays import Array
-from viewer.core.frame import Frame
+from viewer.draw.frame import Frame
 from viewer.gl.particles.costs import Costs
 from viewer.window.drawing.thinning import one_in, thinned
 from viewer.window.drawing.weighing import overhead_of, weigh, weigh_labels

@@ -9,8 +9,8 @@ from functools import partial
 from typing import NamedTuple
 
 from viewer.base.kernels import StillCompilingError, hurried
-from viewer.core import palette
-from viewer.core.camera import Viewport
+from viewer.draw import palette
+from viewer.draw.camera import Viewport
 from viewer.gl.driver import Timer
 from viewer.gl.renderer import Renderer
 from viewer.gl.surface import Surface

@@ -7,8 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from viewer.base.arrays import Array
-from viewer.core.clouds import Cloud
-from viewer.core.layers import Chains, Layer, Particles, Photo, Shapes, Triangles
+from viewer.draw.clouds import Cloud
+from viewer.draw.layers import Chains, Layer, Particles, Photo, Shapes, Triangles
 
 _ENDS = 8  # one in this many of the shapes that are kept comes from each end of their layer
 

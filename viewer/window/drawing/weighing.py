@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from viewer.base.arrays import Array
-from viewer.core.camera import Camera
-from viewer.core.layers import Chains, Label, Layer, Particles, Photo, Point, Shapes, Triangles
+from viewer.draw.camera import Camera
+from viewer.draw.layers import Chains, Label, Layer, Particles, Photo, Point, Shapes, Triangles
 from viewer.gl.particles.costs import Costs
 
 _LABEL = 1e-4  # seconds to set and draw a line of text, besides its pixels

@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 from viewer.base.arrays import Array
-from viewer.core.declared import summary_of
+from viewer.scene.declared import summary_of
 from viewer.scenes.catalogue import FAMILIES, SCENES, Family, presets
 from viewer.window.workspace.workspace import Workspace
 

@@ -5,9 +5,9 @@ import math
 from slimgui import imgui
 
 from viewer.base.errors import describe
-from viewer.core import palette
-from viewer.core.palette import Colour
-from viewer.core.settings import Declaration
+from viewer.draw import palette
+from viewer.draw.palette import Colour
+from viewer.scene.settings import Declaration
 from viewer.window.workspace.tile import Tile
 from viewer.window.workspace.workspace import Workspace
 

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from viewer.base.typeface import text_width, wrap
-from viewer.core import palette
-from viewer.core.camera import Camera
-from viewer.core.picture import Picture
+from viewer.draw import palette
+from viewer.draw.camera import Camera
+from viewer.draw.picture import Picture
 from viewer.window.ui.exhibits import Exhibit, sections
 from viewer.window.ui.hud import draw_hint
 

@@ -1,10 +1,10 @@
 """The help card: the present scene and its own keys, then the window's. Lengths are in points."""
 
 from viewer.base.typeface import text_width, wrap
-from viewer.core import palette
-from viewer.core.declared import count_declaration, summary_of
-from viewer.core.picture import Picture
-from viewer.core.readouts import draw_card
+from viewer.draw import palette
+from viewer.draw.picture import Picture
+from viewer.draw.readouts import draw_card
+from viewer.scene.declared import count_declaration, summary_of
 from viewer.window.keys import BINDINGS, scene_help
 from viewer.window.workspace.tile import Tile
 

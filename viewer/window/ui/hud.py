@@ -6,11 +6,11 @@ import numpy as np
 
 from viewer.base.kernels import is_compiling
 from viewer.base.typeface import text_width
-from viewer.core import palette
-from viewer.core.colours import one_colour
-from viewer.core.declared import count_declaration, hints_of, rate_of
-from viewer.core.picture import Picture
-from viewer.core.readouts import MARGIN, draw_corner_shade, draw_message
+from viewer.draw import palette
+from viewer.draw.colours import one_colour
+from viewer.draw.picture import Picture
+from viewer.draw.readouts import MARGIN, draw_corner_shade, draw_message
+from viewer.scene.declared import count_declaration, hints_of, rate_of
 from viewer.window.drawing.painter import HEADROOM
 from viewer.window.workspace.jobs import DRAWING, STEPPING
 from viewer.window.workspace.tile import Tile

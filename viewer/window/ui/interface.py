@@ -3,11 +3,11 @@
 from typing import TYPE_CHECKING
 
 from viewer.base.typeface import text_width
-from viewer.core import palette
-from viewer.core.camera import Camera
-from viewer.core.frame import freeze, overlay
-from viewer.core.picture import Picture
-from viewer.core.readouts import MARGIN, draw_message
+from viewer.draw import palette
+from viewer.draw.camera import Camera
+from viewer.draw.frame import freeze, overlay
+from viewer.draw.picture import Picture
+from viewer.draw.readouts import MARGIN, draw_message
 from viewer.gl.surface import Surface
 from viewer.window.glfw_window import GlfwWindow
 from viewer.window.ui import hud, timeline

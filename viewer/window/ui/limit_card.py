@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike
 
 from viewer.base.arrays import Array
 from viewer.base.typeface import text_width
-from viewer.core import palette
-from viewer.core.picture import Align, Picture
-from viewer.core.readouts import MARGIN, draw_card
+from viewer.draw import palette
+from viewer.draw.picture import Align, Picture
+from viewer.draw.readouts import MARGIN, draw_card
 from viewer.window.ui.timings import CARD_WIDTH
 from viewer.window.workspace.limit import BUDGET, RATE, LimitSearch
 

@@ -6,11 +6,11 @@ import glfw
 from slimgui import imgui
 
 from viewer.base.typeface import FONT_FILE
-from viewer.core import palette
-from viewer.core.declared import summary_of
-from viewer.core.settings import declarations
+from viewer.draw import palette
 from viewer.gl.panel import PanelPass
 from viewer.gl.surface import Surface
+from viewer.scene.declared import summary_of
+from viewer.scene.settings import declarations
 from viewer.scenes.catalogue import presets
 from viewer.window.glfw_window import GlfwWindow
 from viewer.window.ui.fields import Fields, write_wrapped

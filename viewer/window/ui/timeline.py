@@ -1,9 +1,9 @@
 """The bar along the bottom of a tile that scrubs through its run. Lengths are in points."""
 
 from viewer.base.typeface import text_width
-from viewer.core import palette
-from viewer.core.picture import Picture
-from viewer.core.readouts import MARGIN
+from viewer.draw import palette
+from viewer.draw.picture import Picture
+from viewer.draw.readouts import MARGIN
 from viewer.window.workspace.tile import Tile
 
 _HEIGHT = 58.0  # above the bottom of the tile

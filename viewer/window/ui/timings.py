@@ -5,9 +5,9 @@ from collections import deque
 
 import numpy as np
 
-from viewer.core.layers import Plot
-from viewer.core.picture import Picture
-from viewer.core.readouts import MARGIN, draw_readout
+from viewer.draw.layers import Plot
+from viewer.draw.picture import Picture
+from viewer.draw.readouts import MARGIN, draw_readout
 
 PHASES = ("step", "upload", "draw")
 CARD_WIDTH = 304.0

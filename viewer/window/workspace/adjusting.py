@@ -4,8 +4,8 @@ import math
 from contextlib import suppress
 
 from viewer.base.errors import InputError, KinetoscopeError, MachineError
-from viewer.core.declared import count_declaration
-from viewer.core.settings import Declaration, declarations
+from viewer.scene.declared import count_declaration
+from viewer.scene.settings import Declaration, declarations
 from viewer.window.workspace.tile import Tile
 
 _LONGEST_TICK = 1.5  # seconds; + stops here, as − would wait for a tick before it could help

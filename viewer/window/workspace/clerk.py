@@ -1,4 +1,4 @@
-"""Answers what a scene asks of the window. `viewer.core.requests` lists the questions."""
+"""Answers what a scene asks of the window. `viewer.scene.requests` lists the questions."""
 
 import hashlib
 import json
@@ -10,11 +10,11 @@ from pathlib import Path
 
 from viewer.base.errors import InputError, KinetoscopeError
 from viewer.base.files import LARGEST_FILE, replacing, unused_path, write_text
-from viewer.core import requests
-from viewer.core.camera import Camera
-from viewer.core.controls import Work
-from viewer.core.playback import Playback
-from viewer.core.questions import PENDING, Workers
+from viewer.draw.camera import Camera
+from viewer.runtime.playback import Playback
+from viewer.runtime.questions import PENDING, Workers
+from viewer.scene import requests
+from viewer.scene.controls import Work
 from viewer.window.workspace.drafts import Drafts
 
 

@@ -10,7 +10,7 @@ import platformdirs
 
 from viewer.base.errors import InputError, printable
 from viewer.base.files import read_text, unused_path, write_text
-from viewer.core.requests import Text
+from viewer.scene.requests import Text
 
 
 def _folder() -> Path:

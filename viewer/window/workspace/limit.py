@@ -6,7 +6,7 @@ from statistics import median
 from typing import Any
 
 from viewer.base.errors import InputError, KinetoscopeError
-from viewer.core.declared import count_declaration
+from viewer.scene.declared import count_declaration
 from viewer.window.workspace.tile import Tile
 
 RATE = 60  # frames a second

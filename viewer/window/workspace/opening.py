@@ -9,15 +9,15 @@ from functools import partial
 from pathlib import Path
 
 from viewer.base.errors import describe
-from viewer.core import palette
-from viewer.core.declared import slips_in
-from viewer.core.history import Archive
-from viewer.core.palette import Colour
-from viewer.core.playback import Playback
-from viewer.core.recording import Recording
-from viewer.core.scene import Scene
-from viewer.core.scene_code import CodeError, SceneCode, code_of
-from viewer.core.settings import values_of
+from viewer.draw import palette
+from viewer.draw.palette import Colour
+from viewer.runtime.history import Archive
+from viewer.runtime.playback import Playback
+from viewer.runtime.recording import Recording
+from viewer.runtime.scene_code import CodeError, SceneCode, code_of
+from viewer.scene.declared import slips_in
+from viewer.scene.scene import Scene
+from viewer.scene.settings import values_of
 from viewer.scenes.catalogue import FAMILIES, open_run_or_level
 from viewer.scenes.points import open_points
 from viewer.window.workspace.jobs import Jobs

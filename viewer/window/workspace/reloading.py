@@ -6,14 +6,14 @@ from dataclasses import replace
 from typing import Any
 
 from viewer.base.errors import InputError
-from viewer.core.controls import STANDARD_INPUTS, Controls
-from viewer.core.declared import keys_of
-from viewer.core.history import Archive
-from viewer.core.playback import Playback
-from viewer.core.recording import Input, Recording
-from viewer.core.scene import Scene
-from viewer.core.scene_code import SceneCode
-from viewer.core.settings import Declaration, declarations, make_settings, values_of
+from viewer.runtime.history import Archive
+from viewer.runtime.playback import Playback
+from viewer.runtime.recording import Input, Recording
+from viewer.runtime.scene_code import SceneCode
+from viewer.scene.controls import STANDARD_INPUTS, Controls
+from viewer.scene.declared import keys_of
+from viewer.scene.scene import Scene
+from viewer.scene.settings import Declaration, declarations, make_settings, values_of
 
 
 class Reloader:

@@ -2,12 +2,12 @@
 
 from typing import ClassVar
 
-from viewer.core.controls import Controls
-from viewer.core.picture import Picture
-from viewer.core.recording import Recording
-from viewer.core.scene import Scene, State
-from viewer.core.settings import make_settings
-from viewer.core.simulation import Simulation
+from viewer.draw.picture import Picture
+from viewer.runtime.recording import Recording
+from viewer.runtime.simulation import Simulation
+from viewer.scene.controls import Controls
+from viewer.scene.scene import Scene, State
+from viewer.scene.settings import make_settings
 
 _BORROWED = ("Settings", "name", "count_setting", "count_doubles", "uses_pointer", "keys", "hints")
 

@@ -8,16 +8,16 @@ import time
 from collections import deque
 from dataclasses import replace
 
-from viewer.core.camera import Camera, Viewport
-from viewer.core.clock import Clock
-from viewer.core.controls import Controls, Event
-from viewer.core.declared import rate_of
-from viewer.core.frame import Frame, freeze
-from viewer.core.history import Archive
-from viewer.core.playback import Playback
-from viewer.core.recording import Recording
-from viewer.core.scene import Scene
-from viewer.core.viewpoint import Viewpoint
+from viewer.draw.camera import Camera, Viewport
+from viewer.draw.frame import Frame, freeze
+from viewer.draw.viewpoint import Viewpoint
+from viewer.runtime.clock import Clock
+from viewer.runtime.history import Archive
+from viewer.runtime.playback import Playback
+from viewer.runtime.recording import Recording
+from viewer.scene.controls import Controls, Event
+from viewer.scene.declared import rate_of
+from viewer.scene.scene import Scene
 from viewer.scenes.catalogue import FAMILIES, OWN
 from viewer.window.workspace.clerk import Clerk
 from viewer.window.workspace.jobs import Jobs

@@ -4,8 +4,8 @@ import math
 from dataclasses import replace
 
 from viewer.base.errors import InputError
-from viewer.core.camera import Viewport
-from viewer.core.scene import Scene
+from viewer.draw.camera import Viewport
+from viewer.scene.scene import Scene
 from viewer.scenes.catalogue import FAMILIES, OWN, Family
 from viewer.window.workspace.tile import Tile
 

@@ -12,13 +12,13 @@ from viewer.base.errors import InputError
 from viewer.base.files import check_writable, unused_path
 from viewer.base.kernels import is_compiling
 from viewer.base.values import choose
-from viewer.core import palette
-from viewer.core.controls import Event
-from viewer.core.playback import Playback
-from viewer.core.recording import Recording
-from viewer.core.scene import Scene
-from viewer.core.scene_file import write_scene_file
-from viewer.core.settings import declarations, parse_settings
+from viewer.draw import palette
+from viewer.runtime.playback import Playback
+from viewer.runtime.recording import Recording
+from viewer.runtime.scene_file import write_scene_file
+from viewer.scene.controls import Event
+from viewer.scene.scene import Scene
+from viewer.scene.settings import declarations, parse_settings
 from viewer.scenes.catalogue import SCENES
 from viewer.window.workspace.adjusting import step_choice, step_count
 from viewer.window.workspace.jobs import SAVING, STEPPING, Jobs

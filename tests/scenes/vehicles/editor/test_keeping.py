@@ -11,7 +11,7 @@ import shapely
 import viewer
 from tests.scenes.vehicles.editor.user import User
 from tests.support.scenes import bits
-from viewer.core.scene_file import write_scene_file
+from viewer.runtime.scene_file import write_scene_file
 from viewer.scenes.catalogue import open_source
 from viewer.scenes.vehicles.editor import cards, dimensions
 from viewer.vehicles.formats.level_files import LEVELS

@@ -11,7 +11,7 @@ import viewer
 from tests.scenes.vehicles.editor.user import User
 from tests.support.scenes import bits
 from viewer.base.errors import InputError
-from viewer.core.scene_file import write_scene_file
+from viewer.runtime.scene_file import write_scene_file
 from viewer.scenes.vehicles.editor.pictures import pixels_of
 
 BLUE = [22, 40, 74]

@@ -4,10 +4,10 @@ import tomllib
 from pathlib import Path
 
 from viewer import Controls
-from viewer.core.history import Archive
-from viewer.core.playback import Playback
-from viewer.core.recording import Recording
-from viewer.core.settings import parse_settings
+from viewer.runtime.history import Archive
+from viewer.runtime.playback import Playback
+from viewer.runtime.recording import Recording
+from viewer.scene.settings import parse_settings
 from viewer.scenes.vehicles.editor import cards, gestures
 from viewer.scenes.vehicles.editor.dimensions import dimensions_of
 from viewer.scenes.vehicles.editor.scene import Editor

@@ -5,10 +5,10 @@ from functools import cache
 import numpy as np
 
 from viewer.base.arrays import Array
-from viewer.core import palette
-from viewer.core.palette import faded, from_hex, mix
-from viewer.core.picture import Picture
-from viewer.core.scene import State
+from viewer.draw import palette
+from viewer.draw.palette import faded, from_hex, mix
+from viewer.draw.picture import Picture
+from viewer.scene.scene import State
 from viewer.scenes.chains import flesh, look, stage
 from viewer.scenes.chains.flesh import pairs_of
 

@@ -4,9 +4,9 @@ import numpy as np
 
 from viewer.base.arrays import Array
 from viewer.chains.poses import tree_angles_of
-from viewer.core import palette
-from viewer.core.palette import faded, from_hex, mix
-from viewer.core.picture import Picture
+from viewer.draw import palette
+from viewer.draw.palette import faded, from_hex, mix
+from viewer.draw.picture import Picture
 from viewer.scenes.chains import flesh, look
 from viewer.scenes.chains.flesh import ACROSS, pairs_of, points_of
 from viewer.scenes.chains.frog.anatomy import FEET, LIMBS, LIMITS, PARENTS, SHOULDERS, SIDES, SNOUT

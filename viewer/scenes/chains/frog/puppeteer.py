@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from viewer.core.controls import Controls
-from viewer.core.scene import State
+from viewer.scene.controls import Controls
+from viewer.scene.scene import State
 from viewer.scenes.chains.frog.anatomy import FEET
 
 _LEFT_HIND, _RIGHT_HIND, _LEFT_FORE, _RIGHT_FORE = FEET.tolist()

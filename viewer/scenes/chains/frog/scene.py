@@ -4,10 +4,10 @@ import numpy as np
 
 from viewer.base.arrays import Array
 from viewer.chains import solve_tree
-from viewer.core.controls import Controls
-from viewer.core.picture import Picture, Rectangle
-from viewer.core.scene import Scene, State
-from viewer.core.settings import setting
+from viewer.draw.picture import Picture, Rectangle
+from viewer.scene.controls import Controls
+from viewer.scene.scene import Scene, State
+from viewer.scene.settings import setting
 from viewer.scenes.chains import pulling, stage
 from viewer.scenes.chains.frog import anatomy, pond, portrait, puppeteer
 from viewer.scenes.chains.frog.anatomy import FEET, LIMITS, PARENTS

@@ -7,10 +7,10 @@ import numpy as np
 from viewer.base.arrays import Array
 from viewer.base.typeface import wrap
 from viewer.chains.poses import bones_above, tree_headings_of
-from viewer.core import palette
-from viewer.core.palette import faded, mix
-from viewer.core.picture import Align, Picture
-from viewer.core.scene import State
+from viewer.draw import palette
+from viewer.draw.palette import faded, mix
+from viewer.draw.picture import Align, Picture
+from viewer.scene.scene import State
 from viewer.scenes.chains import look, pulling
 from viewer.scenes.chains.flesh import pairs_of
 from viewer.scenes.chains.pose import editing, handles, region

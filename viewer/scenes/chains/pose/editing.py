@@ -13,7 +13,7 @@ from viewer.chains import forward, solve_tree
 from viewer.chains.poses import bones_above, renumbered, tree_angles_of, tree_headings_of, wrap
 from viewer.chains.segments import FULL_TURN
 from viewer.chains.skeleton_files import MOST_BONES, MOST_DISCS
-from viewer.core.scene import State
+from viewer.scene.scene import State
 from viewer.scenes.chains import pulling
 
 BONE_ENTRIES = ("parents", "lengths", "angles", "limits", "numbers", "pinned")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from viewer.base.arrays import Array
-from viewer.core.scene import State
+from viewer.scene.scene import State
 from viewer.scenes.chains.flesh import points_of
 from viewer.scenes.chains.pose import editing
 

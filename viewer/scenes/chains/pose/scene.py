@@ -10,11 +10,11 @@ from viewer.base.documents import Document
 from viewer.base.values import fold
 from viewer.chains import forward
 from viewer.chains.skeleton_files import MOST_BONES, MOST_DISCS, SKELETONS, Skeleton
-from viewer.core import palette
-from viewer.core.controls import Controls
-from viewer.core.picture import Picture, Rectangle
-from viewer.core.scene import Scene, State
-from viewer.core.settings import document_setting, setting
+from viewer.draw import palette
+from viewer.draw.picture import Picture, Rectangle
+from viewer.scene.controls import Controls
+from viewer.scene.scene import Scene, State
+from viewer.scene.settings import document_setting, setting
 from viewer.scenes.chains import pulling, stage
 from viewer.scenes.chains.pose import drawing, editing, handles, undoing
 from viewer.scenes.chains.pose.handles import Handle, Kind

@@ -3,7 +3,7 @@
 import numpy as np
 
 from viewer.base.arrays import Array
-from viewer.core.scene import State
+from viewer.scene.scene import State
 from viewer.scenes.chains.pose.editing import BONE_ENTRIES
 
 _ENTRIES = (*BONE_ENTRIES, "joints", "obstacles")

@@ -7,7 +7,7 @@ where it will be under its hip half way through its next stance.
 import numpy as np
 
 from viewer.base.arrays import Array
-from viewer.core.scene import State
+from viewer.scene.scene import State
 from viewer.scenes.chains.walk.build import LIFT, STRIDE, Build
 from viewer.scenes.chains.walk.ground import Ground
 

@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from viewer.base.arrays import Array
-from viewer.core import palette
-from viewer.core.palette import faded, from_hex, mix
-from viewer.core.picture import Picture
+from viewer.draw import palette
+from viewer.draw.palette import faded, from_hex, mix
+from viewer.draw.picture import Picture
 from viewer.scenes.chains import flesh
 from viewer.scenes.chains.flesh import pairs_of
 from viewer.scenes.chains.walk.ground import Ground

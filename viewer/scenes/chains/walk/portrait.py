@@ -5,10 +5,10 @@ import numpy as np
 from viewer.base.arrays import Array
 from viewer.chains import forward
 from viewer.chains.poses import headings_of
-from viewer.core import palette
-from viewer.core.palette import faded, mix
-from viewer.core.picture import Picture
-from viewer.core.scene import State
+from viewer.draw import palette
+from viewer.draw.palette import faded, mix
+from viewer.draw.picture import Picture
+from viewer.scene.scene import State
 from viewer.scenes.chains import flesh, look
 from viewer.scenes.chains.flesh import ACROSS, pairs_of, points_of
 from viewer.scenes.chains.walk.build import Build

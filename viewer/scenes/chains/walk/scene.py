@@ -6,11 +6,11 @@ import numpy as np
 
 from viewer.base.arrays import Array
 from viewer.chains import forward, solve
-from viewer.core import palette
-from viewer.core.controls import Controls
-from viewer.core.picture import Picture, Rectangle
-from viewer.core.scene import Scene, State
-from viewer.core.settings import setting
+from viewer.draw import palette
+from viewer.draw.picture import Picture, Rectangle
+from viewer.scene.controls import Controls
+from viewer.scene.scene import Scene, State
+from viewer.scene.settings import setting
 from viewer.scenes.chains import stage
 from viewer.scenes.chains.walk import gait, landscape, portrait
 from viewer.scenes.chains.walk.build import Build, build_of

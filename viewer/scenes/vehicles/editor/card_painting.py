@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from viewer.base.typeface import text_width
-from viewer.core import palette
-from viewer.core.palette import faded, mix
-from viewer.core.picture import Align, Picture
+from viewer.draw import palette
+from viewer.draw.palette import faded, mix
+from viewer.draw.picture import Align, Picture
 from viewer.scenes.vehicles.editor.cards import Widget
 from viewer.scenes.vehicles.editor.screen import Screen, xy
 

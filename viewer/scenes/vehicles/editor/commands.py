@@ -3,8 +3,8 @@
 import math
 
 from viewer.base.values import fold
-from viewer.core import requests
-from viewer.core.controls import Controls
+from viewer.scene import requests
+from viewer.scene.controls import Controls
 from viewer.scenes.vehicles.editor import entries, gestures, keeping, opening
 from viewer.scenes.vehicles.editor.layout import LISTS, Piece
 from viewer.scenes.vehicles.editor.session import Session

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from viewer.core.controls import Controls
+from viewer.scene.controls import Controls
 from viewer.scenes.vehicles.editor import commands, gestures, opening
 from viewer.scenes.vehicles.editor.session import Session
 from viewer.vehicles.formats.level_files import LEVELS

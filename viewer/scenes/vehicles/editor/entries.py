@@ -4,8 +4,8 @@ import cmath
 import re
 
 from viewer.base.errors import InputError
-from viewer.core import requests
-from viewer.core.controls import Controls
+from viewer.scene import requests
+from viewer.scene.controls import Controls
 from viewer.scenes.vehicles.editor import gestures, keeping, opening
 from viewer.scenes.vehicles.editor.dimensions import gaps_around
 from viewer.scenes.vehicles.editor.lengths import parse_angle, parse_length, show_angle, show_length

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Set
 from contextlib import contextmanager
 
 from viewer.base.errors import InputError
-from viewer.core import requests
-from viewer.core.controls import Controls
+from viewer.scene import requests
+from viewer.scene.controls import Controls
 from viewer.scenes.vehicles.editor import cards, commands, entries, gestures, keeping, opening
 from viewer.scenes.vehicles.editor.screen import Screen
 from viewer.scenes.vehicles.editor.session import Session

@@ -11,8 +11,8 @@ import numpy as np
 
 from viewer.base.documents import Table
 from viewer.base.errors import InputError
-from viewer.core import requests
-from viewer.core.controls import Controls
+from viewer.scene import requests
+from viewer.scene.controls import Controls
 from viewer.scenes.vehicles.editor import opening
 from viewer.scenes.vehicles.editor.layout import MARKS, Layout, layout_in
 from viewer.scenes.vehicles.editor.screen import xy

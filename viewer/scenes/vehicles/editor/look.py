@@ -13,9 +13,9 @@ from numpy.typing import ArrayLike
 
 from viewer.base.errors import InputError
 from viewer.base.lazy_shapely import shapely
-from viewer.core import palette
-from viewer.core.palette import Colour, faded, mix
-from viewer.core.picture import Picture
+from viewer.draw import palette
+from viewer.draw.palette import Colour, faded, mix
+from viewer.draw.picture import Picture
 from viewer.scenes.vehicles.editor import advice, gestures
 from viewer.scenes.vehicles.editor.dimensions import TAG, Dimension, dimensions_of
 from viewer.scenes.vehicles.editor.layout import MARKS, SINGLES, Layout, Piece

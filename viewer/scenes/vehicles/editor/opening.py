@@ -11,8 +11,8 @@ from viewer.base.arrays import Array
 from viewer.base.documents import Document, Table
 from viewer.base.errors import InputError
 from viewer.base.values import parse_number
-from viewer.core.controls import Controls
-from viewer.core.picture import Rectangle
+from viewer.draw.picture import Rectangle
+from viewer.scene.controls import Controls
 from viewer.scenes.vehicles.editor.ground import Ground
 from viewer.scenes.vehicles.editor.layout import MARKS, Layout, Sheet, layout_of
 from viewer.scenes.vehicles.editor.pictures import pixels_of

@@ -3,10 +3,10 @@
 from typing import Literal
 
 from viewer.base.documents import Document
-from viewer.core.controls import Controls
-from viewer.core.picture import Picture, Rectangle
-from viewer.core.scene import Scene, State
-from viewer.core.settings import document_setting, setting
+from viewer.draw.picture import Picture, Rectangle
+from viewer.scene.controls import Controls
+from viewer.scene.scene import Scene, State
+from viewer.scene.settings import document_setting, setting
 from viewer.scenes.vehicles.editor import cards, demonstration, entries, hands, keeping, opening
 from viewer.scenes.vehicles.editor.card_painting import painted
 from viewer.scenes.vehicles.editor.look import Look

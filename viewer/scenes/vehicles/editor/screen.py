@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from viewer.base.arrays import Array
-from viewer.core.picture import Rectangle
+from viewer.draw.picture import Rectangle
 
 REACH = 8.0  # points within which the pointer has hold of something
 

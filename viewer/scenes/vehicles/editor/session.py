@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from viewer.base.arrays import Array
-from viewer.core.picture import Rectangle
-from viewer.core.scene import State
+from viewer.draw.picture import Rectangle
+from viewer.scene.scene import State
 from viewer.scenes.vehicles.editor import history
 from viewer.scenes.vehicles.editor.ground import Ground
 from viewer.scenes.vehicles.editor.layout import Layout, Piece, layout_in

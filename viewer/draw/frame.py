@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from viewer.core import readouts
-from viewer.core.camera import Camera
-from viewer.core.faintness import piles_up_faintly
-from viewer.core.layers import SHAPE, Label, Layer, Particles, Shapes
-from viewer.core.palette import Colour
-from viewer.core.picture import Picture, contents_of
+from viewer.draw import readouts
+from viewer.draw.camera import Camera
+from viewer.draw.faintness import piles_up_faintly
+from viewer.draw.layers import SHAPE, Label, Layer, Particles, Shapes
+from viewer.draw.palette import Colour
+from viewer.draw.picture import Picture, contents_of
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,9 +8,9 @@ from PIL import Image, ImageSequence
 
 import viewer
 from tests.support.scenes import Counter
-from viewer.core.camera import Camera
-from viewer.core.simulation import Simulation
-from viewer.core.viewpoint import Viewpoint
+from viewer.draw.camera import Camera
+from viewer.draw.viewpoint import Viewpoint
+from viewer.runtime.simulation import Simulation
 
 VIEWPORT = (0, 0, 400, 300)
 

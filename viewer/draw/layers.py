@@ -10,8 +10,8 @@ from typing import Literal
 import numpy as np
 
 from viewer.base.arrays import Array
-from viewer.core.clouds import Cloud, Look, Method
-from viewer.core.palette import Colour
+from viewer.draw.clouds import Cloud, Look, Method
+from viewer.draw.palette import Colour
 
 Align = Literal["left", "centre", "right"]
 Point = tuple[float, float]

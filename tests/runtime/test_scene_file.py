@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 import viewer
 from tests.support.scenes import Counter
 from viewer.base.errors import InputError
-from viewer.core.recording import Input, Recording
-from viewer.core.scene_file import read_scene_file, write_scene_file
+from viewer.runtime.recording import Input, Recording
+from viewer.runtime.scene_file import read_scene_file, write_scene_file
 
 CLEAN = """format = 1
 scene = "counter"

@@ -8,13 +8,13 @@ import numpy as np
 
 from viewer.base import interrupts
 from viewer.base.errors import InputError, KinetoscopeError, describe
-from viewer.core.controls import Controls, Event, Work
-from viewer.core.history import INPUT_SIZE, Archive, History
-from viewer.core.questions import PENDING, Workers, answer_now
-from viewer.core.recording import Recording
-from viewer.core.scene import Scene
-from viewer.core.settings import needs_restart, parse_settings
-from viewer.core.simulation import Simulation
+from viewer.runtime.history import INPUT_SIZE, Archive, History
+from viewer.runtime.questions import PENDING, Workers, answer_now
+from viewer.runtime.recording import Recording
+from viewer.runtime.simulation import Simulation
+from viewer.scene.controls import Controls, Event, Work
+from viewer.scene.scene import Scene
+from viewer.scene.settings import needs_restart, parse_settings
 
 _CHECKED_AT_ONCE = 16_384  # numbers; a larger array is checked a stretch at a time
 

@@ -22,13 +22,13 @@ from viewer.base.errors import InputError, quoted
 from viewer.base.files import LARGEST_FILE, write_text
 from viewer.base.inline_toml import inline
 from viewer.base.values import choose
-from viewer.core.controls import Controls
-from viewer.core.declared import check_held, is_built_in
-from viewer.core.questions import PENDING
-from viewer.core.recording import Input, Recording
-from viewer.core.scene import Scene, parse_seed
-from viewer.core.settings import Declaration, declarations, parse_settings
-from viewer.core.viewpoint import Viewpoint
+from viewer.draw.viewpoint import Viewpoint
+from viewer.runtime.questions import PENDING
+from viewer.runtime.recording import Input, Recording
+from viewer.scene.controls import Controls
+from viewer.scene.declared import check_held, is_built_in
+from viewer.scene.scene import Scene, parse_seed
+from viewer.scene.settings import Declaration, declarations, parse_settings
 
 SCENE_FORMAT = 2
 MOST_TICKS = 10**9  # half a year

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple, Protocol
 
 from viewer.base.errors import InputError, quoted
 from viewer.base.values import fold, parse_number
+from viewer.draw.camera import Ray
 
 STANDARD_INPUTS = ("up", "down", "left", "right", "action", "press")
 _FARTHEST = 1e9  # world units: outside every view, yet its square fits a float32
 
 Work = Callable[[], object]
-Ray = tuple[tuple[float, ...], tuple[float, ...]]  # an origin, and a direction of length 1
 
 
 class Event(NamedTuple):

@@ -6,8 +6,8 @@ from collections.abc import Callable, Container
 from concurrent.futures import Future
 
 from viewer.base import interrupts
-from viewer.core.controls import Work
-from viewer.core.requests import Request
+from viewer.scene.controls import Work
+from viewer.scene.requests import Request
 
 PENDING = ""  # in place of an answer that is still being worked out
 

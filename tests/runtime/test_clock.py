@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from viewer.core.clock import Clock
+from viewer.runtime.clock import Clock
 
 
 @pytest.mark.parametrize("frame_rate", [15, 50, 59.94, 60, 75, 144])

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 from viewer.base.errors import quoted
 from viewer.base.values import choose
-from viewer.core.controls import STANDARD_INPUTS
-from viewer.core.settings import Declaration, declarations
+from viewer.scene.controls import STANDARD_INPUTS
+from viewer.scene.settings import Declaration, declarations
 
 if TYPE_CHECKING:
-    from viewer.core.scene import Scene
+    from viewer.scene.scene import Scene
 
     Declarer = Scene | type[Scene]
 

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from viewer.base.arrays import Array
-from viewer.core import palette
-from viewer.core.palette import Colour
+from viewer.draw import palette
+from viewer.draw.palette import Colour
 
 RAMP_STOPS = 32  # the most that a shader holds; a longer ramp is sampled evenly
 

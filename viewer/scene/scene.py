@@ -11,12 +11,12 @@ from PIL import Image
 
 from viewer.base.errors import InputError, quoted
 from viewer.base.values import parse_count
-from viewer.core.controls import Controls, Event
-from viewer.core.declared import slips_in
-from viewer.core.orbit import Orbit
-from viewer.core.picture import Picture, Rectangle
-from viewer.core.settings import make_settings
-from viewer.core.simulation import Simulation, State
+from viewer.draw.orbit import Orbit
+from viewer.draw.picture import Picture, Rectangle
+from viewer.runtime.simulation import Simulation, State
+from viewer.scene.controls import Controls, Event
+from viewer.scene.declared import slips_in
+from viewer.scene.settings import make_settings
 
 __all__ = ["Scene", "State", "parse_seed"]
 

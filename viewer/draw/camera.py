@@ -12,11 +12,10 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from viewer.base.arrays import Array
-from viewer.core.controls import Ray
-from viewer.core.orbit import Orbit, distance_of
-from viewer.core.picture import Picture, Rectangle, contents_of
-from viewer.core.projection import Projection
-from viewer.core.viewpoint import ZOOM_RANGE, Viewpoint
+from viewer.draw.orbit import Orbit, distance_of
+from viewer.draw.picture import Picture, Rectangle, contents_of
+from viewer.draw.projection import Projection
+from viewer.draw.viewpoint import ZOOM_RANGE, Viewpoint
 
 with warnings.catch_warnings():
     warnings.simplefilter("ignore", SyntaxWarning)  # from pyrr's docstrings, on Python 3.12 and up
@@ -24,6 +23,7 @@ with warnings.catch_warnings():
 
 Viewport = tuple[int, int, int, int]  # left, bottom, width and height, in pixels
 Pair = tuple[float, float]
+Ray = tuple[tuple[float, ...], tuple[float, ...]]  # an origin, and a direction of length 1
 
 _FAR = 1000.0  # radii to the eye of a view that has no perspective, for what needs a place for it
 

@@ -13,18 +13,18 @@ import numpy as np
 
 from viewer.base.arrays import Array
 from viewer.base.errors import InputError, quoted
-from viewer.core.camera import Camera, Viewport
-from viewer.core.controls import Controls, Event, Ray, Work, for_step
-from viewer.core.declared import check_held, count_declaration
-from viewer.core.frame import Frame, freeze
-from viewer.core.picture import Picture, contents_of
-from viewer.core.questions import PENDING, Answerer, answer_now
-from viewer.core.recording import Input, Recording
-from viewer.core.settings import needs_restart, parse_settings, values_of, with_values
-from viewer.core.viewpoint import Viewpoint
+from viewer.draw.camera import Camera, Ray, Viewport
+from viewer.draw.frame import Frame, freeze
+from viewer.draw.picture import Picture, contents_of
+from viewer.draw.viewpoint import Viewpoint
+from viewer.runtime.questions import PENDING, Answerer, answer_now
+from viewer.runtime.recording import Input, Recording
+from viewer.scene.controls import Controls, Event, Work, for_step
+from viewer.scene.declared import check_held, count_declaration
+from viewer.scene.settings import needs_restart, parse_settings, values_of, with_values
 
 if TYPE_CHECKING:
-    from viewer.core.scene import Scene
+    from viewer.scene.scene import Scene
 
 State = dict[str, Array]
 

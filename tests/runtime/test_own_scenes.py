@@ -14,10 +14,10 @@ import viewer
 from tests.support.desktop import wait_for
 from tests.support.scenes import Counter, bits, run
 from viewer.base import interrupts
-from viewer.core.history import Archive
-from viewer.core.playback import Playback
-from viewer.core.questions import Workers
-from viewer.core.scene_file import write_scene_file
+from viewer.runtime.history import Archive
+from viewer.runtime.playback import Playback
+from viewer.runtime.questions import Workers
+from viewer.runtime.scene_file import write_scene_file
 from viewer.window.workspace.workspace import Workspace
 
 

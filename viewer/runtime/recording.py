@@ -3,11 +3,11 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from viewer.core.controls import Controls
-from viewer.core.viewpoint import Viewpoint
+from viewer.draw.viewpoint import Viewpoint
+from viewer.scene.controls import Controls
 
 if TYPE_CHECKING:
-    from viewer.core.scene import Scene
+    from viewer.scene.scene import Scene
 
 _USUAL_LENGTH = 240  # ticks after the last input, for a recording that has no length of its own
 

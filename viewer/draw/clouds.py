@@ -7,7 +7,7 @@ import numpy as np
 
 from viewer.base.arrays import Array
 from viewer.base.errors import InputError
-from viewer.core.colours import as_colours, as_ramp
+from viewer.draw.colours import as_colours, as_ramp
 
 Look = Literal["soft", "glow", "solid", "flake"]
 Method = Literal["auto", "sprites", "haze", "each"]

@@ -4,10 +4,10 @@ import numpy as np
 
 from viewer.base.arrays import Array
 from viewer.base.typeface import text_width, wrap
-from viewer.core import palette
-from viewer.core.layers import Align, Gauge, Plot
-from viewer.core.palette import Colour
-from viewer.core.picture import Contents, Picture
+from viewer.draw import palette
+from viewer.draw.layers import Align, Gauge, Plot
+from viewer.draw.palette import Colour
+from viewer.draw.picture import Contents, Picture
 
 MARGIN = 20.0
 _CARD_WIDTH = 230.0

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 import viewer
 from tests.support.scenes import Counter, bits, run
-from viewer.core.history import Archive
-from viewer.core.playback import Playback
-from viewer.core.recording import Input, Recording
+from viewer.runtime.history import Archive
+from viewer.runtime.playback import Playback
+from viewer.runtime.recording import Input, Recording
 from viewer.scenes.catalogue import SCENES
 
 MOVES = st.one_of(

@@ -19,10 +19,10 @@ from numpy.typing import ArrayLike
 from viewer.base.arrays import Array
 from viewer.base.errors import InputError
 from viewer.base.values import choose
-from viewer.core import palette
-from viewer.core.clouds import LOOKS, METHODS, MOST_FOR_EACH, Look, Method, make_cloud
-from viewer.core.colours import as_colours, as_ramp, one_colour
-from viewer.core.layers import (
+from viewer.draw import palette
+from viewer.draw.clouds import LOOKS, METHODS, MOST_FOR_EACH, Look, Method, make_cloud
+from viewer.draw.colours import as_colours, as_ramp, one_colour
+from viewer.draw.layers import (
     CUT,
     SHAPE,
     Align,
@@ -37,8 +37,8 @@ from viewer.core.layers import (
     Shapes,
     Triangles,
 )
-from viewer.core.palette import Colour
-from viewer.core.projection import FLAT, Projection
+from viewer.draw.palette import Colour
+from viewer.draw.projection import FLAT, Projection
 
 __all__ = ["Align", "Contents", "Picture", "Rectangle", "contents_of"]
 

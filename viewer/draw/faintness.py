@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from viewer.base.arrays import Array
-from viewer.core.layers import Chains, Layer, Shapes, Triangles
+from viewer.draw.layers import Chains, Layer, Shapes, Triangles
 
 _FAINT = 0.05  # opacity; above it, rounding errors die away faster than they add up
 _DEEP = 8  # shapes on one pixel, which can be wrong by half a level each

@@ -13,7 +13,7 @@ from types import ModuleType
 from viewer.base.errors import InputError, describe
 from viewer.base.files import read_text
 from viewer.base.values import choose
-from viewer.core.scene import Scene
+from viewer.scene.scene import Scene
 
 is_loading = ContextVar("is_loading", default=False)  # `show` then leaves the window to us
 

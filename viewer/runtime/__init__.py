@@ -1,0 +1,1 @@
+"""Running a scene: steps, playback, checkpoints, scene files and background work."""

@@ -1,0 +1,1 @@
+"""What an author writes against: Scene, settings, Controls and requests."""

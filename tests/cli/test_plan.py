@@ -159,7 +159,7 @@ def test_a_map_gives_true_metres(kinetoscope):
         ({}, ["--effort", "lots"], "--effort cannot be"),
         ({}, ["--clearance", "-1"], "--clearance cannot be"),
         ({}, ["-o", "a.docx"], "Cannot tell what to write"),
-        ({}, ["-o", "yard.toml"], "named twice"),
+        ({}, ["-o", "yard.toml"], "this command reads"),
         ({}, ["--unit", "mm"], "--site"),
         ({}, ["--site", "site.dxf"], "site's own coordinates, which are in mm"),
         ({"site": "gone.dxf"}, [], "key site"),

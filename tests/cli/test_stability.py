@@ -82,7 +82,7 @@ def test_a_likely_slip_of_units_is_doubted(stability, old, new, words):
         ((), "[80000, 80000]", "80000", "front axle's and the rear's"),
         ((), "[80000, 80000]", "[80,000, 80,000]", "not valid TOML"),
         ((), "centre_of_mass = 0.1", "center_of_mass = 0.1", "Did you mean 'centre_of_mass'"),
-        (("--json", "rig.toml"), "", "", "named twice"),
+        (("--json", "rig.toml"), "", "", "this command reads"),
         (("--plot", "a.jpg"), "", "", ".pdf, .svg or .png"),
     ],
 )

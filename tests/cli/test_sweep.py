@@ -177,7 +177,7 @@ def test_a_name_never_acts_on_the_terminal(kinetoscope):
         ("WB-62 --path path.csv --site vehicle.toml", "Unknown key"),
         ("WB-62 --path path.csv -o plan.jpg", ".svg or .png"),
         ("WB-62 --path path.csv -o nowhere/plan.svg", "Cannot write"),
-        ("WB-62 --path path.csv --json path.csv", "named twice"),
+        ("WB-62 --path path.csv --json path.csv", "this command reads"),
     ],
 )
 def test_bad_input_is_refused_before_anything_is_written(kinetoscope, tmp_path, arguments, words):

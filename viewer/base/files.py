@@ -1,4 +1,4 @@
-"""Reading text as editors save it, and writing files so that a failure loses nothing."""
+"""Reading text as editors save it, and writing files so that no input or old file is lost."""
 
 import codecs
 import errno
@@ -6,10 +6,14 @@ import itertools
 import os
 import secrets
 import shutil
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 from viewer.base import interrupts
 from viewer.base.errors import InputError, KinetoscopeError, MachineError
@@ -22,6 +26,83 @@ _PAUSES = (0, 0.02, 0.1, 0.4)  # seconds before each try at a file that is held
 
 class _Rehearsal(Exception):  # noqa: N818 - it reports no error
     """Abandons a draft that was made only to see whether it could be."""
+
+
+# The device and inode, which all names and links of a file share. None where there is no file.
+FileId = tuple[int, int] | None
+
+
+@dataclass
+class _Record:
+    """The files that one command has read, and the existing ones that it was told to replace."""
+
+    inputs: dict[FileId, Path] = field(default_factory=dict)
+    outputs: dict[FileId, Path] = field(default_factory=dict)
+
+    def check(self, file: FileId) -> None:
+        if file in self.inputs and file in self.outputs:
+            output, read = self.outputs[file], self.inputs[file]
+            other_name = "" if output.name == read.name else f", as {read}"
+            raise InputError(
+                f"Cannot write {output}: this command reads that file{other_name}. "
+                "Give the output another name."
+            )
+
+
+_records: list[_Record] = []  # one while a command runs, and otherwise none
+
+
+@contextmanager
+def recording_inputs() -> Iterator[None]:
+    """Within the block, no file may be both read and passed to `claim_output`."""
+    _hook_open()
+    _records.append(_Record())
+    try:
+        yield
+    finally:
+        _records.pop()
+
+
+def note_input(path: Path) -> Path:
+    """Record that the command depends on `path`, and return it.
+
+    Whatever Python opens is recorded unasked. This is for a file that a library opens in compiled
+    code, and for one that an input names but that may be opened late or never.
+    """
+    for record in _records:
+        if file := _id_of(path):
+            record.inputs.setdefault(file, path)
+            record.check(file)
+    return path
+
+
+def claim_output(path: Path) -> None:
+    """Refuse `path` if it cannot be written or has been read, and refuse to read it from now on."""
+    for record in _records:
+        if file := _id_of(path):
+            record.outputs[file] = path
+    check_writable(path)
+
+
+@cache
+def _hook_open() -> None:
+    """The audit event sees what libraries and a user's own scene open, as well as what we do."""
+
+    def on_event(event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "open" and _records:
+            name, _, flags = arguments
+            if not isinstance(name, int) and not flags & (os.O_WRONLY | os.O_TRUNC):
+                note_input(Path(os.fsdecode(name)))
+
+    sys.addaudithook(on_event)
+
+
+def _id_of(path: Path) -> FileId:
+    try:
+        facts = path.stat()
+    except (OSError, ValueError):
+        return None
+    return facts.st_dev, facts.st_ino
 
 
 def read_text(path: Path) -> str:
@@ -62,6 +143,9 @@ def replacing(path: Path) -> Iterator[Path]:
             if target.exists():
                 shutil.copymode(target, draft)
             interrupts.check()
+            _check_unread(target)
+            for record in _records:
+                record.outputs.pop(_id_of(target), None)  # a new file may be given its inode
             _put_in_place(draft, target)
         except OSError as error:
             raise _write_failure(path, error) from None
@@ -90,7 +174,14 @@ def unused_path(folder: Path, stem: str, suffix: str) -> Path:
     return next(path for path in paths if not os.path.lexists(path))
 
 
+def _check_unread(target: Path) -> None:
+    """A reader may have caught the refusal that `note_input` raised, so writers ask again."""
+    for record in _records:
+        record.check(_id_of(target))
+
+
 def _check_replaceable(path: Path, target: Path) -> None:
+    _check_unread(target)
     if target.exists() and not target.is_file():
         raise InputError(f"Cannot write {path}: it is not a plain file. Give a file's name.")
     if not target.exists():
@@ -98,7 +189,7 @@ def _check_replaceable(path: Path, target: Path) -> None:
     try:
         os.close(os.open(target, os.O_WRONLY))  # os.access knows nothing of Windows's access lists
     except PermissionError:
-        held = " or open in another program" * _OPEN_FILES_ARE_HELD
+        held = " or open in another program" if _OPEN_FILES_ARE_HELD else ""
         raise InputError(
             f"Cannot write {path}: the file is read-only{held}. Free it, or give another name."
         ) from None

@@ -15,6 +15,7 @@ import click
 
 from viewer.base import background, interrupts
 from viewer.base.errors import KinetoscopeError, authors_calls, describe, printable
+from viewer.base.files import recording_inputs
 from viewer.cli import window
 
 INTERRUPTED = 130  # the shell's exit status for Ctrl+C
@@ -46,7 +47,10 @@ class _Commands(click.Group):
         return window.command.make_context(info_name, args, *more, **extra)
 
     def invoke(self, ctx: click.Context) -> Any:
-        return ctx.command.invoke(ctx) if ctx.command is window.command else super().invoke(ctx)
+        if ctx.command is window.command:
+            return ctx.command.invoke(ctx)
+        with recording_inputs():
+            return super().invoke(ctx)
 
     def format_usage(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         formatter.write_usage(ctx.command_path, "[SOURCE] [OPTIONS]")

@@ -8,15 +8,18 @@ from pathlib import Path
 import click
 
 from viewer.base.errors import InputError, printable
-from viewer.base.files import check_writable, write_text
+from viewer.base.files import claim_output, write_text
 
 
-def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str | None]) -> None:
-    """Refuse, before any work, an output that cannot be written or would replace another file."""
-    taken = {os.path.realpath(name) for name in inputs if name is not None}
+def check_outputs(outputs: Iterable[str | None]) -> None:
+    """Refuse, before any work, an output that cannot be written or that another output names.
+
+    One that turns out to be an input is refused as soon as that input is read.
+    """
+    taken = set()
     for name in outputs:
         if name is not None and name != "-":
-            check_writable(Path(name))
+            claim_output(Path(name))
             if os.path.realpath(name) in taken:
                 raise InputError(f"{name} is named twice. Give each output a name of its own.")
             taken.add(os.path.realpath(name))

@@ -60,7 +60,7 @@ def command(
     paths = [Path(output) for output in outputs]
     for path in paths:
         _check_kind(path)
-    check_outputs([*outputs, figures], [level, vehicle, site])
+    check_outputs([*outputs, figures])
     document = open_level(level, site=site, unit=unit, kerbs=kerbs, ignore=ignore)
     yard = document.value
     driven = yard.vehicle if vehicle is None else VEHICLES.open(vehicle)

@@ -9,6 +9,7 @@ from viewer.base import interrupts
 from viewer.base.errors import printable
 from viewer.base.values import parse_count, parse_number
 from viewer.cli.options import bounded, open_recording, progress_bar, scene_options
+from viewer.cli.outputs import check_outputs
 
 
 @click.command("render", short_help="Write a picture, a film or the state, without a window.")
@@ -41,6 +42,7 @@ def command(
     from viewer.runtime.scene_file import MOST_TICKS
 
     recording, pixels = open_recording(source, **options), parse_size(size)
+    check_outputs([output])
     length, seconds = recording.length, None
     if ticks is not None:
         length = bounded("--ticks", ticks, parse_count, 0, MOST_TICKS)

@@ -26,7 +26,7 @@ def command(vehicle: str, figures: str | None, plot: str | None) -> None:
 
     if plot is not None:
         check_figure_path(Path(plot))
-    check_outputs([figures, plot], [vehicle])
+    check_outputs([figures, plot])
     document = VEHICLES.open(vehicle)
     found = Report.of(document.name, document.value, has_masses(document.table))
 

@@ -11,6 +11,7 @@ from viewer.base import interrupts
 from viewer.base.errors import InputError
 from viewer.base.values import parse_count, parse_number
 from viewer.cli.options import bounded, open_recording, progress_bar, scene_options
+from viewer.cli.outputs import check_outputs
 
 _COUNT = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+(?![\w.])|[^,;\s]+")
 
@@ -64,7 +65,7 @@ def command(
     """Time real frames of SCENE, and find the largest count that holds the frame rate."""
     from rich.console import Console
 
-    from viewer.base.files import check_writable, write_text
+    from viewer.base.files import write_text
     from viewer.export.charts import check_figure_path
     from viewer.gl.surface import off_screen, parse_size
     from viewer.scene.declared import count_declaration
@@ -90,8 +91,7 @@ def command(
         trial = Trial(recording, [] if counts is None else split_counts(counts), rate, times)
     if plot is not None:
         check_figure_path(Path(plot))
-    if json_path not in (None, "-"):
-        check_writable(Path(json_path))
+    check_outputs([json_path, plot])
 
     with ExitStack() as stack:
         if window:

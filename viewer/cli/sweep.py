@@ -86,7 +86,7 @@ def command(outputs: tuple[str, ...], figures: str | None, **options: Any) -> No
 
     for output in outputs:
         check_study_path(Path(output))
-    check_outputs([*outputs, figures], [request.vehicle, request.path, request.site, request.run])
+    check_outputs([*outputs, figures])
     study = _study_for(request)
     gc.freeze()  # or the collector would search a large site again and again
     report(_lines_of(study), figures_of(study), figures)

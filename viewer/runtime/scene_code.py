@@ -11,7 +11,7 @@ from pathlib import Path
 from types import ModuleType
 
 from viewer.base.errors import InputError, describe
-from viewer.base.files import read_text
+from viewer.base.files import note_input, read_text
 from viewer.base.values import choose
 from viewer.scene.scene import Scene
 
@@ -105,6 +105,8 @@ class SceneCode:
                 if path.is_relative_to(folder / added.partition(".")[0]) or path.parent == folder:
                     self._neighbours[added] = path
             self._stamps = self._present_stamps() | self._stamps
+        for path in self._neighbours.values():
+            note_input(path)  # Python may have read only its bytecode
         return module
 
     def _note_neighbour_that_failed(self, error: BaseException) -> None:

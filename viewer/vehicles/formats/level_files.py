@@ -24,6 +24,7 @@ from viewer.base.documents import (
     validate,
 )
 from viewer.base.errors import InputError
+from viewer.base.files import note_input
 from viewer.base.lazy_shapely import shapely
 from viewer.vehicles.formats.feature_files import is_drawing
 from viewer.vehicles.formats.fields import METRES, Degrees, FileName, Name, Point, one_of
@@ -163,7 +164,7 @@ def _build(table: Table, origin: str, folder: Path) -> Level:
     table["vehicle"] = vehicle.table  # so that a scene file that embeds the level stands alone
     for key, link in (("picture", level.picture), ("source", level.source)):
         if link:
-            table[key]["file"] = os.path.realpath(folder / link.file)
+            table[key]["file"] = os.path.realpath(note_input(folder / link.file))
     built = level.build(vehicle)
     if not drawing:
         return built

@@ -30,8 +30,8 @@ from scripts.skeleton_trials import (
 from viewer.base.arrays import Array
 from viewer.base.threads import thread_count
 from viewer.chains import solve
-from viewer.chains.batches import METHODS
-from viewer.chains.poses import angles_of, joints_from
+from viewer.chains.planar.batches import METHODS
+from viewer.chains.planar.poses import angles_of, joints_from
 
 SEGMENTS = 10
 LIMIT = math.radians(45)

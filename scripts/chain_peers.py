@@ -11,8 +11,8 @@ import numpy as np
 
 from viewer.base.arrays import Array
 from viewer.base.threads import thread_count
-from viewer.chains.poses import bones_above
-from viewer.chains.segments import HEADING_TOLERANCE
+from viewer.chains.planar.poses import bones_above
+from viewer.chains.planar.segments import HEADING_TOLERANCE
 
 INSTALL = "pip install optik-py ikpy mink"
 

@@ -13,8 +13,8 @@ import numpy as np
 from scripts.chain_peers import Entrant, mink_peer, optik_peers
 from viewer.base.arrays import Array
 from viewer.chains import forward, solve, solve_tree
-from viewer.chains.poses import angles_of, wrap
-from viewer.chains.segments import HEADING_TOLERANCE
+from viewer.chains.planar.poses import angles_of, wrap
+from viewer.chains.planar.segments import HEADING_TOLERANCE
 
 ROUNDS = 7  # the solvers take turns, so that a busy moment costs them all alike
 

@@ -3,11 +3,11 @@
 from typing import TYPE_CHECKING
 
 from viewer.base.lazy_names import lazy_names
-from viewer.chains.interface import Solution, follow, forward, solve
-from viewer.chains.trees import TreeSolution, solve_tree
+from viewer.chains.planar.interface import Solution, follow, forward, solve
+from viewer.chains.planar.trees import TreeSolution, solve_tree
 
 if TYPE_CHECKING:
-    from viewer.chains.skeleton_files import Skeleton, load_skeleton
+    from viewer.chains.planar.skeleton_files import Skeleton, load_skeleton
 
 __all__ = [
     "Skeleton",
@@ -19,4 +19,6 @@ __all__ = [
     "solve",
     "solve_tree",
 ]
-__getattr__ = lazy_names(globals(), dict.fromkeys(("Skeleton", "load_skeleton"), "skeleton_files"))
+__getattr__ = lazy_names(
+    globals(), dict.fromkeys(("Skeleton", "load_skeleton"), "planar.skeleton_files")
+)

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from viewer.base.arrays import Array
 from viewer.chains import solve
-from viewer.chains.poses import angles_of, joints_from, wrap
+from viewer.chains.planar.poses import angles_of, joints_from, wrap
 from viewer.scene.scene import State
 
 TOP_SPEED = 12.0  # px a tick, for any point of a gliding arm

@@ -6,8 +6,8 @@ from viewer.base.arrays import Array
 from viewer.base.errors import InputError
 from viewer.base.memory import require_memory
 from viewer.base.threads import run_in_parts
-from viewer.chains.checks import MOST_SEGMENTS
-from viewer.chains.tentacles import stir_tentacles
+from viewer.chains.planar.checks import MOST_SEGMENTS
+from viewer.chains.planar.tentacles import stir_tentacles
 from viewer.draw import palette
 from viewer.draw.picture import Picture, Rectangle
 from viewer.scene.controls import Controls

@@ -4,7 +4,7 @@ import numpy as np
 
 from viewer.base.arrays import Array
 from viewer.chains import follow
-from viewer.chains.poses import angles_of, joints_from
+from viewer.chains.planar.poses import angles_of, joints_from
 from viewer.draw import palette
 from viewer.draw.picture import Picture, Rectangle
 from viewer.scene.controls import Controls

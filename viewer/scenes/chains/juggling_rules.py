@@ -6,7 +6,7 @@ import numpy as np
 
 from viewer.base.arrays import Array
 from viewer.chains import solve
-from viewer.chains.poses import joints_from
+from viewer.chains.planar.poses import joints_from
 from viewer.draw import palette
 from viewer.draw.picture import Picture
 from viewer.scene.scene import State

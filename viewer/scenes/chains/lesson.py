@@ -11,7 +11,7 @@ import numpy as np
 
 from viewer.base.arrays import Array
 from viewer.chains import follow, solve
-from viewer.chains.poses import angles_of, headings_of, joints_from, wrap
+from viewer.chains.planar.poses import angles_of, headings_of, joints_from, wrap
 from viewer.draw import palette
 from viewer.draw.picture import Picture
 from viewer.scene.scene import State

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from viewer.base.arrays import Array
-from viewer.chains.poses import headings_of
+from viewer.chains.planar.poses import headings_of
 from viewer.draw import palette
 from viewer.draw.picture import Align, Picture
 

@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 
 from viewer.base.arrays import Array
-from viewer.chains.poses import headings_of, wrap
+from viewer.chains.planar.poses import headings_of, wrap
 from viewer.draw import palette
 from viewer.draw.picture import Picture, Rectangle
 from viewer.scene.controls import Controls

@@ -4,9 +4,9 @@ import numpy as np
 
 from viewer.base.arrays import Array
 from viewer.chains import Solution, solve
-from viewer.chains.batches import METHODS
-from viewer.chains.checks import MOST_SEGMENTS
-from viewer.chains.poses import angles_of, joints_from
+from viewer.chains.planar.batches import METHODS
+from viewer.chains.planar.checks import MOST_SEGMENTS
+from viewer.chains.planar.poses import angles_of, joints_from
 from viewer.draw import palette
 from viewer.draw.picture import Picture, Rectangle
 from viewer.scene.controls import Controls

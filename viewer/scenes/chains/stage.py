@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from viewer.base.arrays import Array
-from viewer.chains.checks import MOST_SEGMENTS
+from viewer.chains.planar.checks import MOST_SEGMENTS
 from viewer.draw import palette
 from viewer.draw.picture import Picture
 from viewer.scene.settings import setting

@@ -4,7 +4,7 @@ import numpy as np
 
 from viewer.base.arrays import Array
 from viewer.chains import forward
-from viewer.chains.poses import tree_angles_of, wrap
+from viewer.chains.planar.poses import tree_angles_of, wrap
 from viewer.scenes.chains.flesh import pairs_of
 
 _WEATHERVANE = 0.7  # of the turn that a trailer would make

@@ -3,7 +3,7 @@
 import numpy as np
 
 from viewer.base.arrays import Array
-from viewer.chains.poses import tree_angles_of
+from viewer.chains.planar.poses import tree_angles_of
 from viewer.draw import palette
 from viewer.draw.palette import faded, from_hex, mix
 from viewer.draw.picture import Picture

@@ -6,7 +6,7 @@ import numpy as np
 
 from viewer.base.arrays import Array
 from viewer.base.typeface import wrap
-from viewer.chains.poses import bones_above, tree_headings_of
+from viewer.chains.planar.poses import bones_above, tree_headings_of
 from viewer.draw import palette
 from viewer.draw.palette import faded, mix
 from viewer.draw.picture import Align, Picture

@@ -10,9 +10,15 @@ from numpy.typing import ArrayLike
 
 from viewer.base.arrays import Array
 from viewer.chains import forward, solve_tree
-from viewer.chains.poses import bones_above, renumbered, tree_angles_of, tree_headings_of, wrap
-from viewer.chains.segments import FULL_TURN
-from viewer.chains.skeleton_files import MOST_BONES, MOST_DISCS
+from viewer.chains.planar.poses import (
+    bones_above,
+    renumbered,
+    tree_angles_of,
+    tree_headings_of,
+    wrap,
+)
+from viewer.chains.planar.segments import FULL_TURN
+from viewer.chains.planar.skeleton_files import MOST_BONES, MOST_DISCS
 from viewer.scene.scene import State
 from viewer.scenes.chains import pulling
 

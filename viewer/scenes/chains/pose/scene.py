@@ -9,7 +9,7 @@ from viewer.base.arrays import Array
 from viewer.base.documents import Document
 from viewer.base.values import fold
 from viewer.chains import forward
-from viewer.chains.skeleton_files import MOST_BONES, MOST_DISCS, SKELETONS, Skeleton
+from viewer.chains.planar.skeleton_files import MOST_BONES, MOST_DISCS, SKELETONS, Skeleton
 from viewer.draw import palette
 from viewer.draw.picture import Picture, Rectangle
 from viewer.scene.controls import Controls

@@ -4,7 +4,7 @@ import numpy as np
 
 from viewer.base.arrays import Array
 from viewer.chains import forward
-from viewer.chains.poses import headings_of
+from viewer.chains.planar.poses import headings_of
 from viewer.draw import palette
 from viewer.draw.palette import faded, mix
 from viewer.draw.picture import Picture

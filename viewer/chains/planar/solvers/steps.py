@@ -2,8 +2,8 @@
 
 from viewer.base.arrays import Array
 from viewer.base.kernels import inlined, kernel
-from viewer.chains.geometry import angle_between, cross, norm, scaled, unit, wrapped
-from viewer.chains.segments import tip_of
+from viewer.chains.planar.geometry import angle_between, cross, norm, scaled, unit, wrapped
+from viewer.chains.planar.segments import tip_of
 
 _ROUNDS = 3  # of handing the share of joints that meet a limit to the others
 

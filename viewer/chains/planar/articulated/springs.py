@@ -9,7 +9,7 @@ import math
 
 from viewer.base.arrays import Array
 from viewer.base.kernels import kernel
-from viewer.chains.articulated.bones import (
+from viewer.chains.planar.articulated.bones import (
     ROOT_X,
     ROOT_Y,
     Task,
@@ -17,8 +17,8 @@ from viewer.chains.articulated.bones import (
     joint_count,
     nearest_on,
 )
-from viewer.chains.geometry import cross, dot, scaled, unit
-from viewer.chains.segments import point
+from viewer.chains.planar.geometry import cross, dot, scaled, unit
+from viewer.chains.planar.segments import point
 
 _ROUNDS = 5  # of finding which joints end against a bound, and which bones against an obstacle
 _SLIPPERY = 0.002  # of the damping, for the joints of a skeleton that trails

@@ -2,9 +2,9 @@
 
 from viewer.base.arrays import Array
 from viewer.base.kernels import kernel
-from viewer.chains.geometry import norm
-from viewer.chains.segments import place, tip_of
-from viewer.chains.solvers.steps import plan_bar_step, plan_joint_step
+from viewer.chains.planar.geometry import norm
+from viewer.chains.planar.segments import place, tip_of
+from viewer.chains.planar.solvers.steps import plan_bar_step, plan_joint_step
 
 _DAMPING = 0.03  # times the segments and the squared error, so it fades as the tip closes in
 _SLOW = 0.7  # a joint step that leaves more of the error than this is followed by a bar step

@@ -6,7 +6,7 @@ import numpy as np
 
 from viewer.base.arrays import Array
 from viewer.base.kernels import kernel
-from viewer.chains.articulated.bones import (
+from viewer.chains.planar.articulated.bones import (
     BONE,
     ROOT_X,
     ROOT_Y,
@@ -16,10 +16,10 @@ from viewer.chains.articulated.bones import (
     place,
     read_pose,
 )
-from viewer.chains.articulated.clearance import clear_share, discs_in_reach
-from viewer.chains.articulated.search import search
-from viewer.chains.geometry import norm, scaled, wrapped
-from viewer.chains.segments import (
+from viewer.chains.planar.articulated.clearance import clear_share, discs_in_reach
+from viewer.chains.planar.articulated.search import search
+from viewer.chains.planar.geometry import norm, scaled, wrapped
+from viewer.chains.planar.segments import (
     EPSILON,
     FARTHEST,
     FULL_TURN,

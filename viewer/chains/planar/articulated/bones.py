@@ -12,8 +12,13 @@ import numpy as np
 
 from viewer.base.arrays import Array
 from viewer.base.kernels import inlined, kernel
-from viewer.chains.geometry import angle_between, dot, norm, rotor, scaled, wrapped
-from viewer.chains.segments import HEADING_TOLERANCE, LARGEST_COORDINATE, SHORTEST_SEGMENT, point
+from viewer.chains.planar.geometry import angle_between, dot, norm, rotor, scaled, wrapped
+from viewer.chains.planar.segments import (
+    HEADING_TOLERANCE,
+    LARGEST_COORDINATE,
+    SHORTEST_SEGMENT,
+    point,
+)
 
 BONE = np.dtype(
     [

@@ -9,13 +9,13 @@ from numpy.typing import ArrayLike
 from viewer.base.arrays import Array
 from viewer.base.errors import InputError
 from viewer.base.values import choose
-from viewer.chains import checks
-from viewer.chains.articulated.foresight import solve_problem
-from viewer.chains.articulated.problem import STARTS, UNTIL_DONE, chain_problem
-from viewer.chains.batches import METHODS, solve_chains
-from viewer.chains.checks import NO_LIMITS, copy_limits, copy_problem, refuse_values
-from viewer.chains.poses import angles_of, joints_from, renumbered, tree_joints_from
-from viewer.chains.segments import (
+from viewer.chains.planar import checks
+from viewer.chains.planar.articulated.foresight import solve_problem
+from viewer.chains.planar.articulated.problem import STARTS, UNTIL_DONE, chain_problem
+from viewer.chains.planar.batches import METHODS, solve_chains
+from viewer.chains.planar.checks import NO_LIMITS, copy_limits, copy_problem, refuse_values
+from viewer.chains.planar.poses import angles_of, joints_from, renumbered, tree_joints_from
+from viewer.chains.planar.segments import (
     ACCEPTED,
     FULL_TURN,
     REFUSED,
@@ -23,8 +23,8 @@ from viewer.chains.segments import (
     USUAL_TOLERANCE,
     survey_limits,
 )
-from viewer.chains.sharing import follow_batch, point_batch, solve_batch
-from viewer.chains.solvers.pointing import point_chain
+from viewer.chains.planar.sharing import follow_batch, point_batch, solve_batch
+from viewer.chains.planar.solvers.pointing import point_chain
 
 _NUMBERS = float, int
 _USUAL_ITERATIONS = 100

@@ -10,7 +10,7 @@ import numpy as np
 
 from viewer.base.arrays import Array
 from viewer.base.kernels import inlined, kernel
-from viewer.chains.geometry import angle_between, cross, dot, norm, rotor, scaled, wrapped
+from viewer.chains.planar.geometry import angle_between, cross, dot, norm, rotor, scaled, wrapped
 
 # A segment, and the joint at its start. Angles are against the segment before it.
 LINK = np.dtype(

@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike
 
 from viewer.base.arrays import Array
 from viewer.base.threads import run_in_parts
-from viewer.chains import checks
-from viewer.chains.articulated.batches import solve_skeletons
-from viewer.chains.checks import NO_ANGLES
-from viewer.chains.segments import REFUSED
+from viewer.chains.planar import checks
+from viewer.chains.planar.articulated.batches import solve_skeletons
+from viewer.chains.planar.checks import NO_ANGLES
+from viewer.chains.planar.segments import REFUSED
 
 STARTS = 200  # restarts before a target is given up
 UNTIL_DONE = 2**62  # iterations

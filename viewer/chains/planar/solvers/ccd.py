@@ -2,8 +2,8 @@
 
 from viewer.base.arrays import Array
 from viewer.base.kernels import kernel
-from viewer.chains.geometry import unit
-from viewer.chains.segments import confine, join, tip_of
+from viewer.chains.planar.geometry import unit
+from viewer.chains.planar.segments import confine, join, tip_of
 
 
 @kernel

@@ -9,11 +9,17 @@ from functools import lru_cache
 import numpy as np
 
 from viewer.base.arrays import Array
-from viewer.chains.articulated.problem import UNTIL_DONE, Problem
-from viewer.chains.articulated.waypoints import find_waypoint
-from viewer.chains.checks import NO_ANGLES, NO_OBSTACLES
-from viewer.chains.poses import middles_of, renumbered, tree_angles_of, tree_joints_from, wrap
-from viewer.chains.segments import FULL_TURN, REFUSED
+from viewer.chains.planar.articulated.problem import UNTIL_DONE, Problem
+from viewer.chains.planar.articulated.waypoints import find_waypoint
+from viewer.chains.planar.checks import NO_ANGLES, NO_OBSTACLES
+from viewer.chains.planar.poses import (
+    middles_of,
+    renumbered,
+    tree_angles_of,
+    tree_joints_from,
+    wrap,
+)
+from viewer.chains.planar.segments import FULL_TURN, REFUSED
 
 _STRIDE = 0.1  # radians. Slower joints are rehearsed at this speed.
 _MOST_STRIDES = 80

@@ -15,8 +15,8 @@ from viewer.base.errors import InputError, quoted
 from viewer.base.files import write_text
 from viewer.base.inline_toml import assignment
 from viewer.base.values import choose, fold
-from viewer.chains.poses import renumbered, tree_joints_from
-from viewer.chains.segments import FULL_TURN
+from viewer.chains.planar.poses import renumbered, tree_joints_from
+from viewer.chains.planar.segments import FULL_TURN
 
 SKELETON_FORMAT = 1
 MOST_BONES = MOST_DISCS = 100

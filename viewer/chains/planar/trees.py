@@ -10,13 +10,13 @@ from numpy.typing import ArrayLike
 from viewer.base.arrays import Array
 from viewer.base.errors import InputError, quoted
 from viewer.base.kernels import kernel
-from viewer.chains import checks
-from viewer.chains.articulated.foresight import solve_problem
-from viewer.chains.articulated.problem import STARTS, UNTIL_DONE, Problem
-from viewer.chains.checks import MOST_SEGMENTS, NO_ANGLES, NO_LIMITS
-from viewer.chains.geometry import angle_between, norm, scaled
-from viewer.chains.poses import renumbered
-from viewer.chains.segments import REFUSED, UNUSUAL, USUAL_TOLERANCE, point
+from viewer.chains.planar import checks
+from viewer.chains.planar.articulated.foresight import solve_problem
+from viewer.chains.planar.articulated.problem import STARTS, UNTIL_DONE, Problem
+from viewer.chains.planar.checks import MOST_SEGMENTS, NO_ANGLES, NO_LIMITS
+from viewer.chains.planar.geometry import angle_between, norm, scaled
+from viewer.chains.planar.poses import renumbered
+from viewer.chains.planar.segments import REFUSED, UNUSUAL, USUAL_TOLERANCE, point
 
 
 class TreeSolution(NamedTuple):

@@ -4,9 +4,9 @@ import math
 
 from viewer.base.arrays import Array
 from viewer.base.kernels import inlined, kernel
-from viewer.chains.geometry import angle_between, dot, norm, wrapped
-from viewer.chains.segments import place, tip_of
-from viewer.chains.solvers.descent import descend
+from viewer.chains.planar.geometry import angle_between, dot, norm, wrapped
+from viewer.chains.planar.segments import place, tip_of
+from viewer.chains.planar.solvers.descent import descend
 
 _NUDGES = 6  # starts near the best pose so far, which leave a straight or folded chain's saddle
 _SHAPES = 64  # starts from anywhere, which find the other ways round a limit

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from viewer.base.arrays import Array
-from viewer.chains.segments import FULL_TURN
+from viewer.chains.planar.segments import FULL_TURN
 
 
 def joints_from(base: ArrayLike, lengths: ArrayLike, angles: ArrayLike) -> Array:

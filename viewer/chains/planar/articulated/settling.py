@@ -4,8 +4,8 @@ import math
 
 from viewer.base.arrays import Array
 from viewer.base.kernels import kernel
-from viewer.chains.articulated.bones import Task, is_within, place
-from viewer.chains.articulated.springs import plan_step
+from viewer.chains.planar.articulated.bones import Task, is_within, place
+from viewer.chains.planar.articulated.springs import plan_step
 
 ROUGHLY, FULLY = 0.03, 1e-13  # a step that gains a smaller share of the energy is the last
 

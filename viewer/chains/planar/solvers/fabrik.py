@@ -2,9 +2,9 @@
 
 from viewer.base.arrays import Array
 from viewer.base.kernels import kernel
-from viewer.chains.geometry import scaled, unit
-from viewer.chains.segments import confine
-from viewer.chains.solvers.classic import drag
+from viewer.chains.planar.geometry import scaled, unit
+from viewer.chains.planar.segments import confine
+from viewer.chains.planar.solvers.classic import drag
 
 
 @kernel

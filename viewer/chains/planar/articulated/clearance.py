@@ -6,9 +6,16 @@ import numpy as np
 
 from viewer.base.arrays import Array
 from viewer.base.kernels import kernel
-from viewer.chains.articulated.bones import ROOT_X, ROOT_Y, Task, joint_count, nearest_on, place
-from viewer.chains.geometry import dot, norm, scaled
-from viewer.chains.segments import point
+from viewer.chains.planar.articulated.bones import (
+    ROOT_X,
+    ROOT_Y,
+    Task,
+    joint_count,
+    nearest_on,
+    place,
+)
+from viewer.chains.planar.geometry import dot, norm, scaled
+from viewer.chains.planar.segments import point
 
 _MOST_LOOKS = 3000  # along one move. One that needs more counts as blocked.
 _SHORT_OF_IT = 0.8  # of a blocked move, which stops with room to spare

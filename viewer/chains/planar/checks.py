@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from viewer.base.arrays import Array
 from viewer.base.errors import InputError, quoted
 from viewer.base.memory import require_memory
-from viewer.chains.segments import LARGEST_ANGLE, LARGEST_COORDINATE, SHORTEST_SEGMENT
+from viewer.chains.planar.segments import LARGEST_ANGLE, LARGEST_COORDINATE, SHORTEST_SEGMENT
 
 MOST_SEGMENTS = 10_000
 MOST_OBSTACLES = 10_000

@@ -11,8 +11,8 @@ import numpy as np
 
 from viewer.base.arrays import Array
 from viewer.base.kernels import kernel
-from viewer.chains.geometry import chance, cross, dot, norm, rotor, scaled, wrapped
-from viewer.chains.segments import (
+from viewer.chains.planar.geometry import chance, cross, dot, norm, rotor, scaled, wrapped
+from viewer.chains.planar.segments import (
     FARTHEST,
     HEADING_TOLERANCE,
     LINK,

@@ -11,10 +11,10 @@ import numpy as np
 
 from viewer.base.arrays import Array
 from viewer.base.kernels import inlined, kernel
-from viewer.chains.articulated.bones import BONE, TASK, read_pose
-from viewer.chains.articulated.clearance import clear_share, discs_in_reach
-from viewer.chains.geometry import wrapped
-from viewer.chains.segments import grain_at, point
+from viewer.chains.planar.articulated.bones import BONE, TASK, read_pose
+from viewer.chains.planar.articulated.clearance import clear_share, discs_in_reach
+from viewer.chains.planar.geometry import wrapped
+from viewer.chains.planar.segments import grain_at, point
 
 
 @kernel

@@ -6,8 +6,8 @@ import numpy as np
 
 from viewer.base.arrays import Array
 from viewer.base.kernels import kernel
-from viewer.chains.geometry import norm
-from viewer.chains.segments import (
+from viewer.chains.planar.geometry import norm
+from viewer.chains.planar.segments import (
     EPSILON,
     FARTHEST,
     LINK,
@@ -27,11 +27,11 @@ from viewer.chains.segments import (
     survey_limits,
     tip_of,
 )
-from viewer.chains.solvers.ccd import ccd_pass
-from viewer.chains.solvers.classic import classic_pass, drag
-from viewer.chains.solvers.descent import descend
-from viewer.chains.solvers.fabrik import fabrik_pass
-from viewer.chains.solvers.search import search
+from viewer.chains.planar.solvers.ccd import ccd_pass
+from viewer.chains.planar.solvers.classic import classic_pass, drag
+from viewer.chains.planar.solvers.descent import descend
+from viewer.chains.planar.solvers.fabrik import fabrik_pass
+from viewer.chains.planar.solvers.search import search
 
 METHODS = ("auto", "dls", "classic", "fabrik", "ccd")
 _AUTO, _DLS, _CLASSIC, _FABRIK, _CCD = range(len(METHODS))

@@ -7,9 +7,9 @@ import numpy as np
 
 from viewer.base.arrays import Array
 from viewer.base.kernels import inlined, kernel
-from viewer.chains.articulated.bones import Task, is_within, joint_count, place
-from viewer.chains.articulated.settling import FULLY, ROUGHLY, keep_if_better, settle
-from viewer.chains.geometry import chance, dot
+from viewer.chains.planar.articulated.bones import Task, is_within, joint_count, place
+from viewer.chains.planar.articulated.settling import FULLY, ROUGHLY, keep_if_better, settle
+from viewer.chains.planar.geometry import chance, dot
 
 _NEARBY = 4  # restarts that change only part of the pose, before any that forget it
 _LAST_LOOKS = 12  # restarts round the best pose that must all fail, when no pose reaches

@@ -6,10 +6,10 @@ import numpy as np
 
 from viewer.base.arrays import Array
 from viewer.base.threads import run_in_parts
-from viewer.chains.articulated.problem import Problem
-from viewer.chains.batches import follow_chains, solve_chains
-from viewer.chains.segments import ACCEPTED, REFUSED
-from viewer.chains.solvers.pointing import point_chains
+from viewer.chains.planar.articulated.problem import Problem
+from viewer.chains.planar.batches import follow_chains, solve_chains
+from viewer.chains.planar.segments import ACCEPTED, REFUSED
+from viewer.chains.planar.solvers.pointing import point_chains
 
 _SOLVE_GRAIN = 1_000  # segments that repay waking a thread
 _FOLLOW_GRAIN = 10_000

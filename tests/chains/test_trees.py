@@ -86,24 +86,22 @@ def test_the_joints_of_a_legal_pose_are_reached(seed, free_root):
 def test_lengths_limits_turns_and_discs_hold_whatever_else_is_asked(seed, free_root):
     random, parents, lengths, limits, start, _ = random_tree(seed)
     bones = [start[[parent, bone]] for bone, parent in enumerate(parents) if bone]
-    wishes = {
+    asked = {
         "rest": limits.mean(axis=1),
         "max_turn": random.choice([0.02, 0.1, 1]),
         "obstacles": clear_discs(random, 3, *bones),
     }
-    wishes = {name: value for name, value in wishes.items() if random.random() < 0.5}
+    asked = {name: value for name, value in asked.items() if random.random() < 0.5}
     targets = {joint: random.normal(0, 2, 2) for joint in random.choice(len(parents), 3)}
-    options = {"limits": limits, "free_root": free_root, **wishes}
+    options = {"limits": limits, "free_root": free_root, **asked}
     joints = solve_tree(start, parents, targets, **options).joints
     angles = tree_angles(parents, joints)[1:]
     assert_allclose(bone_lengths(parents, joints), lengths[1:], rtol=1e-12)
     assert_allclose(angles, angles.clip(*limits[1:].T), atol=1e-9)
-    assert (
-        np.abs(angles - tree_angles(parents, start)[1:]).max() <= wishes.get("max_turn", 9) + 1e-9
-    )
+    assert np.abs(angles - tree_angles(parents, start)[1:]).max() <= asked.get("max_turn", 9) + 1e-9
     for bone in range(1, len(parents)):
-        assert gap(joints[[parents[bone], bone]], wishes.get("obstacles", [])) > -1e-9
-    if "max_turn" not in wishes:
+        assert gap(joints[[parents[bone], bone]], asked.get("obstacles", [])) > -1e-9
+    if "max_turn" not in asked:
         assert_array_equal(solve_tree(joints, parents, targets, **options).joints, joints)
 
 

@@ -1,18 +1,26 @@
-"""The kernels that Python calls. Each works in place on a run of chains, one or many alike."""
+"""The kernels that Python calls for chains, and the sharing of a batch among the threads.
+
+Each works in place on a run of chains, one or many alike, and returns a verdict on its input.
+"""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
 from viewer.base.arrays import Array
 from viewer.base.kernels import kernel
+from viewer.base.threads import run_in_parts
+from viewer.chains.planar.articulated.problem import Problem
 from viewer.chains.planar.geometry import norm
 from viewer.chains.planar.segments import (
+    ACCEPTED,
     EPSILON,
     FARTHEST,
     LINK,
     REFUSED,
     USUAL_TOLERANCE,
+    check_limits,
     grain_at,
     leans_clockwise,
     localise,
@@ -24,14 +32,12 @@ from viewer.chains.planar.segments import (
     set_limits,
     span_of,
     store,
-    survey_limits,
     tip_of,
 )
-from viewer.chains.planar.solvers.ccd import ccd_pass
-from viewer.chains.planar.solvers.classic import classic_pass, drag
-from viewer.chains.planar.solvers.descent import descend
-from viewer.chains.planar.solvers.fabrik import fabrik_pass
-from viewer.chains.planar.solvers.search import search
+from viewer.chains.planar.solvers.dls import descend
+from viewer.chains.planar.solvers.heading import solve_headings
+from viewer.chains.planar.solvers.passes import ccd_pass, classic_pass, drag, fabrik_pass
+from viewer.chains.planar.solvers.restarts import search
 
 METHODS = ("auto", "dls", "classic", "fabrik", "ccd")
 _AUTO, _DLS, _CLASSIC, _FABRIK, _CCD = range(len(METHODS))
@@ -39,6 +45,9 @@ _AUTO, _DLS, _CLASSIC, _FABRIK, _CCD = range(len(METHODS))
 COARSEST = 1e-4  # of its length, the most that rounding may cost a segment that is dragged away
 
 _AT_REST = 1e-10  # reaches an iteration. A pose that gains less is handed back untouched.
+
+_SOLVE_GRAIN = 1_000  # segments that repay waking a thread
+_FOLLOW_GRAIN = 10_000
 
 
 @kernel
@@ -56,7 +65,7 @@ def solve_chains(
     `limits` has a row for each segment of one chain, or of every chain in turn.
     """
     chain = np.empty(poses.shape[1] - 1, LINK)
-    verdict = survey_limits(limits)
+    verdict = check_limits(limits)
     for row in range(len(poses) if verdict != REFUSED else 0):
         if row == 0 or len(limits) > len(chain):
             set_limits(chain, limits, row * len(chain), method >= _CLASSIC)
@@ -128,3 +137,64 @@ def follow_chains(poses: Array, targets: Array, limits: Array) -> bool:
             if index:
                 trail += span_of(chain, index - 1, reach)
     return True
+
+
+def solve_heading_batch(poses: Array, problem: Problem, reports: Array) -> int:
+    """By the short cut for a heading alone, and then by the full solver for what that leaves."""
+    count, joints, _ = poses.shape
+    limits = problem.limits.reshape(len(problem.limits) // (joints - 1) or 1, -1, 2)
+    targets, headings = np.empty((count, 2)), np.empty(count)
+    targets[:], headings[:] = problem.targets, problem.headings
+
+    def point_part(rows: slice, own_targets: Array) -> int:
+        own = limits[rows] if len(limits) > 1 else limits
+        options = own_targets, headings[rows], problem.tolerance
+        return solve_headings(poses[rows], own, *options, reports[rows])
+
+    verdict = max([ACCEPTED, *_share_out(point_part, poses, targets, _SOLVE_GRAIN)])
+    if len(rows := np.flatnonzero(reports[:, 1] == 0)):
+        own = (limits[rows] if len(limits) > 1 else limits).reshape(-1, 2)
+        left = problem._replace(targets=targets[rows], headings=headings[rows], limits=own)
+        last = left.run(moved := poses[rows], outcomes := reports[rows])
+        poses[rows], reports[rows] = moved, outcomes
+        verdict = REFUSED if last == REFUSED else max(verdict, last)
+    return verdict
+
+
+def solve_batch(
+    poses: Array,
+    targets: Array,
+    limits: Array,
+    method: int,
+    tolerance: float,
+    budget: int,
+    reports: Array,
+) -> int:
+    def solve_part(rows: slice, own_targets: Array) -> int:
+        own = limits[rows].reshape(-1, 2) if limits.ndim == 3 else limits
+        return solve_chains(poses[rows], own_targets, own, method, tolerance, budget, reports[rows])
+
+    verdicts = _share_out(solve_part, poses, targets, _SOLVE_GRAIN)
+    return REFUSED if REFUSED in verdicts else max(verdicts)
+
+
+def follow_batch(poses: Array, targets: Array, limits: Array) -> bool:
+    def follow_part(rows: slice, own_targets: Array) -> bool:
+        return follow_chains(poses[rows], own_targets, limits)
+
+    return all(_share_out(follow_part, poses, targets, _FOLLOW_GRAIN))
+
+
+def _share_out(
+    work: Callable[[slice, Array], int], poses: Array, targets: Array, grain: int
+) -> list[int]:
+    """Run `work` on each thread's rows and their targets, and gather what it returns."""
+    results = []
+
+    def run(part: int, first: int, stop: int) -> None:
+        results.append(
+            work(slice(first, stop), targets[first:stop] if len(targets) > 1 else targets)
+        )
+
+    run_in_parts(run, len(poses), grain=max(1, grain // poses.shape[1]))
+    return results

@@ -10,9 +10,15 @@ from viewer.base.arrays import Array
 from viewer.base.errors import InputError
 from viewer.base.values import choose
 from viewer.chains.planar import checks
-from viewer.chains.planar.articulated.foresight import solve_problem
+from viewer.chains.planar.articulated.lookahead import solve_problem
 from viewer.chains.planar.articulated.problem import STARTS, UNTIL_DONE, chain_problem
-from viewer.chains.planar.batches import METHODS, solve_chains
+from viewer.chains.planar.batches import (
+    METHODS,
+    follow_batch,
+    solve_batch,
+    solve_chains,
+    solve_heading_batch,
+)
 from viewer.chains.planar.checks import NO_LIMITS, copy_limits, copy_problem, refuse_values
 from viewer.chains.planar.poses import angles_of, joints_from, renumbered, tree_joints_from
 from viewer.chains.planar.segments import (
@@ -21,10 +27,9 @@ from viewer.chains.planar.segments import (
     REFUSED,
     UNUSUAL,
     USUAL_TOLERANCE,
-    survey_limits,
+    check_limits,
 )
-from viewer.chains.planar.sharing import follow_batch, point_batch, solve_batch
-from viewer.chains.planar.solvers.pointing import point_chain
+from viewer.chains.planar.solvers.heading import solve_heading
 
 _NUMBERS = float, int
 _USUAL_ITERATIONS = 100
@@ -138,10 +143,12 @@ def solve(
 
     is_single = poses.ndim == 2
     others = rest is not None or max_turn is not None or obstacles is not None
-    is_pointing = heading is not None and not others and budget == UNTIL_DONE and method == "auto"
-    if is_pointing and is_single and isinstance(heading, _NUMBERS) and abs(heading) < math.tau:
+    is_heading_only = (
+        heading is not None and not others and budget == UNTIL_DONE and method == "auto"
+    )
+    if is_heading_only and is_single and isinstance(heading, _NUMBERS) and abs(heading) < math.tau:
         goal = complex(*targets.tolist()[0])  # the arrays below would cost more than the solve
-        verdict, error, iterations = point_chain(poses, ranges, goal, float(heading), allowed)
+        verdict, error, iterations = solve_heading(poses, ranges, goal, float(heading), allowed)
         if verdict == ACCEPTED:
             return tuple.__new__(Solution, (poses, error, True, iterations))
         if verdict != REFUSED:
@@ -156,10 +163,12 @@ def solve(
         else:
             verdict = solve_batch(batch, targets, ranges, code, allowed, budget, reports)
     elif method in ("auto", "dls"):
-        wishes = heading, rest, max_turn, obstacles
+        options = heading, rest, max_turn, obstacles
         effort = allowed, STARTS if method == "auto" else 0, budget
-        problem = chain_problem(poses.shape, targets, ranges, *wishes, *effort)
-        verdict = (point_batch if is_pointing else solve_problem)(batch, problem, reports)
+        problem = chain_problem(poses.shape, targets, ranges, *options, *effort)
+        verdict = (solve_heading_batch if is_heading_only else solve_problem)(
+            batch, problem, reports
+        )
     elif max_turn is not None and heading is None and rest is None and obstacles is None:
         code, narrow = METHODS.index(method), _within_turn(poses, ranges, max_turn)
         verdict = solve_batch(batch, targets, narrow, code, allowed, budget, reports)
@@ -221,7 +230,7 @@ def _within_turn(poses: Array, limits: Array, max_turn: ArrayLike) -> Array:
     turns = np.minimum(checks.copy_turns(max_turn, angles.shape[-1:], angles.shape), math.tau)
     checks.warn_of_degrees(max_turn, "max_turn", 4)
     ranges = limits if len(limits) else np.array([-np.inf, np.inf])
-    if survey_limits(ranges.reshape(-1, 2)) == REFUSED:
+    if check_limits(ranges.reshape(-1, 2)) == REFUSED:
         return limits  # for the kernel to refuse in its turn
     ranges = np.where(np.diff(ranges) < FULL_TURN, ranges, (-np.inf, np.inf))
     angles = renumbered(angles, ranges)

@@ -52,7 +52,7 @@ REFUSED, ACCEPTED, UNUSUAL = range(3)
 
 
 @inlined
-def survey_limits(limits: Array) -> int:
+def check_limits(limits: Array) -> int:
     verdict = ACCEPTED
     for index in range(len(limits)):
         low, high = limits[index, 0], limits[index, 1]

@@ -8,7 +8,7 @@ from viewer.base.arrays import Array
 from viewer.base.kernels import inlined, kernel
 from viewer.chains.planar.geometry import norm, rotor, scaled, unit
 from viewer.chains.planar.segments import LINK, join, measure, point, set_limits, store, tip_of
-from viewer.chains.planar.solvers.fabrik import fabrik_pass
+from viewer.chains.planar.solvers.passes import fabrik_pass
 
 _STIFFNESS = 0.16  # of the way to its resting curve that a segment turns each tick
 _CURL = 2.6  # radians along a whole tentacle, at the crest of its wave

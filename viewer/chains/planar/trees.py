@@ -11,7 +11,7 @@ from viewer.base.arrays import Array
 from viewer.base.errors import InputError, quoted
 from viewer.base.kernels import kernel
 from viewer.chains.planar import checks
-from viewer.chains.planar.articulated.foresight import solve_problem
+from viewer.chains.planar.articulated.lookahead import solve_problem
 from viewer.chains.planar.articulated.problem import STARTS, UNTIL_DONE, Problem
 from viewer.chains.planar.checks import MOST_SEGMENTS, NO_ANGLES, NO_LIMITS
 from viewer.chains.planar.geometry import angle_between, norm, scaled
@@ -91,8 +91,8 @@ def solve_tree(
     budget = checks.check_count(
         UNTIL_DONE if max_iterations is None else max_iterations, "max_iterations"
     )
-    wishes = ranges[1:], NO_ANGLES, rests[1:], turns, checks.copy_obstacles(obstacles)
-    problem = Problem(tree, aimed, points, *wishes, bool(free_root), allowed, STARTS, budget)
+    options = ranges[1:], NO_ANGLES, rests[1:], turns, checks.copy_obstacles(obstacles)
+    problem = Problem(tree, aimed, points, *options, bool(free_root), allowed, STARTS, budget)
 
     verdict = solve_problem(pose[np.newaxis], problem, report := np.empty((1, 3)))
     if verdict == REFUSED:

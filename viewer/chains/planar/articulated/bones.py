@@ -88,13 +88,13 @@ TASK = np.dtype(
         # How the present pose stands.
         ("miss", "f8"),  # the sum of the squares of the distances to the targets
         ("worst", "f8"),  # the largest of those squares
-        ("askew", "f8"),  # radians from the heading
+        ("heading_error", "f8"),  # radians from the heading
         ("depth", "f8"),  # inside obstacles, in all
-        ("stray", "f8"),  # the sum of the squares of the angles from rest
+        ("rest_error", "f8"),  # the sum of the squares of the angles from rest
         # How the best pose does.
         ("best_depth", "f8"),
         ("best_error", "f8"),
-        ("best_stray", "f8"),
+        ("best_rest_error", "f8"),
         ("moved", "?"),  # whether it is any other than the given one
     ],
     align=True,
@@ -149,7 +149,7 @@ def from_rest(bones: Array, index: int) -> float:
 @kernel
 def place(bones: Array, discs: Array, task: Task) -> float:
     """Lay the bones out from their angles, note how the pose stands, and return its energy."""
-    miss = worst = depth = pressed = stray = 0.0
+    miss = worst = depth = pressed = rest_error = 0.0
     bones[0].start = complex(bones[ROOT_X].angle, bones[ROOT_Y].angle)
     for index in range(joint_count(bones)):
         bone = bones[index]
@@ -157,7 +157,7 @@ def place(bones: Array, discs: Array, task: Task) -> float:
             bone.heading = bones[bone.above].heading + bone.angle
             bone.start = bones[bone.parent].start + bones[bone.parent].span
             bone.span = scaled(rotor(bone.heading), bone.length)
-            stray += from_rest(bones, index) ** 2
+            rest_error += from_rest(bones, index) ** 2
             for disc in range(len(discs)):
                 centre, radius = point(discs, disc), discs[disc, 2]
                 away = bone.start + nearest_on(bones, index, centre) - centre
@@ -169,14 +169,25 @@ def place(bones: Array, discs: Array, task: Task) -> float:
             way = bone.goal - bone.start - bone.span
             miss += dot(way, way)
             worst = max(worst, dot(way, way))
-    task.miss, task.worst, task.depth, task.stray, task.askew = miss, worst, depth, stray, 0.0
+    task.miss, task.worst, task.depth, task.rest_error, task.heading_error = (
+        miss,
+        worst,
+        depth,
+        rest_error,
+        0.0,
+    )
     if not math.isnan(task.heading):
-        task.askew = wrapped(task.heading - bones[joint_count(bones) - 1].heading)
-    return miss + task.steering * task.askew**2 + task.firmness * pressed + task.ease * stray
+        task.heading_error = wrapped(task.heading - bones[joint_count(bones) - 1].heading)
+    return (
+        miss
+        + task.steering * task.heading_error**2
+        + task.firmness * pressed
+        + task.ease * rest_error
+    )
 
 
 @inlined
 def is_within(task: Task, share: float) -> bool:
     """Whether the present pose is clear, and within that share of the tolerances."""
     near = task.worst <= (share * task.tolerance) ** 2
-    return near and abs(task.askew) <= share * HEADING_TOLERANCE and task.depth == 0
+    return near and abs(task.heading_error) <= share * HEADING_TOLERANCE and task.depth == 0

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from viewer.base.arrays import Array
 from viewer.base.threads import run_in_parts
 from viewer.chains.planar import checks
-from viewer.chains.planar.articulated.batches import solve_skeletons
+from viewer.chains.planar.articulated.search import solve_skeletons
 from viewer.chains.planar.checks import NO_ANGLES
 from viewer.chains.planar.segments import REFUSED
 
@@ -101,8 +101,8 @@ def chain_problem(
         checks.warn_of_degrees(turns, "max_turn", 4)
     ranges = limits if limits.ndim == 2 else limits.reshape(-1, 2)
     discs = checks.copy_obstacles(obstacles)
-    wishes = targets, ranges, headings, rests, turns, discs, False, tolerance, starts, budget, 1
-    return tuple.__new__(Problem, _in_a_row(shape[-2]) + wishes)
+    options = targets, ranges, headings, rests, turns, discs, False, tolerance, starts, budget, 1
+    return tuple.__new__(Problem, _in_a_row(shape[-2]) + options)
 
 
 @lru_cache(maxsize=64)

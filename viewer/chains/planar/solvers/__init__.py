@@ -1,1 +1,1 @@
-"""The ways to bring a tip to a target, a module a method."""
+"""The ways to bring a tip to a target, from the simplest to `auto`."""

@@ -1,23 +1,31 @@
-"""Whether a skeleton can turn from one pose to another without touching an obstacle."""
+"""Conservative advancement, which proves a move clear of the discs, and an RRT to go round them.
+
+The rapidly exploring random tree grows from the goals, and its every branch is a clear move back
+toward one. It owes nothing to the present pose. So the next call, from farther along the way, grows
+the same tree and heads for the same node or an earlier one, and a detour needs no memory.
+"""
 
 import math
 
 import numpy as np
 
 from viewer.base.arrays import Array
-from viewer.base.kernels import kernel
+from viewer.base.kernels import inlined, kernel
 from viewer.chains.planar.articulated.bones import (
+    BONE,
     ROOT_X,
     ROOT_Y,
+    TASK,
     Task,
     joint_count,
     nearest_on,
     place,
+    read_pose,
 )
-from viewer.chains.planar.geometry import dot, norm, scaled
-from viewer.chains.planar.segments import point
+from viewer.chains.planar.geometry import dot, norm, scaled, wrapped
+from viewer.chains.planar.segments import grain_at, point
 
-_MOST_LOOKS = 3000  # along one move. One that needs more counts as blocked.
+_MOST_CHECKS = 3000  # along one move. One that needs more counts as blocked.
 _SHORT_OF_IT = 0.8  # of a blocked move, which stops with room to spare
 _GRAZE = 1e-4  # radii that a point may always go between looks, and so dip in by 1e-8 of one
 
@@ -57,7 +65,7 @@ def clear_share(bones: Array, discs: Array, task: Task) -> float:
         bone.swerve = bones[bone.parent].swerve + bone.length * bone.spin**2
 
     share = 0.0
-    for look in range(_MOST_LOOKS):
+    for look in range(_MOST_CHECKS):
         for index in range(len(bones)):
             bones[index].angle = bones[index].given + share * (
                 bones[index].best - bones[index].given
@@ -85,3 +93,63 @@ def clear_share(bones: Array, discs: Array, task: Task) -> float:
         if share >= 1:
             return 1.0
     return share * _SHORT_OF_IT
+
+
+@kernel
+def find_waypoint(
+    joints: Array,
+    parents: Array,
+    angles: Array,
+    is_free: Array,
+    obstacles: Array,
+    nodes: Array,
+    goals: int,
+) -> int:
+    """The first of `nodes` that the pose `joints`, or `angles`, can turn straight to, or else -1.
+
+    The first `goals` rows reach the targets. Each later one is a sample, which is replaced by the
+    pose that its nearest earlier node can get to on the way to it.
+    """
+    bones, tasks = np.zeros(len(joints) + 2, BONE), np.zeros(1, TASK)
+    base, reach = point(joints, 0), read_pose(bones, joints, parents)
+    discs = discs_in_reach(obstacles, base, reach, tasks[0].free_root)
+    tasks[0].grain = grain_at(base, reach)
+    levers = np.zeros(len(joints))  # the length of all that each bone carries, with its own
+    for index in range(len(joints) - 1, 0, -1):
+        levers[index] += bones[index].length
+        levers[bones[index].above] += levers[index]
+    for node in range(len(nodes)):
+        task = tasks[0]  # inside the loop, since a record does not keep its array alive
+        if node >= goals:
+            _aim(bones, nodes[_nearest(nodes, node, is_free, levers)], nodes[node], is_free)
+            share = clear_share(bones, discs, task)
+            for index in range(len(angles)):
+                bone = bones[index + 1]
+                nodes[node, index] = bone.given + share * (bone.best - bone.given)
+        _aim(bones, angles, nodes[node], is_free)
+        if clear_share(bones, discs, task) == 1:
+            return node
+    return -1
+
+
+@inlined
+def _aim(bones: Array, start: Array, end: Array, is_free: Array) -> None:
+    for index in range(len(start)):
+        way = end[index] - start[index]
+        bones[index + 1].given = start[index]
+        bones[index + 1].best = start[index] + (wrapped(way) if is_free[index] else way)
+
+
+@kernel
+def _nearest(nodes: Array, sample: int, is_free: Array, levers: Array) -> int:
+    nearest, least = 0, math.inf
+    for node in range(sample):
+        distance = 0.0
+        for index in range(nodes.shape[1]):
+            way = nodes[sample, index] - nodes[node, index]
+            distance += ((wrapped(way) if is_free[index] else way) * levers[index + 1]) ** 2
+            if distance >= least:
+                break
+        if distance < least:
+            nearest, least = node, distance
+    return nearest

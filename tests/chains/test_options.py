@@ -96,18 +96,18 @@ def test_the_pose_and_heading_of_a_legal_arm_are_reached_among_discs(problem, se
 @given(problems(), seeds)
 def test_lengths_limits_turns_and_discs_hold_whatever_else_is_asked(problem, seed):
     random, count = np.random.default_rng(seed), len(problem.joints) - 1
-    wishes = {
+    asked = {
         "heading": random.uniform(-3, 3),
         "rest": random.uniform(-1, 1, count),
         "max_turn": random.choice([0, 0.02, 0.1, 1]),
         "obstacles": clear_discs(random, problem.reach, problem.joints),
     }
-    wishes = {name: value for name, value in wishes.items() if random.random() < 0.6}
-    joints = solve(problem.joints, problem.anywhere, limits=problem.limits, **wishes).joints
+    asked = {name: value for name, value in asked.items() if random.random() < 0.6}
+    joints = solve(problem.joints, problem.anywhere, limits=problem.limits, **asked).joints
     assert_allclose(lengths_of(joints), lengths_of(problem.joints), rtol=1e-12)
     assert problem.limits is None or excess(joints, problem.limits) < 1e-9
-    assert turns(problem.joints, joints).max() <= wishes.get("max_turn", 4) + 1e-9
-    assert gap(joints, wishes.get("obstacles", [])) > -1e-9
+    assert turns(problem.joints, joints).max() <= asked.get("max_turn", 4) + 1e-9
+    assert gap(joints, asked.get("obstacles", [])) > -1e-9
 
 
 @pytest.mark.parametrize("radius", [0.001, 0.3])
@@ -246,7 +246,7 @@ def test_follow_refuses_a_target_so_far_off_that_the_lengths_would_be_lost():
         ("limits", np.zeros((2, 3, 2))),
     ],
 )
-def test_a_bad_wish_is_refused_by_name(name, value):
+def test_a_bad_option_is_refused_by_name(name, value):
     with pytest.raises(ValueError, match=name):
         solve(ARM, (1, 1), **{name: value})
 

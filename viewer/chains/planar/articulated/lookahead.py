@@ -1,4 +1,4 @@
-"""Wiser strides, for a skeleton that may turn too little in one call to reach its targets.
+"""Lookahead, for a skeleton that may turn too little in one call to reach its targets.
 
 The stride that comes nearest now can be a bad one. It may bend an elbow away from its rest angle,
 and it may lead a limb to wedge itself for good, against its limits or round an obstacle.
@@ -9,8 +9,8 @@ from functools import lru_cache
 import numpy as np
 
 from viewer.base.arrays import Array
+from viewer.chains.planar.articulated.obstacles import find_waypoint
 from viewer.chains.planar.articulated.problem import UNTIL_DONE, Problem
-from viewer.chains.planar.articulated.waypoints import find_waypoint
 from viewer.chains.planar.checks import NO_ANGLES, NO_OBSTACLES
 from viewer.chains.planar.poses import (
     middles_of,
@@ -23,7 +23,9 @@ from viewer.chains.planar.segments import FULL_TURN, REFUSED
 
 _STRIDE = 0.1  # radians. Slower joints are rehearsed at this speed.
 _MOST_STRIDES = 80
-_CRAWL = 20  # strides. A limb that needs more is creeping along its limits, and had better unwind.
+_CREEP_STRIDES = (
+    20  # strides. A limb that needs more is creeping along its limits, and had better unwind.
+)
 _WORK = 400_000  # iterations times bones, for one rehearsal
 _NEAR_ENOUGH = 0.02  # reaches. A limb that its limits hold nearer than this does not unwind.
 _GOALS = 6  # poses that reach, for a way round to end at
@@ -50,7 +52,9 @@ def _look_ahead(given: Array, problem: Problem, poses: Array, reports: Array) ->
     rehearsal = problem._replace(turns=turns, rests=NO_ANGLES, budget=budget)
     only_limits = len(problem.limits) and not (len(problem.obstacles) or len(problem.rests))
     ends = poses.copy()
-    outcomes = rehearsal._replace(strides=_CRAWL if only_limits else _MOST_STRIDES).solve(ends)
+    outcomes = rehearsal._replace(strides=_CREEP_STRIDES if only_limits else _MOST_STRIDES).solve(
+        ends
+    )
     is_wedged = outcomes[:, 1] == 0
     if is_wedged.any():  # and yet some pose would reach
         is_wedged &= rehearsal._replace(turns=NO_ANGLES).solve(goals := ends.copy())[:, 1] > 0
@@ -58,9 +62,9 @@ def _look_ahead(given: Array, problem: Problem, poses: Array, reports: Array) ->
     for row in np.flatnonzero(reports[:, 1] == 0 if len(problem.rests) else is_wedged).tolist():
         own, stride = problem.of_row(row)._replace(budget=budget), None
         if is_wedged[row] and not problem.free_root:
-            stride = _Strider(given[row], own).detour(ends[row], outcomes[row, 0], goals[row])
+            stride = _StridePlanner(given[row], own).detour(ends[row], outcomes[row, 0], goals[row])
         if stride is None and len(problem.rests):
-            stride = _Strider(given[row], own).lean_to_rest()
+            stride = _StridePlanner(given[row], own).lean_to_rest()
             if stride is not None and outcomes[row, 1] and len(problem.obstacles):
                 # Leaning must not lead into a wedge, or the next call would only step back.
                 onward = rehearsal.of_row(row)._replace(strides=_MOST_STRIDES)
@@ -69,7 +73,7 @@ def _look_ahead(given: Array, problem: Problem, poses: Array, reports: Array) ->
             poses[row], reports[row, :2] = stride, own._replace(budget=0).solve(stride)[0, :2]
 
 
-class _Strider:
+class _StridePlanner:
     """One skeleton, as angles."""
 
     def __init__(self, given: Array, problem: Problem) -> None:

@@ -6,20 +6,20 @@ from viewer.base.arrays import Array
 from viewer.base.kernels import inlined, kernel
 from viewer.chains.planar.geometry import angle_between, dot, norm, wrapped
 from viewer.chains.planar.segments import place, tip_of
-from viewer.chains.planar.solvers.descent import descend
+from viewer.chains.planar.solvers.dls import descend
 
 _NUDGES = 6  # starts near the best pose so far, which leave a straight or folded chain's saddle
 _SHAPES = 64  # starts from anywhere, which find the other ways round a limit
-_PATIENCE = 100  # iterations for one start
-_STAMINA = 500  # iterations for the start that leads, which must come to rest
-_WORTH_A_JUMP = 1e-6  # reaches by which another start must win
+_DESCENT_ITERATIONS = 100  # iterations for one start
+_LEAD_ITERATIONS = 500  # iterations for the start that leads, which must come to rest
+_RESTART_MARGIN = 1e-6  # reaches by which another start must win
 _RETREATS = 10  # tries at bringing a pose from another start back toward the given one
 
 
 @kernel
 def search(chain: Array, target: complex, tolerance: float, budget: int) -> tuple[float, int]:
     """Reach the target, or come as near as the chain can. Returns the error and the iterations."""
-    best, iterations = descend(chain, target, tolerance, min(budget, _STAMINA), True)
+    best, iterations = descend(chain, target, tolerance, min(budget, _LEAD_ITERATIONS), True)
     if best <= tolerance:
         return best, iterations
     _keep_as_best(chain)
@@ -27,7 +27,7 @@ def search(chain: Array, target: complex, tolerance: float, budget: int) -> tupl
     # The starts are nudges, then shapes, then nudges again if a shape has given a better pose.
     attempt, attempts = 0, _NUDGES + _SHAPES
     while attempt < attempts and iterations < budget:
-        if tolerance < floor and best <= floor + _WORTH_A_JUMP:
+        if tolerance < floor and best <= floor + _RESTART_MARGIN:
             break
         number = attempt % (_NUDGES + _SHAPES)
         attempt += 1
@@ -36,14 +36,18 @@ def search(chain: Array, target: complex, tolerance: float, budget: int) -> tupl
         else:
             _shape(chain, target, number - _NUDGES)
         place(chain, target)
-        error, used = descend(chain, target, tolerance, min(budget - iterations, _PATIENCE), True)
+        error, used = descend(
+            chain, target, tolerance, min(budget - iterations, _DESCENT_ITERATIONS), True
+        )
         iterations += used
         if error <= tolerance:
             _keep_as_best(chain)
             iterations += _retreat(chain, target, tolerance, budget - iterations)
             break
-        if error < best - _WORTH_A_JUMP:
-            best, used = descend(chain, target, tolerance, min(budget - iterations, _STAMINA), True)
+        if error < best - _RESTART_MARGIN:
+            best, used = descend(
+                chain, target, tolerance, min(budget - iterations, _LEAD_ITERATIONS), True
+            )
             iterations += used
             _keep_as_best(chain)
             if best <= tolerance:

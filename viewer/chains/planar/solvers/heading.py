@@ -1,4 +1,4 @@
-"""A short cut for a chain that has a target and a heading, and no other wish.
+"""A short cut for a chain that has a target and a heading, and no other option.
 
 The heading fixes the last segment, so the task is to place the wrist and to make the angles add up.
 That is damped least squares with three rows. Whatever this does not reach is left untouched, for
@@ -18,6 +18,7 @@ from viewer.chains.planar.segments import (
     LINK,
     REFUSED,
     USUAL_TOLERANCE,
+    check_limits,
     grain_at,
     localise,
     measure,
@@ -26,7 +27,6 @@ from viewer.chains.planar.segments import (
     read_angles,
     set_limits,
     store,
-    survey_limits,
 )
 
 _STARTS = 12
@@ -38,11 +38,11 @@ _HOMING = 3.0  # steps that also lead back toward the given pose, after a restar
 
 
 @kernel
-def point_chain(
+def solve_heading(
     joints: Array, limits: Array, target: complex, heading: float, tolerance: float
 ) -> tuple[int, float, int]:
     """Move (n + 1, 2) joints. Returns a verdict (REFUSED for a miss), error and iterations."""
-    chain, verdict = np.empty(len(joints) - 1, LINK), survey_limits(limits)
+    chain, verdict = np.empty(len(joints) - 1, LINK), check_limits(limits)
     reach, base = measure(chain, joints), point(joints, 0)
     if verdict == REFUSED or not (reach and math.isfinite(target.real + target.imag)):
         return REFUSED, 0.0, 0
@@ -76,14 +76,16 @@ def point_chain(
 
 
 @kernel
-def point_chains(
+def solve_headings(
     poses: Array, limits: Array, targets: Array, headings: Array, tolerance: float, reports: Array
 ) -> int:
     """The same for a run of chains, each with its own row. Returns the highest verdict."""
     worst = REFUSED
     for row in range(len(poses)):
         own, target = limits[row % len(limits)], point(targets, row)
-        verdict, error, iterations = point_chain(poses[row], own, target, headings[row], tolerance)
+        verdict, error, iterations = solve_heading(
+            poses[row], own, target, headings[row], tolerance
+        )
         reports[row, 0], reports[row, 1], reports[row, 2] = error, verdict != REFUSED, iterations
         worst = max(worst, verdict)
     return worst
@@ -96,23 +98,32 @@ def _descend(
     """Step until it arrives or slows down. Returns whether it has reached, and the steps taken."""
     before, steps = math.inf, 0
     while True:
-        error, askew = place(chain, goal), heading
+        error, heading_error = place(chain, goal), heading
         for index in range(len(chain)):
-            askew -= chain[index].angle
-        askew, miss = wrapped(askew), wrist - chain[len(chain) - 1].start
-        energy, share = dot(miss, miss) + _STEERING * askew * askew, _AIM if steps else 1.0
+            heading_error -= chain[index].angle
+        heading_error, miss = wrapped(heading_error), wrist - chain[len(chain) - 1].start
+        energy, share = (
+            dot(miss, miss) + _STEERING * heading_error * heading_error,
+            _AIM if steps else 1.0,
+        )
         if steps >= homing:
-            if error <= share * near and abs(askew) <= share * HEADING_TOLERANCE:
+            if error <= share * near and abs(heading_error) <= share * HEADING_TOLERANCE:
                 return True, steps
             if not energy < _SLOW * before:
-                return error <= near and abs(askew) <= HEADING_TOLERANCE, steps
+                return error <= near and abs(heading_error) <= HEADING_TOLERANCE, steps
             before = energy
-        _step(chain, miss, askew, _DAMPING * len(chain) * energy + 1e-9, 0.4 * (steps < homing))
+        _step(
+            chain,
+            miss,
+            heading_error,
+            _DAMPING * len(chain) * energy + 1e-9,
+            0.4 * (steps < homing),
+        )
         steps += 1
 
 
 @kernel
-def _step(chain: Array, miss: complex, askew: float, damping: float, homing: float) -> None:
+def _step(chain: Array, miss: complex, heading_error: float, damping: float, homing: float) -> None:
     """Take the least step that mends both misses, on top of that share of the way home.
 
     A joint that meets a limit stays there, and the others take on its share.
@@ -123,7 +134,7 @@ def _step(chain: Array, miss: complex, askew: float, damping: float, homing: flo
         way = link.given - link.angle
         link.vector, link.held = (wrist - link.start) * 1j, False
         link.step = homing * (wrapped(way) if link.high == math.inf else way)
-        miss, askew = miss - scaled(link.vector, link.step), askew - link.step
+        miss, heading_error = miss - scaled(link.vector, link.step), heading_error - link.step
         link.angle += link.step
     for _ in range(3):
         # The heading's row is eliminated, which leaves 2×2 about the mean of the free levers.
@@ -136,9 +147,9 @@ def _step(chain: Array, miss: complex, askew: float, damping: float, homing: flo
         mean = scaled(total, 1 / count)
         first = complex(xx, xy) - scaled(mean, total.real)
         second = complex(xy, yy) - scaled(mean, total.imag)
-        rest = miss - scaled(mean, askew)
+        rest = miss - scaled(mean, heading_error)
         force = scaled(complex(cross(rest, second), cross(first, rest)), 1 / cross(first, second))
-        twist, blocked = askew / count - dot(mean, force), False
+        twist, blocked = heading_error / count - dot(mean, force), False
         for index in range(len(chain)):
             link = chain[index]
             if not link.held:
@@ -146,7 +157,10 @@ def _step(chain: Array, miss: complex, askew: float, damping: float, homing: flo
                 link.step = min(max(wanted, link.low - link.angle), link.high - link.angle)
                 if link.step != wanted:
                     link.held = blocked = True
-                    miss, askew = miss - scaled(link.vector, link.step), askew - link.step
+                    miss, heading_error = (
+                        miss - scaled(link.vector, link.step),
+                        heading_error - link.step,
+                    )
         if not blocked:
             break
     for index in range(len(chain)):

@@ -25,7 +25,7 @@ from viewer.vehicles.formats.level_files import LEVELS
 from viewer.vehicles.model.outlines import outline_of
 from viewer.vehicles.model.rig import configuration_of, lock_of
 from viewer.vehicles.parking.goals import plan_in
-from viewer.vehicles.planning.interface import Plan, plan
+from viewer.vehicles.planning.planner import Plan, plan
 
 _ENVIRONMENT = Path(".venv-ompl")
 _PUBLISHED, _PUBLISHED_LENGTH = (0, 1, 2, 3, 4, 5, 8), 165.3  # cases 1 to 6 and 9, by a hybrid A*

@@ -53,7 +53,7 @@ def command(
     from viewer.vehicles.formats.vehicle_files import VEHICLES
     from viewer.vehicles.parking.goals import plan_in, plan_out
     from viewer.vehicles.parking.visits import Visit
-    from viewer.vehicles.planning.interface import EFFORTS, MOST_CLEARANCE
+    from viewer.vehicles.planning.planner import EFFORTS, MOST_CLEARANCE
 
     room = bounded("--clearance", clearance, parse_number, 0, MOST_CLEARANCE)
     work = bounded("--effort", effort, parse_number, *EFFORTS)

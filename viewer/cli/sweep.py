@@ -164,7 +164,7 @@ def _sweep_journey(journey: "Journey", site: "Site | None") -> "tuple[Sweep, Sit
     import numpy as np
 
     from viewer.vehicles.formats.sweep_inputs import moved_rig, site_of_level
-    from viewer.vehicles.swept_path.manoeuvres import sweep_poses
+    from viewer.vehicles.swept_path.sweep import sweep_poses
 
     configurations, steers = np.array(journey.configurations), np.array(journey.steers)
     own = site_of_level(journey.level, site) if journey.level else None

@@ -7,9 +7,9 @@ from viewer.vehicles.model.rig import Pose, Rig, Trailer
 
 if TYPE_CHECKING:
     from viewer.vehicles.dynamics.modes import critical_speed, sway_modes
-    from viewer.vehicles.formats.rig_loading import load_rig
     from viewer.vehicles.formats.site_loading import load_site
-    from viewer.vehicles.planning.interface import plan
+    from viewer.vehicles.formats.vehicle_files import load_rig
+    from viewer.vehicles.planning.planner import plan
     from viewer.vehicles.swept_path.interface import sweep
 
 __all__ = [
@@ -27,9 +27,9 @@ __all__ = [
 # Each is imported on first use, so that a program that only rolls a rig loads none of the rest.
 _HOMES = {
     "critical_speed": "dynamics.modes",
-    "load_rig": "formats.rig_loading",
+    "load_rig": "formats.vehicle_files",
     "load_site": "formats.site_loading",
-    "plan": "planning.interface",
+    "plan": "planning.planner",
     "sway_modes": "dynamics.modes",
     "sweep": "swept_path.interface",
 }

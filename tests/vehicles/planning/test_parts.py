@@ -14,7 +14,7 @@ from viewer.vehicles.planning.checking import check
 from viewer.vehicles.planning.contacts import find_contacts
 from viewer.vehicles.planning.ground import Ground
 from viewer.vehicles.planning.problem import TOLERANCE, Task, problem_of
-from viewer.vehicles.planning.shortcuts import find_shortcut
+from viewer.vehicles.planning.reeds_shepp import reeds_shepp
 
 CAR, TOWING = Rig(2.7), Rig(2.7, trailers=[Trailer(1.3, 3.0)])
 
@@ -75,7 +75,7 @@ def test_the_quick_test_of_contact_agrees_with_shapely_over_a_whole_movement():
 def test_a_shortcut_rolls_to_its_goal():
     random, moves = np.random.default_rng(1), np.zeros((3, 2))
     for goal in random.uniform(-9, 9, (60, 3)):
-        cost = find_shortcut(np.zeros(3), goal, lock_of(CAR), (0.0, 0.0), (0.0, 1.0), moves)
+        cost = reeds_shepp(np.zeros(3), goal, lock_of(CAR), (0.0, 0.0), (0.0, 1.0), moves)
         end = CAR.advance(CAR.start(), np.arctan(2.7 * moves[:, 0]), moves[:, 1])[-1]
         assert end.axles[0] == pytest.approx(goal[:2], abs=1e-7)
         assert math.remainder(end.headings[0] - goal[2], math.tau) == pytest.approx(0, abs=1e-7)

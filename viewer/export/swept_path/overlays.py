@@ -11,7 +11,7 @@ import shapely
 from shapely.geometry import mapping
 
 from viewer.base.files import replacing, write_text
-from viewer.export.swept_path.stages import stages_of
+from viewer.export.swept_path.diagrams import stages_of
 from viewer.vehicles.formats.dxf_files import UNIT_CODES
 from viewer.vehicles.formats.map_projections import LONGITUDE_AND_LATITUDE
 from viewer.vehicles.model.outlines import outline_of

@@ -10,11 +10,11 @@ import shapely
 from numpy.typing import ArrayLike
 
 from viewer.base.arrays import Array
+from viewer.base.typeface import text_width
 from viewer.draw import palette
-from viewer.draw.palette import BLUE_INK, INK, RED_INK
-from viewer.export.swept_path import inks
-from viewer.export.swept_path.inks import Ink
-from viewer.export.swept_path.labels import Labels
+from viewer.draw.palette import BLUE_INK, INK, RED_INK, Colour
+from viewer.export.swept_path import styles
+from viewer.export.swept_path.diagrams import draw_rig, stages_of
 from viewer.export.swept_path.paper import (
     GREY,
     SMALL,
@@ -25,10 +25,10 @@ from viewer.export.swept_path.paper import (
     parts_of,
     round_up,
     runs_of,
+    shortened,
     tint,
 )
-from viewer.export.swept_path.rig_diagram import draw_rig
-from viewer.export.swept_path.stages import stages_of
+from viewer.export.swept_path.styles import Style
 from viewer.vehicles.model.outlines import outline_of
 from viewer.vehicles.model.sites import Site
 from viewer.vehicles.swept_path.envelopes import envelope
@@ -37,7 +37,7 @@ from viewer.vehicles.swept_path.studies import Study
 _RATIOS = (1, 1.25, 1.5, 2, 2.5, 3, 4, 5, 6, 7.5)  # of scales, times a power of ten
 _BORDER, _LABEL_ROOM = 8.0, 22.0  # millimetres
 _FINEST = 0.01  # millimetres: detail that no printer would show
-MOST_BADGES, _MOST_NAMES, _MOST_TRACKED = 60, 24, 8
+_MOST_NAMES, _MOST_TRACKED = 24, 8
 
 
 class PlanView:
@@ -62,7 +62,7 @@ class PlanView:
         self._middle, half = corners.mean(axis=0), np.ptp(corners, axis=0) / 2 / self._scale
         self._low, self._high = self._centre - half, self._centre + half
         self._labels = Labels(paper, box)
-        self.used: list[Ink] = []  # for the key
+        self.used: list[Style] = []  # for the key
 
     def draw(self) -> None:
         study = self._study
@@ -89,16 +89,16 @@ class PlanView:
             shapely.clip_by_rect(placed, *self._box), _FINEST, preserve_topology=False
         )
 
-    def _ink(self, shapes: Any, ink: Ink, name: str) -> None:
+    def _draw(self, shapes: Any, style: Style, name: str) -> None:
         """Polygons, lines and points alike."""
         paper, placed = self._paper, self._on_paper(shapes)
         if not shapely.is_empty(placed).all():
-            self.used += [ink] if ink not in self.used else []
+            self.used += [style] if style not in self.used else []
         areas, lines = parts_of(placed, 2), parts_of(placed, 1)
-        paper.areas(areas, ink.fill, None if ink.dashes else ink.colour, ink.width, name)
-        lines = np.r_[lines, shapely.get_rings(areas)] if ink.dashes else lines
-        paper.lines(runs_of(lines), ink.colour, ink.width, ink.dashes, f"{name}-lines")
-        paper.areas(shapely.buffer(parts_of(placed, 0), 0.4, quad_segs=3), ink.colour)
+        paper.areas(areas, style.fill, None if style.dashes else style.colour, style.width, name)
+        lines = np.r_[lines, shapely.get_rings(areas)] if style.dashes else lines
+        paper.lines(runs_of(lines), style.colour, style.width, style.dashes, f"{name}-lines")
+        paper.areas(shapely.buffer(parts_of(placed, 0), 0.4, quad_segs=3), style.colour)
 
     def _draw_grid(self) -> None:
         """In the input's own coordinates, unless those are a map's."""
@@ -121,8 +121,8 @@ class PlanView:
         paint = self._on_paper([shapely.LineString(each) for each in site.lines])
         self._paper.lines(runs_of(parts_of(paint, 1)), tint(INK, 0.28), 0.2)
         shown = site.only(shapely.intersects(shapely.box(*self._low, *self._high), site.shapes))
-        self._ink(shown.shapes[shown.kerbs], inks.KERB, "kerbs")
-        self._ink(shown.shapes[~shown.kerbs], inks.WALL, "obstacles")
+        self._draw(shown.shapes[shown.kerbs], styles.KERB, "kerbs")
+        self._draw(shown.shapes[~shown.kerbs], styles.WALL, "obstacles")
         return shown
 
     def _draw_swept_ground(self) -> None:
@@ -130,17 +130,17 @@ class PlanView:
         study, sweep = self._study, self._study.sweep
         backward = [leg for leg in sweep.legs if sweep.route.gears[leg.start] < 0]
         if not backward:
-            self._ink(study.envelope, inks.FORWARD, "envelope")
+            self._draw(study.envelope, styles.FORWARD, "envelope")
         else:
             forward = [leg for leg in sweep.legs if leg not in backward]
-            for legs, ink, name in (
-                (forward, inks.FORWARD, "forward"),
-                (backward, inks.REVERSE, "reverse"),
+            for legs, style, name in (
+                (forward, styles.FORWARD, "forward"),
+                (backward, styles.REVERSE, "reverse"),
             ):
                 grounds = [envelope(sweep.part(leg), precision=0.02 / self._scale) for leg in legs]
-                self._ink(shapely.union_all(grounds), ink, name)
+                self._draw(shapely.union_all(grounds), style, name)
         if study.margin:
-            self._ink(shapely.buffer(study.envelope, study.margin), inks.MARGIN, "margin")
+            self._draw(shapely.buffer(study.envelope, study.margin), styles.MARGIN, "margin")
         self._labels.avoid(shapely.union_all(self._on_paper(study.envelope)))
 
     def _draw_tracks(self) -> None:
@@ -148,16 +148,16 @@ class PlanView:
             points = np.moveaxis(self._study.sweep.wheel_tracks(samples), 0, 2)
             tracks = np.asarray(shapely.linestrings(points))
             axles = np.unique(np.linspace(1, len(tracks) - 1, _MOST_TRACKED).astype(int))
-            self._ink(tracks[0], inks.FRONT_WHEELS, "front-wheels")
-            self._ink(tracks[axles].ravel(), inks.WHEELS, "wheels")
+            self._draw(tracks[0], styles.FRONT_WHEELS, "front-wheels")
+            self._draw(tracks[axles].ravel(), styles.WHEELS, "wheels")
 
     def _draw_route(self) -> None:
         route = self._study.sweep.route
-        forward = inks.ROUTE._replace(meaning=f"Route of the {route.axle} axle")
-        for gear, ink, name in ((1, forward, "route"), (-1, inks.ROUTE_BACK, "route-reverse")):
+        forward = styles.ROUTE._replace(meaning=f"Route of the {route.axle} axle")
+        for gear, style, name in ((1, forward, "route"), (-1, styles.ROUTE_BACK, "route-reverse")):
             legs = [leg for leg in route.legs() if route.gears[leg.start] == gear]
             legs = [leg for leg in legs if leg.stop - leg.start > 1]
-            self._ink([shapely.LineString(route.points[leg]) for leg in legs], ink, name)
+            self._draw([shapely.LineString(route.points[leg]) for leg in legs], style, name)
             for leg in legs:
                 length = self._scale * np.ptp(route.stations[leg])
                 count = math.ceil(length / 45) * (length > 5)
@@ -167,15 +167,15 @@ class PlanView:
                 heads = (self._place(route.points[samples]) @ (1, 1j))[:, np.newaxis]
                 heads = heads + ways * np.array([1.1, -1.1 + 0.65j, -0.6, -1.1 - 0.65j])
                 self._paper.areas(
-                    shapely.polygons(np.stack([heads.real, heads.imag], -1)), ink.colour
+                    shapely.polygons(np.stack([heads.real, heads.imag], -1)), style.colour
                 )
         if len(route.beyond) > 1:
-            ink = Ink("Path not followed", RED_INK, 0.2, (0.5, 0.7))
-            self._ink(shapely.LineString(route.beyond), ink, "not-followed")
+            style = Style("Path not followed", RED_INK, 0.2, (0.5, 0.7))
+            self._draw(shapely.LineString(route.beyond), style, "not-followed")
 
     def _draw_overlaps(self) -> None:
         hits = [each.overlap for each in self._study.encounters if each.conflict.hit]
-        self._ink(hits, inks.HIT, "hits")
+        self._draw(hits, styles.HIT, "hits")
 
     def _draw_findings(self) -> None:
         """The radii, the conflicts or the least clearance, and where the rig had to stop."""
@@ -196,8 +196,8 @@ class PlanView:
             )
             labels.add(each.label, end, end - centre, TEXT, INK)
             labels.avoid(shapely.LineString(leader))
-        for number, (conflict, _, ends, _) in enumerate(study.encounters[:MOST_BADGES], 1):
-            colour, (inner, outer) = RED_INK if conflict.hit else inks.NEAR, self._place(ends)
+        for number, (conflict, _, ends, _) in enumerate(study.encounters[: styles.MOST_BADGES], 1):
+            colour, (inner, outer) = RED_INK if conflict.hit else styles.NEAR, self._place(ends)
             paper.lines([(inner, outer)], colour, 0.4)
             labels.add_badge(number, outer, colour)
         if (
@@ -249,3 +249,88 @@ class PlanView:
         self._paper.text(
             "N" if self._study.coordinates.system else "y", arrow[1] + (0.6, -2), SMALL
         )
+
+
+_PLATE: Colour = (*palette.PAPER[:3], 0.85)
+_ON_A_LABEL = 100  # the cost of a place that is, where one on the swept ground costs 1
+_BEARINGS = np.exp(1j * np.radians([0, 35, -35, 70, -70, 110, -110, 145, -145, 180]))
+
+
+class Labels:
+    """Lengths are millimetres of paper."""
+
+    def __init__(self, paper: Paper, box: Box) -> None:
+        self._paper, self._frame = paper, shapely.box(*box).buffer(-0.8)
+        self._avoided: list[shapely.Geometry] = []
+        self.plates: list[shapely.Geometry] = []
+
+    def avoid(self, shape: shapely.Geometry) -> None:
+        shapely.prepare(shape)
+        self._avoided.append(shape)
+
+    def reserve(self, plate: shapely.Geometry) -> None:
+        self.plates.append(plate)
+
+    def add(
+        self, text: str, point: Array, away: Array, size: float, colour: Colour, dot: bool = False
+    ) -> None:
+        """Text that stands off `point`, in the direction `away` if there is room."""
+        half = np.array([text_width(text, size) / 2 + 0.5, 0.65 * size])
+        centre = self._spot(point, away, half, (3, 6, 10, 16) if dot else (0.5, 4, 8, 14))
+        self._lead(point, colour, dot)
+        self._write(text, centre, size, colour)
+
+    def add_badge(self, number: int, point: Array, colour: Colour) -> None:
+        centre = self._spot(point, np.array([1.0, -1.0]), np.full(2, 1.8), (2, 4, 7, 11, 16))
+        self._lead(point, colour, True)
+        self._paper.badge(number, centre, colour)
+
+    def add_name(self, name: str, shape: shapely.Geometry) -> None:
+        """On an obstacle that is large enough, and otherwise beside it, if there is room."""
+        if shapely.is_empty(shape := shapely.make_valid(shape)):
+            return
+        text = shortened(name, SMALL, 36)
+        half = np.array([text_width(text, SMALL) / 2 + 0.5, 0.65 * SMALL])
+        point = shapely.get_coordinates(shape.point_on_surface())[0]
+        if isinstance(shape, shapely.LineString):
+            point = shapely.get_coordinates(shape.interpolate(0.5, normalized=True))[0]
+        plate = shapely.box(*point - half, *point + half)
+        if shape.contains(plate) and not self._costs(np.array([plate]))[0]:
+            self.reserve(plate)
+            self._paper.text(text, point + np.array([0, 0.36 * SMALL]), SMALL, GREY, "center")
+            return
+        centre = self._spot(point, np.array([0.0, -1.0]), half, (1.5, 3.5, 7))
+        if self._costs(np.array([plate := self.plates.pop()]))[0] < _ON_A_LABEL:
+            self.reserve(plate)
+            self._lead(point, GREY, False)
+            self._write(text, centre, SMALL, GREY)
+
+    def _spot(self, point: Array, away: Array, half: Array, gaps: tuple[float, ...]) -> Array:
+        """The best place for the middle of a plate, which is then reserved."""
+        ways = np.exp(1j * np.angle(away @ (1, 1j))) * _BEARINGS
+        across = np.column_stack([ways.real, ways.imag])
+        reach = np.clip(2 * across, -1, 1) * half
+        centres = np.concatenate([point + reach + gap * across for gap in gaps])
+        plates = shapely.box(*(centres - half).T, *(centres + half).T)
+        best = self._costs(plates).argmin()
+        self.reserve(plates[best])
+        return centres[best]
+
+    def _costs(self, plates: Array) -> Array:
+        costs = 10 * _ON_A_LABEL * ~shapely.contains(self._frame, plates)
+        for shapes, cost in ((self.plates, _ON_A_LABEL), (self._avoided, 1)):
+            for shape in shapes:
+                costs += cost * shapely.intersects(shape, plates)
+        return costs
+
+    def _lead(self, point: Array, colour: Colour, dot: bool) -> None:
+        """A line from `point` to the latest plate."""
+        low, high = np.reshape(shapely.bounds(self.plates[-1]), (2, 2))
+        end = np.clip(point, low + 0.7, high - 0.7)
+        if dot:
+            self._paper.areas(shapely.Point(point).buffer(0.5), colour)
+        self._paper.lines([(point, end)], colour, 0.13)
+
+    def _write(self, text: str, centre: Array, size: float, colour: Colour) -> None:
+        self._paper.areas(self.plates[-1], _PLATE)
+        self._paper.text(text, centre + np.array([0, 0.36 * size]), size, colour, "center")

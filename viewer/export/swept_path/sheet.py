@@ -11,9 +11,8 @@ import shapely
 from viewer.base.typeface import text_width, wrap
 from viewer.draw.palette import BLUE_INK, INK, RED_INK
 from viewer.export.charts import figure_file
-from viewer.export.swept_path import inks
-from viewer.export.swept_path.angle_plot import draw_angles
-from viewer.export.swept_path.inks import Ink
+from viewer.export.swept_path import styles
+from viewer.export.swept_path.diagrams import draw_angles, draw_diagram
 from viewer.export.swept_path.paper import (
     FAINT,
     GREY,
@@ -26,7 +25,7 @@ from viewer.export.swept_path.paper import (
     shortened,
 )
 from viewer.export.swept_path.plan_view import PlanView
-from viewer.export.swept_path.rig_diagram import draw_diagram
+from viewer.export.swept_path.styles import Style
 from viewer.vehicles.swept_path import reports
 from viewer.vehicles.swept_path.studies import Study
 
@@ -111,7 +110,7 @@ def _draw_conflicts(paper: Paper, box: Box, study: Study) -> float:
     worst = np.argsort([c.clearance - c.depth for c, *_ in found], kind="stable")
     listed = sorted(worst[: room if len(found) <= room else room - 1].tolist())
     for number, conflict in ((index + 1, found[index].conflict) for index in listed):
-        paper.badge(number, (left + 1.7, y + 2.7), RED_INK if conflict.hit else inks.NEAR)
+        paper.badge(number, (left + 1.7, y + 2.7), RED_INK if conflict.hit else styles.NEAR)
         account = reports.account_of(conflict, study.sweep.rig)
         for text, drop, size, colour in (
             (conflict.obstacle, 2.3, 2.2, INK),
@@ -126,20 +125,20 @@ def _draw_conflicts(paper: Paper, box: Box, study: Study) -> float:
     return y
 
 
-def _draw_key(paper: Paper, box: Box, used: list[Ink]) -> float:
+def _draw_key(paper: Paper, box: Box, used: list[Style]) -> float:
     """In two columns at the foot of `box`. Returns its top."""
     left, _, right, bottom = box
     rows = (len(used) + 1) // 2
     top = bottom - 3.6 * rows
     paper.lines([[(left, top - 1), (right, top - 1)]], FAINT, 0.13)
-    for index, ink in enumerate(used):
+    for index, style in enumerate(used):
         x, y = left + index // rows * (right - left) / 2, top + 3.6 * (index % rows) + 2
         swatch = shapely.box(x, y - 1, x + 6, y + 1)
-        if ink.fill:
-            paper.areas(swatch, ink.fill)
-        run = shapely.get_coordinates(swatch) if ink.fill else [(x, y), (x + 6, y)]
-        paper.lines([run], ink.colour, min(ink.width, 0.3), ink.dashes)
-        paper.text(ink.meaning, (x + 7.5, y + 0.7), SMALL, GREY)
+        if style.fill:
+            paper.areas(swatch, style.fill)
+        run = shapely.get_coordinates(swatch) if style.fill else [(x, y), (x + 6, y)]
+        paper.lines([run], style.colour, min(style.width, 0.3), style.dashes)
+        paper.text(style.meaning, (x + 7.5, y + 0.7), SMALL, GREY)
     return top - 2
 
 

@@ -17,7 +17,6 @@ from viewer.scenes.vehicles.driver import VEHICLE_HELP, pedal_and_wheel
 from viewer.scenes.vehicles.painting import Working, paint_rig
 from viewer.vehicles.control.driving import TICK
 from viewer.vehicles.dynamics.chassis import Chassis
-from viewer.vehicles.dynamics.doubts import doubts_about
 from viewer.vehicles.dynamics.report import KM_H
 from viewer.vehicles.dynamics.sliding import (
     HEADINGS,
@@ -27,6 +26,7 @@ from viewer.vehicles.dynamics.sliding import (
     step_for,
     straight,
 )
+from viewer.vehicles.dynamics.warnings import warnings_about
 from viewer.vehicles.formats.vehicle_files import VEHICLES
 from viewer.vehicles.model.outlines import outline_of, to_world
 from viewer.vehicles.model.rig import Pose, Rig, hitch_limits_of
@@ -212,8 +212,8 @@ class Sway(Scene):
         chassis, speed = self._chassis(state), driver.speed_of(state["motion"])
         onset, _ = guides.outlook_of(chassis)
         guides.note_speeds(picture, self.settings.vehicle.name, speed, onset)
-        for doubt in doubts_about(self._cargo.usual):
-            picture.note(doubt, colour=palette.WARNING)
+        for warning in warnings_about(self._cargo.usual):
+            picture.note(warning, colour=palette.WARNING)
         guides.draw_caution(picture)
         if state["wrecked"]:
             mishap = _mishap(chassis, state["motion"]) or "Out of control."

@@ -21,7 +21,7 @@ from viewer.vehicles.model.sites import Site
 from viewer.vehicles.parking.goals import plan_in
 from viewer.vehicles.parking.levels import Bay
 from viewer.vehicles.parking.rules import SKIN
-from viewer.vehicles.planning.interface import Plan
+from viewer.vehicles.planning.planner import Plan
 from viewer.vehicles.planning.problem import MOST_TRAILERS
 
 QUESTION = "route"

@@ -12,7 +12,7 @@ from viewer.scenes.vehicles.navigator import Help
 from viewer.scenes.vehicles.park import Park
 from viewer.vehicles.model.rig import Rig
 from viewer.vehicles.parking.levels import Level
-from viewer.vehicles.planning.interface import Plan
+from viewer.vehicles.planning.planner import Plan
 
 _LOOK, _REST = 45, 60  # ticks before the rig sets off, and after it stops
 _MOST_TICKS = 216_000  # an hour

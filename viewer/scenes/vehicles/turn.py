@@ -26,9 +26,8 @@ from viewer.vehicles.model.outlines import outline_of
 from viewer.vehicles.model.rig import MOST_TRAILERS, Rig, configuration_of, poses_of
 from viewer.vehicles.swept_path.envelopes import envelope
 from viewer.vehicles.swept_path.following import follow
-from viewer.vehicles.swept_path.limits import radius_at_lock
 from viewer.vehicles.swept_path.reports import rows_of, title_of, warning_for
-from viewer.vehicles.swept_path.routes import Turn, turn_route
+from viewer.vehicles.swept_path.routes import Turn, radius_at_lock, turn_route
 from viewer.vehicles.swept_path.studies import Study
 from viewer.vehicles.swept_path.sweep import Sweep
 

@@ -16,8 +16,8 @@ from viewer.vehicles.dynamics.chassis import (
     unit_name,
     units_of,
 )
-from viewer.vehicles.dynamics.doubts import doubts_about
 from viewer.vehicles.dynamics.modes import FASTEST, Onset, damping_at, onset_of
+from viewer.vehicles.dynamics.warnings import warnings_about
 from viewer.vehicles.model.rig import Rig
 
 KM_H, MPH = 3.6, 3600 / 1609.344  # in a metre a second
@@ -39,7 +39,7 @@ class Report:
             ([] if has_mass else ["mass"]) + left_out(unit)
             for unit, has_mass in zip(units_of(rig), has_masses, strict=True)
         ]
-        return cls(name, chassis, onset_of(chassis), estimated, list(doubts_about(chassis)))
+        return cls(name, chassis, onset_of(chassis), estimated, list(warnings_about(chassis)))
 
     def rows(self) -> Iterator[tuple[str, str]]:
         """A table for people."""

@@ -8,10 +8,10 @@ from viewer.base.arrays import Array
 from viewer.base.errors import InputError, quoted
 from viewer.base.lazy_shapely import shapely
 from viewer.vehicles.formats.features import Drawing, Feature, tally
-from viewer.vehicles.formats.gears import gear_of
+from viewer.vehicles.formats.path_files import gear_of
 from viewer.vehicles.model.sites import one_line
+from viewer.vehicles.swept_path.denoising import STILL
 from viewer.vehicles.swept_path.paths import GivenPath
-from viewer.vehicles.swept_path.steadying import STILL
 
 _MOST_PIECES = 20_000
 _GEAR_ADVICE = "give it as a CSV file with a direction column, or as GeoJSON with that property"

@@ -1,6 +1,7 @@
 """Vehicle files, and the built-in rigs, which are vehicle files too."""
 
 import math
+import os
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Annotated, Self
@@ -212,3 +213,8 @@ def _dolly(hitch: float, semitrailer: Trailer) -> Trailer:
         mass=semitrailer.mass / 10,
         look="dolly",
     )
+
+
+def load_rig(source: str | os.PathLike[str]) -> Rig:
+    """The built-in rig of that name, such as "caravan" or "WB-62", or the one in a vehicle file."""
+    return VEHICLES.open(source).value

@@ -13,7 +13,7 @@ from viewer.vehicles.model.rig import Pose, Rig, links_of
 from viewer.vehicles.model.sites import Site
 from viewer.vehicles.parking.levels import Bay, Mark
 from viewer.vehicles.parking.rules import SKIN, gap_at
-from viewer.vehicles.planning.interface import OUT_OF_EFFORT, Plan, find_plan, no_plan
+from viewer.vehicles.planning.planner import OUT_OF_EFFORT, Plan, find_plan, no_plan
 from viewer.vehicles.planning.problem import TOLERANCE
 
 OnProgress = Callable[[float], object]

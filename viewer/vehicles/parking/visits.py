@@ -12,9 +12,9 @@ from viewer.vehicles.model.rig import Rig
 from viewer.vehicles.model.sites import Source, one_line
 from viewer.vehicles.parking.directions import counted, step_in_words, wheel_in_words
 from viewer.vehicles.parking.levels import Level
-from viewer.vehicles.planning.interface import Plan
-from viewer.vehicles.swept_path.manoeuvres import sweep_moves
+from viewer.vehicles.planning.planner import Plan
 from viewer.vehicles.swept_path.studies import Study
+from viewer.vehicles.swept_path.sweep import sweep_moves
 
 
 @dataclass(frozen=True, eq=False)

@@ -25,20 +25,20 @@ _PRECISION = 1e-3  # rig widths to which the least gap is measured
 _MOST_HALVINGS = 14
 
 
-class Verdict(NamedTuple):
+class Checked(NamedTuple):
     fault: str  # empty for a sound plan
     clearance: float = 0.0  # never more than the true least gap
 
 
-def check(task: Task, moves: Array, poses: list[Pose]) -> Verdict:
+def check(task: Task, moves: Array, poses: list[Pose]) -> Checked:
     """Judge (steer, distance) moves, each made from its own pose."""
     rig = task.rig
     if not (np.abs(moves[:, 0]) <= rig.max_steer).all():
-        return Verdict("It steers past the lock.")
+        return Checked("It steers past the lock.")
     if not _is_near(poses[0], poses_of(rig, task.ends[0]), 1e-9, 1e-9):
-        return Verdict("It does not leave from the start.")
+        return Checked("It does not leave from the start.")
     if not has_arrived(task, poses[-1]):
-        return Verdict("It misses the goal.")
+        return Checked("It misses the goal.")
     longest = _TURN / _fastest_turn(rig)
     rows = []
     for (steer, distance), pose, following in zip(
@@ -47,7 +47,7 @@ def check(task: Task, moves: Array, poses: list[Pose]) -> Verdict:
         count = max(math.ceil(abs(distance) / longest), 1)
         along = rig.advance(pose, steer, [0.0] + [distance / count] * count)
         if not _is_near(along[-1], following, _JOINT, _JOINT):
-            return Verdict("A move does not end at the next pose.")
+            return Checked("A move does not end at the next pose.")
         move = np.tile((math.tan(steer) / rig.wheelbase, distance / count), (count + 1, 1))
         starts = along.axles[:, 0], along.headings[:, 0], along.hitch_angles
         rows.append(np.column_stack([*starts, move])[:-1])
@@ -58,7 +58,7 @@ def check(task: Task, moves: Array, poses: list[Pose]) -> Verdict:
     bulges = np.abs(middle - (start + end) / 2)
     peaks += 1.5 * bulges * (np.abs(end - start) < 6 * bulges)  # it may turn back on the way
     if (peaks > hitch_limits_of(rig) + 1e-9).any():
-        return Verdict("It bends a hitch past its limit.")
+        return Checked("It bends a hitch past its limit.")
     return _measure(rig, stretches, task.ground, task.clearance)
 
 
@@ -91,7 +91,7 @@ def _thirds(rig: Rig, stretches: Array) -> Array:
     return ends_of(parts, links_of(rig), EXACT)
 
 
-def _measure(rig: Rig, stretches: Array, ground: Ground, clearance: float) -> Verdict:
+def _measure(rig: Rig, stretches: Array, ground: Ground, clearance: float) -> Checked:
     footprint = ground.footprint(rig)
     is_wheels = footprint.is_wheels
     seen = proved = math.inf  # the least gap at any pose, and in the stretches that are settled
@@ -105,12 +105,12 @@ def _measure(rig: Rig, stretches: Array, ground: Ground, clearance: float) -> Ve
         gaps, nearest = ground.gaps(shapely.polygons([*start[worst], *end[worst]]), is_wheels)
         seen = min(seen, gaps.min())
         if seen <= clearance:
-            return Verdict(f"It comes too near {ground.site[nearest.flat[gaps.argmin()]].name}.")
+            return Checked(f"It comes too near {ground.site[nearest.flat[gaps.argmin()]].name}.")
         is_open = ~((floors > clearance) & (floors >= seen - _PRECISION * rig.width))
         proved = min(proved, floors[~is_open].min(initial=math.inf))
         if not is_open.any():
-            return Verdict("", float(proved))
+            return Checked("", float(proved))
         halves = np.array([stretches[is_open]] * 2)
         halves[..., :-2], halves[..., -1] = configurations[:2, is_open], halves[..., -1] / 2
         stretches = halves.reshape(-1, stretches.shape[1])
-    return Verdict("It cannot be shown to keep clear.")
+    return Checked("It cannot be shown to keep clear.")

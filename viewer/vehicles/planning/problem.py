@@ -23,7 +23,6 @@ from viewer.vehicles.planning.contacts import (
     circles_round,
     parts_from,
 )
-from viewer.vehicles.planning.detours import Detours, detours_for
 from viewer.vehicles.planning.ground import Ground
 
 MOST_TRAILERS = 3
@@ -66,7 +65,8 @@ class Task(NamedTuple):
     tolerance: tuple[float, float]
 
 
-def problem_of(task: Task) -> tuple[Problem, Detours]:
+def problem_of(task: Task) -> tuple[Problem, Array, Array]:
+    """With the (n, 2) complex edges of the obstacles, and the corners of the region to search."""
     rig, ends, ground, clearance, tolerance = task
     spare = float(ground.gaps_of(rig, poses_of(rig, ends))[0].min()) - clearance
     outline, lock, tightest = outline_of(rig), lock_of(rig), tightest_curvature(rig, 0.9)
@@ -100,7 +100,7 @@ def problem_of(task: Task) -> tuple[Problem, Detours]:
         reversal=radius + 0.6 * outline.length,
         steering=0.25 * radius,
     )
-    return problem, detours_for(edges, region, ends, rig.width + 2 * clearance)
+    return problem, edges, region
 
 
 class Route(NamedTuple):

@@ -1,7 +1,7 @@
 """Every obstacle that a sweep hits or comes too near: where, with which unit, and by how much."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +10,6 @@ from viewer.base.arrays import Array
 from viewer.base.lazy_shapely import shapely
 from viewer.vehicles.model.sites import Gap, Site
 from viewer.vehicles.swept_path.envelopes import PRECISION, Chain
-from viewer.vehicles.swept_path.fragments import fragments_of
 
 _DEPTH_STEP, _MOST_PROBES = 0.02, 100_000  # metres between the points at which depth is measured
 
@@ -161,3 +160,37 @@ def _depths(ground: "shapely.Geometry", overlaps: Array) -> Array:
     depths = np.zeros(len(overlaps))
     np.maximum.at(depths, owners[probe] % len(overlaps), distances)
     return depths
+
+
+_LARGE, _SMALL = 200, 40  # points: what is worth cutting, and what it is cut down to
+_MOST_HALVINGS = 12
+
+
+def fragments_of(site: Site) -> tuple[Site, Array]:
+    """Obstacles cut small, and the index of the obstacle that each fragment is part of.
+
+    A kerb that runs beside the whole route is near every hull, and each test would visit all of it.
+    """
+    is_large = shapely.get_num_coordinates(site.shapes) > _LARGE
+    if not is_large.any():
+        return site, np.arange(len(site))
+    shapes, owners = site.shapes[is_large], np.flatnonzero(is_large)
+    for _ in range(_MOST_HALVINGS):
+        if not (cut := shapely.get_num_coordinates(shapes) > _SMALL).any():
+            break
+        shapes = np.r_[shapes[~cut], _halves(shapes[cut])]
+        owners = np.r_[owners[~cut], owners[cut], owners[cut]]
+    shapes, owners = (each[~shapely.is_empty(shapes)] for each in (shapes, owners))
+    parts = (replace(site[owner], shape=shape) for owner, shape in zip(owners, shapes, strict=True))
+    return Site((*site.only(~is_large), *parts)), np.r_[np.flatnonzero(~is_large), owners]
+
+
+def _halves(shapes: Array) -> Array:
+    """Of each, across its longer side: all the first halves, and then all the second."""
+    bounds = shapely.bounds(shapes)
+    low, high = bounds[:, :2] - 1, bounds[:, 2:] + 1
+    is_longer = np.eye(2, dtype=bool)[(high - low).argmax(axis=1)]
+    middle = (low + high) / 2
+    first = shapely.box(*low.T, *np.where(is_longer, middle, high).T)
+    second = shapely.box(*np.where(is_longer, middle, low).T, *high.T)
+    return np.r_[shapely.intersection(shapes, first), shapely.intersection(shapes, second)]

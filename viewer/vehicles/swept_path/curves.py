@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from viewer.base.arrays import Array
-from viewer.vehicles.swept_path.fairing import bends_of
+from viewer.vehicles.swept_path.denoising import bends_of
 
 CORNER = math.radians(45)  # a turn of more than this at one point samples no curve
 

@@ -9,8 +9,14 @@ from viewer.base.arrays import Array
 from viewer.base.kernels import kernel
 from viewer.vehicles.model.kinematics import EXACT, HEADING, HITCHES, roll
 from viewer.vehicles.model.rig import Rig, hitch_limits_of, links_of, lock_of, poses_of
-from viewer.vehicles.swept_path.limits import radius_at_lock, tightest_advice
-from viewer.vehicles.swept_path.routes import Route, Turn, turn_route, wrapped
+from viewer.vehicles.swept_path.routes import (
+    Route,
+    Turn,
+    radius_at_lock,
+    tightest_advice,
+    turn_route,
+    wrapped,
+)
 from viewer.vehicles.swept_path.sweep import Sweep
 
 # A path's points are never exact, so the wheel's angle is averaged over this share of the

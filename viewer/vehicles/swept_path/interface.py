@@ -16,11 +16,10 @@ from viewer.vehicles.model.rig import Pose, Rig
 from viewer.vehicles.model.sites import site_of
 from viewer.vehicles.swept_path.conflicts import Conflict
 from viewer.vehicles.swept_path.following import follow as follow_route
-from viewer.vehicles.swept_path.manoeuvres import sweep_moves
 from viewer.vehicles.swept_path.paths import GivenPath, path_route
 from viewer.vehicles.swept_path.routes import Axle
 from viewer.vehicles.swept_path.studies import LARGEST_MARGIN, doubt_about_unit, study_of
-from viewer.vehicles.swept_path.sweep import Sweep
+from viewer.vehicles.swept_path.sweep import Sweep, sweep_moves
 
 _FARTHEST = 1e11  # metres from the origin, where a float still tells a tenth of a millimetre
 

@@ -13,10 +13,21 @@ from viewer.vehicles.model.coordinates import Coordinates
 from viewer.vehicles.model.outlines import outline_of
 from viewer.vehicles.model.rig import Rig
 from viewer.vehicles.swept_path.curves import CORNER, Curve, curve_through
-from viewer.vehicles.swept_path.fairing import bends_of
-from viewer.vehicles.swept_path.limits import tightest_advice, tightest_radius
-from viewer.vehicles.swept_path.routes import Axle, Route, spacing_for, wrapped
-from viewer.vehicles.swept_path.steadying import Steadied, first_direction, steadied, still_for
+from viewer.vehicles.swept_path.denoising import (
+    Denoised,
+    bends_of,
+    denoised,
+    first_direction,
+    still_for,
+)
+from viewer.vehicles.swept_path.routes import (
+    Axle,
+    Route,
+    spacing_for,
+    tightest_advice,
+    tightest_radius,
+    wrapped,
+)
 
 _DOUBLES_BACK = math.radians(135)
 _MOST_PIVOT = math.radians(10)  # between the legs of a rear axle's path, whose ends are estimates
@@ -47,7 +58,7 @@ class GivenPath:
 @dataclass(frozen=True, eq=False)
 class _Leg:
     gear: int
-    path: Steadied  # whose rows count from the start of the whole path
+    path: Denoised  # whose rows count from the start of the whole path
 
 
 def path_route(rig: Rig, given: GivenPath, axle: Axle = "front") -> Route:
@@ -105,7 +116,7 @@ def _legs(points: Array, gears: Array | None, wheelbase: float) -> Iterator[_Leg
         if np.abs(points[first : last + 1] - points[first]).max() > 2 * still
     ]
     runs = [list(group) for _, group in itertools.groupby(moving, lambda span: span[0])]
-    paths = steadied([points[run[0][1] : run[-1][2] + 1] for run in runs], wheelbase)
+    paths = denoised([points[run[0][1] : run[-1][2] + 1] for run in runs], wheelbase)
     for ((gear, first, _), *_), path in zip(runs, paths, strict=True):
         yield _Leg(int(gear), path._replace(rows=path.rows + first))
 
@@ -173,7 +184,7 @@ def _pivot_flaw(route: Route, sample: int, row: str) -> str:
     )
 
 
-def _sharp_flaw(rig: Rig, route: Route, given: GivenPath, path: Steadied, at: int) -> str:
+def _sharp_flaw(rig: Rig, route: Route, given: GivenPath, path: Denoised, at: int) -> str:
     """What is most likely to have put a sharp turn at the point `at`."""
     low = max(at - 3, 0)
     near, here, place = path.points[low : at + 5], at - low, route.describe(-1)

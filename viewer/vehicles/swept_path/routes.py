@@ -9,9 +9,10 @@ import numpy as np
 
 from viewer.base.arrays import Array
 from viewer.base.errors import InputError
+from viewer.vehicles.control.reversing import tightest_curvature
 from viewer.vehicles.model.coordinates import Coordinates
 from viewer.vehicles.model.outlines import outline_of
-from viewer.vehicles.model.rig import Rig, links_of
+from viewer.vehicles.model.rig import Rig, links_of, lock_of
 
 Axle = Literal["front", "rear"]  # of the towing unit
 
@@ -106,3 +107,19 @@ def spacing_for(rig: Rig, length: float) -> float:
 def wrapped(angles: Array) -> Array:
     """The same angles, from −π to π."""
     return (angles + math.pi) % math.tau - math.pi
+
+
+def radius_at_lock(rig: Rig) -> float:
+    """Of the front axle's circle. A trailer may fold before it has been all the way round."""
+    return rig.wheelbase / math.sin(rig.max_steer)
+
+
+def tightest_radius(rig: Rig, axle: Axle) -> float:
+    """Of the smallest circle that the axle can keep to for good."""
+    return math.hypot(1 / tightest_curvature(rig, 1.0), rig.wheelbase * (axle == "front"))
+
+
+def tightest_advice(rig: Rig, axle: Axle) -> str:
+    is_for_a_hitch = tightest_curvature(rig, 1.0) < 0.9999 * lock_of(rig)
+    reason = ", where a hitch reaches its limit" if is_for_a_hitch else ""
+    return f"the tightest that it can hold is {tightest_radius(rig, axle):.2f} m{reason}"

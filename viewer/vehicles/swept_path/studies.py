@@ -21,11 +21,11 @@ from viewer.vehicles.swept_path.envelopes import (
     axle_chains,
     body_chains,
     ground_of,
+    swept_width,
     tyre_chains,
 )
 from viewer.vehicles.swept_path.routes import Route
 from viewer.vehicles.swept_path.sweep import Sweep
-from viewer.vehicles.swept_path.widths import swept_width
 
 LARGEST_MARGIN = 100  # metres
 _FAR, _TOO_FAR = 100, 1000  # metres from a route to its site, for a note and for a refusal

@@ -1,14 +1,18 @@
 """A rig taken along a route: where every unit is, at each of the route's points."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from viewer.base.arrays import Array
+from viewer.base.errors import InputError
+from viewer.vehicles.model.coordinates import Coordinates
+from viewer.vehicles.model.kinematics import EXACT, HEADING, roll
 from viewer.vehicles.model.outlines import axle_ends, outline_of, to_world
-from viewer.vehicles.model.rig import Pose, Rig
-from viewer.vehicles.swept_path.routes import Route
+from viewer.vehicles.model.rig import Pose, Rig, configuration_of, links_of, poses_of
+from viewer.vehicles.swept_path.routes import Route, spacing_for
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,3 +62,53 @@ class Sweep:
         axles = np.concatenate([front, pose.axles], axis=1)
         headings = np.concatenate([pose.headings[:, :1], pose.headings], axis=1)
         return axle_ends(axles, headings, np.r_[self.rig.width, outline_of(self.rig).widths])
+
+
+def sweep_moves(
+    rig: Rig, poses: Sequence[Pose], moves: Array, coordinates: Coordinates | None = None
+) -> Sweep:
+    """A plan: (k, 2) steering and distance. Each move is rolled from its own pose."""
+    spacing = spacing_for(rig, np.abs(moves[:, 1]).sum())
+    rows, steers = [configuration_of(poses[0])], [moves[0, 0] if len(moves) else 0.0]
+    for index, (steer, distance) in enumerate(moves.tolist()):
+        configuration, steps = configuration_of(poses[index]), math.ceil(abs(distance) / spacing)
+        stride = distance / max(steps, 1)
+        turn = stride * math.tan(steer) / rig.wheelbase
+        for _ in range(steps):
+            roll(configuration, stride, turn, links_of(rig), EXACT)
+            rows.append(configuration.copy())
+        steers += [steer] * steps
+        if math.dist(configuration[:HEADING], poses[index + 1].axles[0]) > 0.02:
+            raise InputError("This plan's moves do not lead through its poses. Give its own rig.")
+    return sweep_poses(rig, np.array(rows), np.array(steers), "plan", coordinates)
+
+
+def sweep_poses(
+    rig: Rig,
+    configurations: Array,
+    steers: Array,
+    noun: str,
+    coordinates: Coordinates | None = None,
+    notes: tuple[str, ...] = (),
+) -> Sweep:
+    """Close configurations, each with the steering that led to it."""
+    configurations = configurations.copy()
+    configurations[:, HEADING:] = np.unwrap(configurations[:, HEADING:], axis=0)
+    strides = np.diff(configurations[:, :HEADING] @ (1, 1j))
+    ahead = (strides * np.exp(-1j * configurations[1:, HEADING])).real
+    moved = np.flatnonzero(np.abs(ahead) > 1e-9) + 1
+    gears = np.sign(ahead[moved - 1])
+    # A leg begins with the pose that the one before it ended on.
+    starts = np.flatnonzero(np.diff(gears, prepend=0))
+    rows = np.insert(moved, starts, moved[starts] - 1) if moved.size else np.zeros(1, dtype=int)
+    steering = np.insert(moved, starts, moved[starts]) if moved.size else rows
+    gears = np.insert(gears, starts, gears[starts]) if moved.size else np.ones(1)
+    points = configurations[rows, :HEADING]
+    stations = np.r_[0.0, np.cumsum(np.hypot(*np.diff(points, axis=0).T))]
+    spacing_for(rig, stations[-1])  # which refuses one that is too long
+    directions = configurations[rows, HEADING] + math.pi * (gears < 0)
+    route = Route(
+        points, directions, stations, gears, "rear", None, noun, coordinates or Coordinates(),
+        notes=notes,
+    )  # fmt: skip
+    return Sweep(rig, route, poses_of(rig, configurations[rows]), steers[steering])

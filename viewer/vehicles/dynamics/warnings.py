@@ -18,7 +18,7 @@ _USUAL_SPREAD = (0.06, 0.7)  # radius of gyration over the body's diagonal; a sl
 _HEAVIEST_DRAWBAR = 0.5  # of a trailer's weight
 
 
-def doubts_about(chassis: Chassis) -> Iterator[str]:
+def warnings_about(chassis: Chassis) -> Iterator[str]:
     """A sentence or two for each."""
     for axle, ratio in enumerate(chassis.stiffnesses / chassis.axle_loads):
         if not _USUAL_TYRES[0] < ratio < _USUAL_TYRES[1]:

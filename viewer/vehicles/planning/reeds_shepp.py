@@ -15,7 +15,7 @@ _NOTHING = 1e-9  # radii: a move that is shorter than this is left out
 
 
 @kernel
-def find_shortcut(
+def reeds_shepp(
     start: Array,
     end: Array,
     curvature: float,

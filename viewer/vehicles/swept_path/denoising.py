@@ -10,7 +10,6 @@ import numpy as np
 
 from viewer.base.arrays import Array
 from viewer.base.kernels import kernel
-from viewer.vehicles.swept_path.fairing import bends_of, faired
 
 STILL = 0.05  # metres: wandering no further than this from one spot is standing still
 
@@ -22,7 +21,7 @@ _FEWEST_FOR_NOISE = 6  # bends, below which jitter cannot be told from shape
 _BEGINNINGS = ((0, 2, 6), (2, 8, 4), (3, 4, 6))
 
 
-class Steadied(NamedTuple):
+class Denoised(NamedTuple):
     points: Array
     rows: Array  # the index of the first given point that each stands for
     noise: float  # the standard deviation of the jitter that they had, in metres
@@ -33,7 +32,7 @@ def still_for(wheelbase: float) -> float:
     return min(STILL, wheelbase / 30)
 
 
-def steadied(legs: list[Array], wheelbase: float) -> list[Steadied]:
+def denoised(legs: list[Array], wheelbase: float) -> list[Denoised]:
     """Each leg is driven in one gear. They share a jitter, which a short one could not show."""
     still = still_for(wheelbase)
     moving = []
@@ -42,10 +41,10 @@ def steadied(legs: list[Array], wheelbase: float) -> list[Steadied]:
         is_kept = ~(_creeps(points, wheelbase) | _creeps(points[::-1], wheelbase)[::-1])
         moving.append((points[is_kept], rows[is_kept]))
     noise = min(_noise_of([points for points, _ in moving], wheelbase), still)
-    return [Steadied(faired(points, noise, wheelbase), rows, noise) for points, rows in moving]
+    return [Denoised(faired(points, noise, wheelbase), rows, noise) for points, rows in moving]
 
 
-def first_direction(path: Steadied, reach: float) -> float | None:
+def first_direction(path: Denoised, reach: float) -> float | None:
     """The way that a path sets off, if its first `reach` metres tell that better than one chord.
 
     A rig starts straight, so an error here is multiplied by its whole length. Each kind of
@@ -137,3 +136,77 @@ def _mark_departures(points: Array, radius: float, is_first: Array) -> None:
     for row in range(len(points)):
         if abs(points[row] - anchor) > radius:
             anchor, is_first[row] = points[row], True
+
+
+_CLEAN = 1e-6  # wheelbases of jitter, which is not worth removing
+_ROUNDS = 16
+_PRICE = 2.0  # of one change of curvature, in variances of the jitter
+_FIRST_BLUR, _LAST_BLUR = 0.07, 0.7  # wheelbases, over which a gradual change is evened out
+
+
+def bends_of(points: Array) -> tuple[Array, Array]:
+    """At each point but the ends: the path's turn, and the curvature of a circle through three."""
+    chords = np.diff(points)
+    turns = np.angle(chords[1:] * chords[:-1].conj())
+    return turns, 2 * np.sin(turns) / np.maximum(np.abs(points[2:] - points[:-2]), 1e-12)
+
+
+def faired(given: Array, noise: float, wheelbase: float) -> Array:
+    """The straights and arcs that points were taken from, with jitter of deviation `noise`.
+
+    Each point is moved sideways, by least squares, so that the curvature changes as little as it
+    can. Every round forgives a change that the last one could not remove, which leaves a few sharp
+    ones. A blur of fixed width would bend the path just where the wheel goes from lock to lock.
+    """
+    if noise < _CLEAN * wheelbase or len(given) < 4:
+        return given
+    points, trust = given.copy(), np.ones(len(given))
+    trust[[0, -1]] = 0.5  # the others may each be the mean of several
+    # Close to an end, a change could be made just to suit one point, and would swing the rig.
+    along = np.cumsum(np.abs(np.diff(given)))
+    from_end = np.maximum(np.minimum(along[1:-1], along[-1] - along[:-2]), wheelbase / 100)
+    prices = _PRICE * (1 + (wheelbase / 2 / from_end) ** 2)
+    for round_ in range(_ROUNDS):
+        steps = np.maximum(np.abs(np.diff(points)), wheelbase / 1000)
+        changes = np.diff(bends_of(points)[1])
+        # How each of those answers a sideways move of the four points that it is made from.
+        before, after = 1 / steps[:-1], 1 / steps[1:]
+        bending = np.stack([before, -before - after, after], axis=1)
+        bending *= 2 / (steps[:-1] + steps[1:])[:, np.newaxis]
+        slopes = np.pad(bending[1:], ((0, 0), (1, 0))) - np.pad(bending[:-1], ((0, 0), (0, 1)))
+        blur = wheelbase * (_LAST_BLUR if round_ > 1 else _FIRST_BLUR)
+        variances = (noise * steps[1:-1] / blur**3) ** 2 + (round_ > 1) * changes**2 / prices
+        residuals = (
+            np.column_stack([slopes, -changes]) * (noise / np.sqrt(variances))[:, np.newaxis]
+        )
+        left = 1j * np.exp(1j * np.angle(np.gradient(points)))
+        moves = trust * ((given - points) / left).real
+        _least_squares(residuals, moves, np.outer(trust, (1, 0, 0, 0)))
+        points += left * np.clip(moves, -10 * noise, 10 * noise)
+    # What lies further off than jitter could put it is the path's shape, such as a corner.
+    shifts = points - given
+    return given + shifts * np.minimum(1, 10 * noise / np.maximum(np.abs(shifts), 1e-12))
+
+
+@kernel
+def _least_squares(residuals: Array, values: Array, band: Array) -> None:
+    """Change `values` as little as will meet `residuals`, by Givens rotations.
+
+    Residual i is four factors for the values from i on, and what they should come to. Each row of
+    `band` starts at the diagonal, where it holds a weight that its value is already multiplied by.
+    """
+    for first, residual in enumerate(residuals):
+        for place in range(4):
+            row = first + place
+            length = math.hypot(band[row, 0], residual[place])
+            cosine, sine = band[row, 0] / length, residual[place] / length
+            for column in range(4 - place):
+                own, new = band[row, column], residual[place + column]
+                band[row, column] = cosine * own + sine * new
+                residual[place + column] = cosine * new - sine * own
+            own, new = values[row], residual[4]
+            values[row], residual[4] = cosine * own + sine * new, cosine * new - sine * own
+    for row in range(len(values) - 1, -1, -1):
+        for column in range(1, min(4, len(values) - row)):
+            values[row] -= band[row, column] * values[row + column]
+        values[row] /= band[row, 0]

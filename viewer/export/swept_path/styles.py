@@ -1,0 +1,32 @@
+"""How each thing is drawn on a sheet, so that the plan, the plot and the key agree."""
+
+from typing import NamedTuple
+
+from viewer.draw import palette
+from viewer.draw.palette import BLUE_INK, INK, RED_INK, Colour, from_hex
+from viewer.export.swept_path.paper import GREY, tint
+
+
+class Style(NamedTuple):
+    meaning: str
+    colour: Colour
+    width: float  # millimetres
+    dashes: tuple[float, ...] = ()
+    fill: Colour | None = None
+
+
+_AMBER, _VIOLET = from_hex("#d98a12"), from_hex("#7a4fd0")
+
+FORWARD = Style("Swept going forward", _AMBER, 0.3, fill=(*palette.VEHICLES[:3], 0.26))
+REVERSE = Style("Swept in reverse", _VIOLET, 0.25, (1.4, 0.8), (*_VIOLET[:3], 0.15))
+ROUTE = Style("Route", INK, 0.22, (3.0, 0.7, 0.5, 0.7))
+ROUTE_BACK = Style("Route in reverse", _VIOLET, 0.35, (1.4, 0.8))
+FRONT_WHEELS = Style("Front wheels", GREY, 0.13)
+WHEELS = Style("Other wheels", tint(BLUE_INK, 0.8), 0.13)
+WALL = Style("Obstacle", tint(INK, 0.7), 0.22, fill=tint(INK, 0.13))
+KERB = Style("Kerb", from_hex("#2f8f6b"), 0.25, fill=tint(from_hex("#2f8f6b"), 0.1))
+HIT = Style("Hit", RED_INK, 0.5, fill=(*RED_INK[:3], 0.55))
+MARGIN = Style("Margin", _AMBER, 0.15, (0.4, 0.6))
+NEAR = from_hex("#b86e00")  # a conflict that is no hit
+HITCHES = (BLUE_INK, KERB.colour, _AMBER, from_hex("#c2459a"), GREY)
+MOST_BADGES = 60  # conflicts that are numbered

@@ -8,8 +8,8 @@ import viewer
 from tests.platforms.sampler import Sampler
 from viewer.base.errors import MachineError
 from viewer.gl.driver import Timer, frames_in_flight
+from viewer.gl.passes.shapes import ShapePass
 from viewer.gl.programs import refill
-from viewer.gl.shapes import ShapePass
 from viewer.gl.surface import off_screen
 
 TERABYTE = np.broadcast_to(np.uint8(0), 2**40)

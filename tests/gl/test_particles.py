@@ -11,8 +11,8 @@ import viewer
 from tests.support.scenes import drawing
 from viewer.draw.viewpoint import Viewpoint
 from viewer.export.stills import draw_scene, frame_of
-from viewer.gl.particles.choice import plan_for
-from viewer.gl.particles.costs import Costs
+from viewer.gl.costs import Costs
+from viewer.gl.passes.particles import plan_for
 from viewer.gl.surface import off_screen
 from viewer.runtime.simulation import Simulation
 
@@ -241,7 +241,7 @@ def test_haze_neither_copies_nor_changes_the_users_arrays(order):
     ],
 )
 def test_auto_chooses_by_cost_and_by_size_on_screen(count, zoom, software, method, monkeypatch):
-    monkeypatch.setattr("viewer.gl.particles.costs.thread_count", lambda: 8)
+    monkeypatch.setattr("viewer.gl.costs.thread_count", lambda: 8)
     points = ball(count)[:, :2] if count < 10**6 else np.broadcast_to(ball(1), (count, 3))
     with off_screen(SIZE) as surface:
         frame = frame_of(

@@ -4,7 +4,7 @@ from tests.support.scenes import Counter
 from viewer.base.errors import MachineError
 from viewer.gl.surface import off_screen
 from viewer.window.capture import Capture
-from viewer.window.drawing.painter import Painter
+from viewer.window.painter import Painter
 from viewer.window.workspace.workspace import Workspace
 
 

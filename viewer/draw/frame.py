@@ -9,10 +9,10 @@ import numpy as np
 
 from viewer.draw import readouts
 from viewer.draw.camera import Camera
-from viewer.draw.faintness import piles_up_faintly
 from viewer.draw.layers import SHAPE, Label, Layer, Particles, Shapes
 from viewer.draw.palette import Colour
 from viewer.draw.picture import Picture, contents_of
+from viewer.draw.precision import piles_up_faintly
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,12 +10,12 @@ import moderngl
 from viewer.draw.camera import Camera, Viewport
 from viewer.draw.frame import Frame
 from viewer.draw.layers import Chains, Layer, Photo, Shapes, Triangles
-from viewer.gl.context import is_software
+from viewer.gl.costs import Costs
+from viewer.gl.device import is_software
 from viewer.gl.driver import check_errors
-from viewer.gl.particles.costs import Costs
+from viewer.gl.passes.shapes import ChainPass, PhotoPass, ShapePass, TrianglePass
+from viewer.gl.passes.text import TextPass
 from viewer.gl.programs import Programs, set_uniforms
-from viewer.gl.shapes import ChainPass, PhotoPass, ShapePass, TrianglePass
-from viewer.gl.text import TextPass
 
 
 class Pass(Protocol):
@@ -78,7 +78,7 @@ class Renderer:
     def _new_pass(self, layer: Layer) -> Pass:
         if type(layer) in _PASSES:
             return _PASSES[type(layer)](self.programs)
-        from viewer.gl.particles.choice import ParticlePass  # which imports Numba
+        from viewer.gl.passes.particles import ParticlePass  # which imports Numba
 
         return ParticlePass(self.programs, self.costs)
 

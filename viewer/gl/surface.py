@@ -14,7 +14,7 @@ from viewer.base.arrays import Array
 from viewer.base.errors import InputError, MachineError, quoted
 from viewer.base.memory import require_memory
 from viewer.base.values import parse_count
-from viewer.gl.context import HiddenContext, claim_opengl
+from viewer.gl.device import HiddenContext, claim_opengl
 from viewer.gl.driver import check_errors, errors_checked
 from viewer.gl.renderer import Renderer
 

@@ -10,9 +10,9 @@ from viewer.base.kernels import is_compiling
 from viewer.gl.surface import Surface
 from viewer.window import endings
 from viewer.window.capture import Capture
-from viewer.window.drawing.painter import Painter
 from viewer.window.events import Router
 from viewer.window.glfw_window import GlfwWindow
+from viewer.window.painter import Painter
 from viewer.window.ui.interface import Interface
 from viewer.window.warming import Warmer
 from viewer.window.workspace.workspace import Workspace

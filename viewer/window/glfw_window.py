@@ -16,7 +16,7 @@ from viewer.base.kernels import compile_listeners
 from viewer.draw import palette
 from viewer.draw.camera import Camera
 from viewer.draw.frame import freeze
-from viewer.gl.context import HiddenContext, adopt_current, claim_opengl, glfw_complaints, no_opengl
+from viewer.gl.device import HiddenContext, adopt_current, claim_opengl, glfw_complaints, no_opengl
 from viewer.gl.renderer import Renderer
 from viewer.gl.surface import Size, Surface, check_size
 from viewer.window import monitors

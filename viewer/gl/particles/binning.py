@@ -11,7 +11,8 @@ import numpy as np
 
 from viewer.base.arrays import Array
 from viewer.base.kernels import fused, inlined
-from viewer.gl.particles.blocks import (
+from viewer.gl.particles.intrinsics import add_four, halved
+from viewer.gl.particles.projection import (
     BLOCK,
     MASS,
     OPACITY,
@@ -26,7 +27,6 @@ from viewer.gl.particles.blocks import (
     new_block,
     project,
 )
-from viewer.gl.particles.intrinsics import add_four, halved
 
 LEVELS = 6  # sizes of cell
 COARSEST = 2 ** (LEVELS - 1)  # finest cells to a side of the coarsest; also the margin's width

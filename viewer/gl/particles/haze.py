@@ -13,15 +13,15 @@ from viewer.base.threads import part_count, run_in_parts
 from viewer.draw.camera import Camera
 from viewer.draw.clouds import Cloud, Look
 from viewer.gl.particles.binning import COARSEST, Grid, add_particles
-from viewer.gl.particles.blocks import BLOCK, source_of
-from viewer.gl.particles.developing import (
+from viewer.gl.particles.optics import shared_hue
+from viewer.gl.particles.projection import BLOCK, source_of
+from viewer.gl.particles.resolve import (
     Window,
     clear_wide_bands,
     gather_wide_bands,
     light_rows,
     lit_strips,
 )
-from viewer.gl.particles.optics import shared_hue
 from viewer.gl.particles.splatting import splat, take_nearest
 from viewer.gl.programs import Programs, refill, set_uniforms
 

@@ -8,7 +8,8 @@ import numpy as np
 
 from viewer.base.arrays import Array
 from viewer.base.kernels import fused
-from viewer.gl.particles.blocks import (
+from viewer.gl.particles.optics import SMALLEST_SOLID
+from viewer.gl.particles.projection import (
     BLOCK,
     FADE,
     SIZE,
@@ -23,8 +24,7 @@ from viewer.gl.particles.blocks import (
     project,
     unit,
 )
-from viewer.gl.particles.developing import packed
-from viewer.gl.particles.optics import SMALLEST_SOLID
+from viewer.gl.particles.resolve import packed
 
 f4 = np.float32
 

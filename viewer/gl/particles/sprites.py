@@ -11,10 +11,10 @@ import numpy as np
 from viewer.base.arrays import Array
 from viewer.draw.camera import Camera
 from viewer.draw.clouds import Cloud, Look
+from viewer.gl.costs import Costs
 from viewer.gl.particles.attributes import Attributes
-from viewer.gl.particles.costs import Costs
+from viewer.gl.particles.culling import CRYSTAL, DOT, HUGE, survey
 from viewer.gl.particles.optics import LENS_ROWS, lens_for, shared_hue
-from viewer.gl.particles.survey import CRYSTAL, DOT, HUGE, survey
 from viewer.gl.programs import Programs, ramp_uniforms, set_uniforms
 
 _LARGEST_POINT = 128  # pixels; larger particles are quads

@@ -11,7 +11,7 @@ from viewer.draw.colours import one_colour
 from viewer.draw.picture import Picture
 from viewer.draw.readouts import MARGIN, draw_corner_shade, draw_message
 from viewer.scene.declared import count_declaration, hints_of, rate_of
-from viewer.window.drawing.painter import HEADROOM
+from viewer.window.painter import HEADROOM
 from viewer.window.workspace.jobs import DRAWING, STEPPING
 from viewer.window.workspace.tile import Tile
 from viewer.window.workspace.workspace import Workspace

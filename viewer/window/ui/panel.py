@@ -7,7 +7,7 @@ from slimgui import imgui
 
 from viewer.base.typeface import FONT_FILE
 from viewer.draw import palette
-from viewer.gl.panel import PanelPass
+from viewer.gl.passes.panel import PanelPass
 from viewer.gl.surface import Surface
 from viewer.scene.declared import summary_of
 from viewer.scene.settings import declarations

@@ -9,7 +9,8 @@ from viewer.base.kernels import fused
 from viewer.base.threads import part_count, run_in_parts
 from viewer.draw.camera import Camera
 from viewer.draw.clouds import Cloud, Look
-from viewer.gl.particles.blocks import (
+from viewer.gl.particles.optics import SMALLEST_CRYSTAL
+from viewer.gl.particles.projection import (
     BLOCK,
     SIZE,
     VARIANCE,
@@ -22,7 +23,6 @@ from viewer.gl.particles.blocks import (
     project,
     source_of,
 )
-from viewer.gl.particles.optics import SMALLEST_CRYSTAL
 
 BANDS = 20  # of variance, each twice the last
 # Square pixels at which each band begins.

@@ -11,10 +11,10 @@ from typing import NamedTuple
 from viewer.base.kernels import StillCompilingError, hurried
 from viewer.draw import palette
 from viewer.draw.camera import Viewport
+from viewer.gl.budget import Fitted, Governor
 from viewer.gl.driver import Timer
 from viewer.gl.renderer import Renderer
 from viewer.gl.surface import Surface
-from viewer.window.drawing.governor import Fitted, Governor
 from viewer.window.workspace.jobs import DRAWING
 from viewer.window.workspace.tile import Tile
 from viewer.window.workspace.tiling import split

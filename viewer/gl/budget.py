@@ -9,9 +9,9 @@ import numpy as np
 
 from viewer.base.arrays import Array
 from viewer.draw.frame import Frame
-from viewer.gl.particles.costs import Costs
-from viewer.window.drawing.thinning import one_in, thinned
-from viewer.window.drawing.weighing import overhead_of, weigh, weigh_labels
+from viewer.draw.sampling import one_in, thinned
+from viewer.gl.costs import Costs
+from viewer.gl.estimates import overhead_of, weigh, weigh_labels
 
 LONGEST_FRAME = 0.15  # seconds of drawing; an estimate may be ten times too low before keys suffer
 

@@ -9,11 +9,11 @@ import numpy as np
 from viewer.base.arrays import Array
 from viewer.draw.camera import Camera
 from viewer.draw.layers import Particles
-from viewer.gl.particles.costs import Costs
+from viewer.gl.costs import Costs
+from viewer.gl.particles.culling import BAND_STARTS, estimate
 from viewer.gl.particles.haze import Exemption, Haze, cell_for
 from viewer.gl.particles.optics import is_mostly_blur
 from viewer.gl.particles.sprites import Sprites, blend_for
-from viewer.gl.particles.survey import BAND_STARTS, estimate
 from viewer.gl.programs import Programs
 
 _QUICK_ENOUGH = 0.014  # seconds; sprites are sharper, so `auto` keeps them while they take less

@@ -8,7 +8,7 @@ import numpy as np
 from viewer.base.arrays import Array
 from viewer.draw.camera import Camera
 from viewer.draw.layers import Chains, Label, Layer, Particles, Photo, Point, Shapes, Triangles
-from viewer.gl.particles.costs import Costs
+from viewer.gl.costs import Costs
 
 _LABEL = 1e-4  # seconds to set and draw a line of text, besides its pixels
 _CALL = 5e-6  # seconds for a draw call
@@ -47,7 +47,7 @@ def _rates(costs: Costs) -> tuple[float, float]:
 
 def weigh(layer: Layer, camera: Camera, costs: Costs) -> Weight:
     if isinstance(layer, Particles):
-        from viewer.gl.particles.choice import plan_for  # which imports Numba
+        from viewer.gl.passes.particles import plan_for  # which imports Numba
 
         plan = plan_for(layer, camera, costs)
         calls = _CALL * sum(map(len, layer.clouds)) * (plan.method == "each")

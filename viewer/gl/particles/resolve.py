@@ -11,7 +11,7 @@ import numpy as np
 from viewer.base.arrays import Array
 from viewer.base.kernels import fused, inlined
 from viewer.gl.particles.binning import Grid, first_slot
-from viewer.gl.particles.blocks import at_most
+from viewer.gl.particles.projection import at_most
 
 _STRIP = 8  # rows of cells that are drawn as one rectangle
 

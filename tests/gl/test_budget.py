@@ -12,16 +12,16 @@ from tests.support.scenes import Counter, drawing
 from viewer.draw.camera import Camera
 from viewer.draw.frame import freeze
 from viewer.draw.picture import Picture, contents_of
+from viewer.draw.sampling import thinned
 from viewer.draw.viewpoint import Viewpoint
-from viewer.gl import shapes
-from viewer.gl.particles.costs import Costs
+from viewer.gl.budget import LONGEST_FRAME, Fitted, Governor
+from viewer.gl.costs import Costs
+from viewer.gl.estimates import weigh
+from viewer.gl.passes import shapes
 from viewer.gl.surface import off_screen
 from viewer.runtime.simulation import Simulation
 from viewer.scenes.catalogue import SCENES
-from viewer.window.drawing.governor import LONGEST_FRAME, Fitted, Governor
-from viewer.window.drawing.painter import Painter
-from viewer.window.drawing.thinning import thinned
-from viewer.window.drawing.weighing import weigh
+from viewer.window.painter import Painter
 from viewer.window.ui import hud
 from viewer.window.workspace.workspace import Workspace
 

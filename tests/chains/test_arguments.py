@@ -18,8 +18,8 @@ def test_the_public_names():
         *("follow", "forward", "load_skeleton", "solve", "solve_tree"),
     ]
     solution = solve(ARM, (1, 1))
-    assert solution._fields == ("joints", "error", "reached", "iterations")
-    assert list(map(type, solution)) == [np.ndarray, float, bool, int]
+    fields = solution.joints, solution.error, solution.reached, solution.iterations
+    assert list(map(type, fields)) == [np.ndarray, float, bool, int]
 
 
 @pytest.mark.parametrize(

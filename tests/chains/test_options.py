@@ -22,11 +22,10 @@ def test_forward_lays_out_one_chain_or_many():
     assert_allclose(forward([1, 2, 3], angles[0], base=(5, -1)), expected[0])
 
 
-def test_angles_are_numbered_as_the_limits_are_and_a_solution_still_has_four_fields():
+def test_angles_are_numbered_as_the_limits_are():
     solution = solve(chain([1], [3]), (math.cos(3.5), math.sin(3.5)), limits=[(2, 4)])
-    joints, *others = solution
-    assert (solution.angles, len(others)) == (pytest.approx([3.5], abs=1e-3), 3)
-    assert_allclose(forward([1], solution.angles), joints)
+    assert solution.angles == pytest.approx([3.5], abs=1e-3)
+    assert_allclose(forward([1], solution.angles), solution.joints)
     assert repr(solution).startswith("Solution(")
 
 
@@ -137,7 +136,8 @@ def test_with_max_turn_a_limited_arm_does_not_creep_along_its_limits():
     starts, goals = np.random.default_rng(0).uniform(-1.57, 1.57, (2, 300, 6))
     poses, targets = forward([1] * 6, starts), forward([1] * 6, goals)[:, -1]
     for _ in range(55):  # any pose is within 32 strides of any other
-        poses, _, reached, _ = solve(poses, targets, limits=[(-1.57, 1.57)] * 6, max_turn=0.1)
+        found = solve(poses, targets, limits=[(-1.57, 1.57)] * 6, max_turn=0.1)
+        poses, reached = found.joints, found.reached
     assert reached.all()
 
 

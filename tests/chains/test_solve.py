@@ -117,8 +117,9 @@ def test_a_batch_equals_its_chains_one_by_one_on_any_number_of_threads(method, m
     for count in (1, 3):
         monkeypatch.setattr(threads, "thread_count", lambda count=count: count)
         together = solve(joints, targets, **options)
-        for field, expected in zip(together, zip(*singles, strict=True), strict=True):
-            assert_array_equal(field, expected)
+        for field in ("joints", "error", "reached", "iterations"):
+            expected = [getattr(single, field) for single in singles]
+            np.testing.assert_array_equal(getattr(together, field), expected)
 
 
 def test_a_batch_may_share_one_target_or_be_empty():

@@ -128,3 +128,39 @@ def test_lengths_limits_turns_and_discs_hold_whatever_else_is_asked(seed, free_r
 def test_a_bad_argument_is_refused_by_name(name, value):
     with pytest.raises(ValueError, match=name):
         solve_tree(**{"joints": UPRIGHT, "parents": FORK, "targets": {2: (0, 2)}, name: value})
+
+
+@pytest.mark.parametrize("weight", [1, 3, 1e4])
+def test_targets_in_conflict_share_the_miss_by_their_weights(weight):
+    """A free rod of length 1 between targets 3 apart has 2 to give."""
+    targets, weights = {0: (-1, 0), 1: (2, 0)}, {0: weight}
+    found = solve_tree([(0, 0), (0.6, 0.8)], [-1, 0], targets, weights=weights, free_root=True)
+    assert_allclose(found.errors, np.array([2, 2 * weight]) / (1 + weight), rtol=1e-4)
+
+
+@given(seeds)
+def test_tips_keep_their_headings(seed):
+    random, parents, _, limits, start, goal = random_tree(seed)
+    tips = [joint for joint in range(1, len(parents)) if joint not in parents]
+    bearing = {tip: math.atan2(*(goal[tip] - goal[parents[tip]])[::-1]) for tip in tips}
+    targets = {tip: goal[tip] for tip in tips if random.random() < 0.7}
+    found = solve_tree(start, parents, targets, headings=bearing, limits=limits)
+    assert found.reached
+    for tip in tips:
+        span = complex(*found.joints[tip] - found.joints[parents[tip]])
+        assert abs(np.angle(span * np.exp(-1j * bearing[tip]))) <= math.radians(0.1)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"weights": [1]}, "Map joints to numbers"),
+        ({"weights": {3: 2}}, "has no target"),
+        ({"weights": {2: 0}}, "from 1e-6 to 1e6"),
+        ({"headings": {0: 1.0}}, "from 1 to 3"),
+        ({"headings": {2: math.nan}}, "finite"),
+    ],
+)
+def test_bad_weights_and_headings_are_refused(options, message):
+    with pytest.raises(ValueError, match=message):
+        solve_tree(UPRIGHT, FORK, {2: (1, 1)}, **options)

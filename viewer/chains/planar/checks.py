@@ -116,11 +116,10 @@ def copy_parents(parents: ArrayLike, count: int) -> Array:
 
 
 def warn_of_degrees(angles: ArrayLike, name: str, stacklevel: int = 3) -> None:
-    """Radians past a full turn are allowed, but whole numbers of them are more likely degrees."""
+    """Radians past a full turn are allowed, but round numbers of them are more likely degrees."""
     sizes = np.abs(angles)
-    if (beyond := sizes[(sizes > 7) & (sizes <= 360)]).size and (
-        name == "limits" or (beyond % 0.5 == 0).all()
-    ):
+    beyond = sizes[(sizes > 7) & (sizes <= 360)]
+    if beyond.size and (beyond == beyond.round(4) if name == "limits" else beyond % 0.5 == 0).all():
         warnings.warn(
             f"{name} has {beyond.max():g}, which looks like degrees. "
             "Give radians, as np.radians makes them.",

@@ -1,7 +1,8 @@
 """`forward`, `solve` and `follow`: the functions for chains."""
 
 import math
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -22,7 +23,6 @@ from viewer.chains.planar.batches import (
 from viewer.chains.planar.checks import NO_LIMITS, copy_limits, copy_problem, refuse_values
 from viewer.chains.planar.poses import angles_of, joints_from, renumbered, tree_joints_from
 from viewer.chains.planar.segments import (
-    ACCEPTED,
     FULL_TURN,
     REFUSED,
     UNUSUAL,
@@ -30,36 +30,27 @@ from viewer.chains.planar.segments import (
     check_limits,
 )
 from viewer.chains.planar.solvers.heading import solve_heading
+from viewer.chains.planar.winding import is_wide, one_turn_of, wound
 
 _NUMBERS = float, int
 _USUAL_ITERATIONS = 100
 
 
-class Solution(NamedTuple):
-    """What `solve` found. For a batch, the last three are arrays with an entry for each chain."""
+@dataclass(slots=True, eq=False)
+class Solution:
+    """What `solve` found. For a batch, all have a leading axis with an entry for each chain."""
 
     joints: Array
     error: Any  # the distance from the tip to the target
     reached: Any  # whether that is within the tolerance, with any heading met and no obstacle hit
     iterations: Any
+    _limits: Array = field(repr=False)  # which say how the angles are numbered
 
     @property
     def angles(self) -> Array:
         """Each segment's angle against the one before it: within its limits, or else ±π."""
-        return angles_of(self.joints)
-
-
-class _WideSolution(Solution):
-    """One whose limits pass 180°, so that its joints alone do not say how to number its angles."""
-
-    limits: Array
-
-    def __repr__(self) -> str:
-        return repr(Solution(*self))
-
-    @property
-    def angles(self) -> Array:
-        return renumbered(super().angles, getattr(self, "limits", np.zeros(2)))
+        angles = angles_of(np.asarray(self.joints))
+        return renumbered(angles, self._limits) if len(self._limits) else angles
 
 
 def forward(
@@ -95,8 +86,11 @@ def forward(
         raise InputError(f"lengths has {sizes.min():g}. Give each segment a length above 0.")
     checks.warn_of_degrees(turns, "angles")
     if parents is None:
-        return joints_from(origin, sizes, turns)
-    return tree_joints_from(origin, checks.copy_parents(parents, turns.shape[-1]), sizes, turns)
+        joints = joints_from(origin, sizes, turns)
+    else:
+        tree = checks.copy_parents(parents, turns.shape[-1])
+        joints = tree_joints_from(origin, tree, sizes, turns)
+    return wound(joints, turns) if np.abs(turns).max(initial=0) > math.pi else joints
 
 
 def solve(
@@ -149,10 +143,10 @@ def solve(
     if is_heading_only and is_single and isinstance(heading, _NUMBERS) and abs(heading) < math.tau:
         goal = complex(*targets.tolist()[0])  # the arrays below would cost more than the solve
         verdict, error, iterations = solve_heading(poses, ranges, goal, float(heading), allowed)
-        if verdict == ACCEPTED:
-            return tuple.__new__(Solution, (poses, error, True, iterations))
         if verdict != REFUSED:
-            return _wide_solution((poses, error, True, iterations), ranges)
+            if verdict == UNUSUAL:
+                checks.warn_of_degrees(ranges, "limits")
+            return Solution(poses, error, True, iterations, ranges)
 
     batch = poses[np.newaxis] if is_single else poses
     reports = np.empty((len(batch), 3))
@@ -166,29 +160,42 @@ def solve(
         options = heading, rest, max_turn, obstacles
         effort = allowed, STARTS if method == "auto" else 0, budget
         problem = chain_problem(poses.shape, targets, ranges, *options, *effort)
-        verdict = (solve_heading_batch if is_heading_only else solve_problem)(
-            batch, problem, reports
-        )
+        run = solve_heading_batch if is_heading_only else solve_problem
+        verdict = run(batch, problem, reports)
     elif max_turn is not None and heading is None and rest is None and obstacles is None:
         code, narrow = METHODS.index(method), _within_turn(poses, ranges, max_turn)
         verdict = solve_batch(batch, targets, narrow, code, allowed, budget, reports)
-        verdict = verdict if verdict == REFUSED else UNUSUAL  # `ranges` were not surveyed
+        verdict = verdict if verdict == REFUSED else UNUSUAL  # `ranges` were not checked
     else:
         raise InputError(
             f"method {method!r} cannot take a heading, rest or obstacles. Use 'auto' or 'dls'."
         )
 
-    fields: tuple[Any, ...]
+    if verdict == UNUSUAL:
+        checks.warn_of_degrees(ranges, "limits")
+    elif verdict == REFUSED:
+        if not is_wide(ranges).any():
+            refuse_values(np.asarray(joints, dtype=float), targets, ranges)
+        checks.warn_of_degrees(ranges, "limits")
+        found = solve(
+            joints,
+            target,
+            method=method,
+            limits=one_turn_of(ranges, joints),
+            tolerance=tolerance,
+            max_iterations=max_iterations,
+            heading=heading,
+            rest=rest,
+            max_turn=max_turn,
+            obstacles=obstacles,
+        )
+        found.joints = wound(found.joints, found.angles)
+        return found
     if is_single:
         error, reached, iterations = reports.tolist()[0]
-        fields = poses, error, reached > 0, int(iterations)
-    else:
-        fields = poses, reports[:, 0].copy(), reports[:, 1] > 0, reports[:, 2].astype(int)
-    if verdict == ACCEPTED:
-        return tuple.__new__(Solution, fields)  # a tenth of a plain solve is saved by this call
-    if verdict == REFUSED:
-        refuse_values(np.asarray(joints, dtype=float), targets, ranges)
-    return _wide_solution(fields, ranges)
+        return Solution(poses, error, reached > 0, int(iterations), ranges)
+    errors, are_reached, counts = reports.T
+    return Solution(poses, errors.copy(), are_reached > 0, counts.astype(int), ranges)
 
 
 def follow(joints: ArrayLike, target: ArrayLike, *, bend_limit: float | None = None) -> Array:
@@ -216,14 +223,6 @@ def follow(joints: ArrayLike, target: ArrayLike, *, bend_limit: float | None = N
     return poses
 
 
-def _wide_solution(fields: tuple[Any, ...], limits: Array) -> Solution:
-    if limits.ndim > 2 or max(map(abs, limits.ravel().tolist()), default=0) > 7:
-        checks.warn_of_degrees(limits, "limits", 4)
-    solution = tuple.__new__(_WideSolution, fields)
-    solution.limits = limits if len(limits) else np.zeros(2)
-    return solution
-
-
 def _within_turn(poses: Array, limits: Array, max_turn: ArrayLike) -> Array:
     """Limits that keep each joint within `max_turn` of where it is, and within its own."""
     angles = angles_of(poses)
@@ -234,4 +233,5 @@ def _within_turn(poses: Array, limits: Array, max_turn: ArrayLike) -> Array:
         return limits  # for the kernel to refuse in its turn
     ranges = np.where(np.diff(ranges) < FULL_TURN, ranges, (-np.inf, np.inf))
     angles = renumbered(angles, ranges)
-    return np.stack([angles - turns, angles + turns], -1).clip(ranges[..., :1], ranges[..., 1:])
+    narrow = np.stack([angles - turns, angles + turns], -1).clip(ranges[..., :1], ranges[..., 1:])
+    return np.where(np.diff(narrow) < FULL_TURN, narrow, (-np.inf, np.inf))

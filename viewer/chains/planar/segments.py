@@ -40,7 +40,8 @@ LINK = np.dtype(
 LARGEST_COORDINATE = 1e300  # the lengths of the longest chain then still add up
 SHORTEST_SEGMENT = 1e-300  # its reciprocal is then still finite
 LARGEST_ANGLE = 1e6  # radians, for the middle of a range; rounding then stays under 1e-9
-FULL_TURN = math.tau - 1e-6  # a range this wide is free; it may have been rounded to float32
+# A range between these is one full turn, perhaps rounded to float32, and its joint is free.
+FULL_TURN, OVER_A_TURN = math.tau - 1e-6, math.tau + 1e-5
 FARTHEST = 1e5  # reaches. From farther off, rounding would hide the difference between poses.
 EPSILON = 2.0**-52
 USUAL_TOLERANCE = -1.0  # stands for a thousandth of each chain's own reach
@@ -57,6 +58,8 @@ def check_limits(limits: Array) -> int:
     for index in range(len(limits)):
         low, high = limits[index, 0], limits[index, 1]
         if not (low <= high and (abs(low + high) / 2 <= LARGEST_ANGLE or -low == high)):
+            return REFUSED
+        if OVER_A_TURN < high - low < math.inf:  # for `winding` to narrow
             return REFUSED
         if math.pi - 1e-6 < max(-low, high) < math.inf:
             verdict = UNUSUAL

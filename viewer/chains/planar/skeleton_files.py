@@ -16,7 +16,8 @@ from viewer.base.files import write_text
 from viewer.base.inline_toml import assignment
 from viewer.base.values import choose, fold
 from viewer.chains.planar.poses import renumbered, tree_joints_from
-from viewer.chains.planar.segments import FULL_TURN
+from viewer.chains.planar.segments import FULL_TURN, OVER_A_TURN
+from viewer.chains.planar.winding import is_wide, one_turn_of, wound
 
 SKELETON_FORMAT = 1
 MOST_BONES = MOST_DISCS = 100
@@ -42,7 +43,8 @@ class Skeleton:
 
     @property
     def joints(self) -> Array:
-        return tree_joints_from(self.base, self.parents, self.lengths, self.angles)
+        joints = tree_joints_from(self.base, self.parents, self.lengths, self.angles)
+        return wound(joints, self.angles) if is_wide(self.limits).any() else joints
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a skeleton file."""
@@ -119,9 +121,12 @@ def _angle_and_limits(bone: _Bone) -> tuple[float, float, float]:
     low, high = limits = np.radians(bone.limits or (-np.inf, np.inf))
     if low > high:
         raise InputError("Give its limits low, then high. A range across 180° is [150, 210].")
-    if high - low >= FULL_TURN:
+    if FULL_TURN <= high - low <= OVER_A_TURN:
         low, high = -np.inf, np.inf
-    angle = float(renumbered(np.radians(bone.angle or 0.0), limits))
+    angle = float(np.radians(bone.angle or 0.0))
+    if not (is_wide(limits) and low <= angle <= high):
+        window = one_turn_of(limits, ()) if is_wide(limits) else limits
+        angle = float(renumbered(np.array(angle), window))
     if bone.angle is not None and not low - 1e-9 <= angle <= high + 1e-9:
         raise InputError(f"Its angle of {bone.angle:g}° is outside its limits. Change one of them.")
     return min(max(angle, low), high), low, high

@@ -17,6 +17,10 @@ from viewer.chains.planar.checks import MOST_SEGMENTS, NO_ANGLES, NO_LIMITS
 from viewer.chains.planar.geometry import angle_between, norm, scaled
 from viewer.chains.planar.poses import renumbered
 from viewer.chains.planar.segments import REFUSED, UNUSUAL, USUAL_TOLERANCE, point
+from viewer.chains.planar.winding import is_wide, one_turn_of, wound
+
+_NO_BONES = np.empty(0, dtype=np.int64)
+_WEIGHTS = 1e-6, 1e6
 
 
 class TreeSolution(NamedTuple):
@@ -24,7 +28,7 @@ class TreeSolution(NamedTuple):
 
     joints: Array
     errors: Array  # from each target to its joint, in the order of the targets
-    reached: bool  # whether all are within the tolerance, and no obstacle is hit
+    reached: bool  # whether all are within the tolerance, with headings met and no obstacle hit
     angles: Array  # of the bone that ends at each joint; the root's is 0
 
 
@@ -33,6 +37,8 @@ def solve_tree(
     parents: ArrayLike,
     targets: Mapping[int, ArrayLike],
     *,
+    weights: Mapping[int, float] | None = None,
+    headings: Mapping[int, float] | None = None,
     limits: ArrayLike | None = None,
     rest: ArrayLike | None = None,
     max_turn: ArrayLike | None = None,
@@ -43,12 +49,14 @@ def solve_tree(
 ) -> TreeSolution:
     """Turn a skeleton's bones so that some of its joints reach their targets.
 
-    Where they cannot all be reached, the sum of the squares of the errors is made least.
+    Where they cannot all be reached, the weighted sum of the squares of the errors is made least.
 
     Args:
         joints: (n, 2) points, with the root first. They set the lengths.
         parents: For each joint, the earlier one that its bone starts at, and -1 for the root.
         targets: The index of a joint, and the point that it should reach, for any of the joints.
+        weights: For any of those joints, how much its target counts against the usual 1.
+        headings: The index of a joint, and the direction against +x of the bone that ends there.
         limits: (n, 2) radians, low and high. Row i is for the bone that ends at joint i, against
             its parent's bone, and row 0 is unused. The root's first bone is measured against +x,
             and its other bones against that first one.
@@ -72,6 +80,10 @@ def solve_tree(
     count = len(pose)
     tree = checks.copy_parents(parents, count)
     aimed, points = _copy_targets(targets, count)
+    stiffness = np.ones(len(aimed)) if weights is None else _copy_weights(weights, list(targets))
+    headed, courses = _NO_BONES, NO_ANGLES
+    if headings is not None:
+        headed, courses = _copy_headings(headings, count)
     ranges, rests, turns = NO_LIMITS, NO_ANGLES, NO_ANGLES
     if limits is not None:
         ranges = checks.copy_shaped(limits, "limits", (count, 2))
@@ -91,17 +103,24 @@ def solve_tree(
     budget = checks.check_count(
         UNTIL_DONE if max_iterations is None else max_iterations, "max_iterations"
     )
-    options = ranges[1:], NO_ANGLES, rests[1:], turns, checks.copy_obstacles(obstacles)
-    problem = Problem(tree, aimed, points, *options, bool(free_root), allowed, STARTS, budget)
+    aims = tree, aimed, stiffness, headed, points
+    options = ranges[1:], courses, rests[1:], turns, checks.copy_obstacles(obstacles)
+    problem = Problem(*aims, *options, bool(free_root), allowed, STARTS, budget)
 
-    verdict = solve_problem(pose[np.newaxis], problem, report := np.empty((1, 3)))
+    poses, report = pose[np.newaxis], np.empty((1, 3))
+    verdict, window = solve_problem(poses, problem, report), ranges
+    if verdict == REFUSED and is_wide(ranges).any():
+        window = one_turn_of(ranges, joints)
+        verdict = solve_problem(poses, problem._replace(limits=window[1:]), report)
     if verdict == REFUSED:
         checks.refuse_values(pose, points, ranges, tree)
     angles, errors = np.zeros(count), np.empty(len(aimed))
     _measure(pose, tree, aimed, points, angles, errors)
-    if verdict == UNUSUAL:
+    if verdict == UNUSUAL or window is not ranges:
         checks.warn_of_degrees(ranges, "limits")
-        angles = renumbered(angles, ranges)
+        angles = renumbered(angles, window)
+    if window is not ranges:
+        pose = wound(pose, angles.copy())
     return TreeSolution(pose, errors, bool(report[0, 1]), angles)
 
 
@@ -126,14 +145,46 @@ def _copy_targets(targets: Mapping[int, ArrayLike], count: int) -> tuple[Array, 
         )
     points = np.empty((len(targets), 2))
     for row, (joint, target) in enumerate(targets.items()):
-        if isinstance(joint, bool) or not (
-            isinstance(joint, int | np.integer) and 0 <= joint < count
-        ):
-            raise InputError(
-                f"targets names the joint {quoted(joint)}. Give an index from 0 to {count - 1}."
-            )
+        _check_joint(joint, "targets", 0, count)
         points[row] = checks.copy_shaped(target, f"targets[{joint}]", (2,))
     if not math.isfinite(sum(points.ravel().tolist())):
         for joint, target in zip(targets, points, strict=True):
             checks.require_finite(target, f"targets[{joint}]")
     return np.array(list(targets), dtype=np.int64), points
+
+
+def _copy_weights(weights: Mapping[int, float], joints: list[int]) -> Array:
+    """A weight for each of the joints that have targets, as a share of the largest."""
+    if not isinstance(weights, Mapping):
+        raise InputError(
+            f"weights cannot be {quoted(weights)}. Map joints to numbers, as in {{2: 100}}."
+        )
+    for joint, weight in weights.items():
+        if joint not in joints:
+            raise InputError(f"weights names the joint {quoted(joint)}, which has no target.")
+        if not _WEIGHTS[0] <= checks.check_amount(weight, f"weights[{joint}]") <= _WEIGHTS[1]:
+            raise InputError(f"weights[{joint}] cannot be {weight:g}. Give from 1e-6 to 1e6.")
+    shares = np.array([weights.get(joint, 1) for joint in joints], dtype=float)
+    return shares / shares.max(initial=0) if joints else shares
+
+
+def _copy_headings(headings: Mapping[int, float], count: int) -> tuple[Array, Array]:
+    """The bones that have headings, and those headings."""
+    if not isinstance(headings, Mapping):
+        raise InputError(
+            f"headings cannot be {quoted(headings)}. Map joints to radians, as in {{2: 1.57}}."
+        )
+    courses = np.empty(len(headings))
+    for row, (joint, heading) in enumerate(headings.items()):
+        _check_joint(joint, "headings", 1, count)
+        courses[row] = checks.copy_finite(heading, f"headings[{joint}]", ())
+    checks.warn_of_degrees(courses, "headings", 4)
+    return np.array(list(headings), dtype=np.int64), courses
+
+
+def _check_joint(joint: object, name: str, first: int, count: int) -> None:
+    is_index = isinstance(joint, int | np.integer) and first <= joint < count
+    if isinstance(joint, bool) or not is_index:
+        raise InputError(
+            f"{name} names the joint {quoted(joint)}. Give an index from {first} to {count - 1}."
+        )

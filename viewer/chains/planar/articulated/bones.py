@@ -28,7 +28,10 @@ BONE = np.dtype(
         ("path", "f8"),  # the length of the bones from the root to its end
         ("goal", "c16"),  # for its end
         ("aimed", "?"),  # whether it has a goal
-        ("drives", "?"),  # whether turning it moves a joint that has one
+        ("weight", "f8"),  # the stiffness of that goal's spring, at most 1
+        ("headed", "?"),  # whether it has a heading to keep
+        ("course", "f8"),  # that heading
+        ("drives", "?"),  # whether turning it moves a joint or a bone that has either
         ("loose", "?"),  # whether a restart is to turn it
         ("held", "?"),  # whether a step leaves it against a bound
         ("least", "f8"),  # the limits, which are infinite for a joint that turns all the way round
@@ -71,7 +74,7 @@ ROOT_X, ROOT_Y = -2, -1
 TASK = np.dtype(
     [
         # What is asked.
-        ("heading", "f8"),  # of the last bone, or NaN
+        ("has_heading", "?"),
         ("tolerance", "f8"),
         ("grain", "f8"),  # the rounding error of a stored position
         ("free_root", "?"),
@@ -82,13 +85,14 @@ TASK = np.dtype(
         ("budget", "i8"),  # iterations that are left
         # The springs, against a stiffness of 1 for a target's.
         ("firmness", "f8"),  # of an obstacle
-        ("steering", "f8"),  # of the heading
+        ("steering", "f8"),  # of a heading
         ("ease", "f8"),  # toward the rest angles
         ("skin", "f8"),  # how far outside an obstacle its spring begins
         # How the present pose stands.
-        ("miss", "f8"),  # the sum of the squares of the distances to the targets
+        ("miss", "f8"),  # the weighted sum of the squares of the distances to the targets
         ("worst", "f8"),  # the largest of those squares
-        ("heading_error", "f8"),  # radians from the heading
+        ("heading_error", "f8"),  # radians from its heading, of the bone that is farthest
+        ("heading_miss", "f8"),  # the sum of the squares of those angles
         ("depth", "f8"),  # inside obstacles, in all
         ("rest_error", "f8"),  # the sum of the squares of the angles from rest
         # How the best pose does.
@@ -149,7 +153,7 @@ def from_rest(bones: Array, index: int) -> float:
 @kernel
 def place(bones: Array, discs: Array, task: Task) -> float:
     """Lay the bones out from their angles, note how the pose stands, and return its energy."""
-    miss = worst = depth = pressed = rest_error = 0.0
+    miss = worst = depth = pressed = rest_error = heading_error = heading_miss = 0.0
     bones[0].start = complex(bones[ROOT_X].angle, bones[ROOT_Y].angle)
     for index in range(joint_count(bones)):
         bone = bones[index]
@@ -167,27 +171,19 @@ def place(bones: Array, discs: Array, task: Task) -> float:
                     depth += max(inside - task.grain, 0.0)
         if bone.aimed:
             way = bone.goal - bone.start - bone.span
-            miss += dot(way, way)
+            miss += bone.weight * dot(way, way)
             worst = max(worst, dot(way, way))
-    task.miss, task.worst, task.depth, task.rest_error, task.heading_error = (
-        miss,
-        worst,
-        depth,
-        rest_error,
-        0.0,
-    )
-    if not math.isnan(task.heading):
-        task.heading_error = wrapped(task.heading - bones[joint_count(bones) - 1].heading)
-    return (
-        miss
-        + task.steering * task.heading_error**2
-        + task.firmness * pressed
-        + task.ease * rest_error
-    )
+        if bone.headed:
+            off_course = wrapped(bone.course - bone.heading)
+            heading_miss += off_course**2
+            heading_error = max(heading_error, abs(off_course))
+    task.miss, task.worst, task.depth, task.rest_error = miss, worst, depth, rest_error
+    task.heading_error, task.heading_miss = heading_error, heading_miss
+    return miss + task.steering * heading_miss + task.firmness * pressed + task.ease * rest_error
 
 
 @inlined
 def is_within(task: Task, share: float) -> bool:
     """Whether the present pose is clear, and within that share of the tolerances."""
     near = task.worst <= (share * task.tolerance) ** 2
-    return near and abs(task.heading_error) <= share * HEADING_TOLERANCE and task.depth == 0
+    return near and task.heading_error <= share * HEADING_TOLERANCE and task.depth == 0

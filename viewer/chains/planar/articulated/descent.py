@@ -20,7 +20,7 @@ from viewer.chains.planar.articulated.bones import (
     nearest_on,
     place,
 )
-from viewer.chains.planar.geometry import cross, dot, scaled, unit
+from viewer.chains.planar.geometry import cross, dot, scaled, unit, wrapped
 from viewer.chains.planar.segments import point
 
 ROUGHLY, FULLY = 0.03, 1e-13  # a step that gains a smaller share of the energy is the last
@@ -60,7 +60,7 @@ def settle(bones: Array, discs: Array, task: Task, ease: float, flat: float) -> 
         if flat == ROUGHLY or is_beaten or is_within(task, 1.0) or not task.budget:
             return energy
         stiffest = _STEERING * max(1.0, math.sqrt(task.miss))
-        is_steered = math.isnan(task.heading) or steering >= stiffest / _FIRMING**0.5
+        is_steered = not task.has_heading or steering >= stiffest / _FIRMING**0.5
         if is_steered and (task.depth == 0 or firmness > _FIRMEST):
             return energy
         firmness *= _FIRMING
@@ -75,7 +75,7 @@ def _descend(bones: Array, discs: Array, task: Task, flat: float) -> float:
         if not task.budget or (is_within(task, _AIM) and not task.ease):
             break
         task.budget -= 1
-        need = min(task.miss + task.heading_error**2 / 20 + task.depth**2, 1.0)
+        need = min(task.miss + task.heading_miss / 20 + task.depth**2, 1.0)
         damping = caution * (_DAMPING * len(bones) * need + 1e-13 * task.firmness + task.ease / 50)
         largest = newton_step(bones, discs, task, damping)
         if not 1e-16 < largest < math.inf:
@@ -110,7 +110,7 @@ def keep_if_better(bones: Array, task: Task, margin: float) -> bool:
 
     It must be nearer by `margin`, which is what makes solving again move nothing.
     """
-    square = task.miss + _STEERING * task.heading_error**2 + task.depth**2
+    square = task.miss + _STEERING * task.heading_miss + task.depth**2
     error = 0.0 if is_within(task, 1.0) else math.sqrt(square)
     margin = min(margin, 1e-3 * error) + task.grain * error
     if abs(task.depth - task.best_depth) > 1e-3 * task.best_depth:
@@ -161,8 +161,8 @@ def _attach_springs(bones: Array, discs: Array, task: Task, drag: float) -> int:
     count, contacts = joint_count(bones), 0
     for index in range(count):
         bone = bones[index]
-        stiffness = drag + bone.aimed
-        pull = bone.goal - bone.start - bone.span if bone.aimed else 0j
+        stiffness = drag + bone.weight
+        pull = scaled(bone.goal - bone.start - bone.span, bone.weight) if bone.aimed else 0j
         bone.twist = stiffness * bone.length**2
         bone.coupling = scaled(complex(-bone.span.imag, bone.span.real), stiffness)
         bone.xx, bone.xy, bone.yy = stiffness, 0.0, stiffness
@@ -185,9 +185,9 @@ def _attach_springs(bones: Array, discs: Array, task: Task, drag: float) -> int:
                 bone.torque -= firm * gap * arm
                 bone.force -= scaled(normal, firm * gap)
                 contacts += (index * len(discs) + disc) ** 2
-    if not math.isnan(task.heading):
-        bones[count - 1].twist += task.steering
-        bones[count - 1].torque += task.steering * task.heading_error
+        if bone.headed:
+            bone.twist += task.steering
+            bone.torque += task.steering * wrapped(bone.course - bone.heading)
     return contacts
 
 

@@ -24,6 +24,8 @@ class Problem(NamedTuple):
 
     parents: Array
     aimed: Array
+    weights: Array
+    headed: Array
     targets: Array
     limits: Array
     headings: Array
@@ -64,7 +66,7 @@ class Problem(NamedTuple):
         return self._replace(
             targets=own(self.targets, len(self.aimed)),
             limits=own(self.limits, bones),
-            headings=own(self.headings, 1),
+            headings=own(self.headings, len(self.headed)),
             rests=own(self.rests, bones),
             turns=own(self.turns, bones),
         )
@@ -106,6 +108,7 @@ def chain_problem(
 
 
 @lru_cache(maxsize=64)
-def _in_a_row(joints: int) -> tuple[Array, Array]:
-    """A chain's parents, and its tip."""
-    return np.arange(-1, joints - 1, dtype=np.int64), np.array([joints - 1], dtype=np.int64)
+def _in_a_row(joints: int) -> tuple[Array, ...]:
+    """A chain's parents, and its tip as the one joint that is aimed and the one bone headed."""
+    tip = np.array([joints - 1], dtype=np.int64)
+    return np.arange(-1, joints - 1, dtype=np.int64), tip, np.ones(1), tip

@@ -63,6 +63,8 @@ def solve_skeletons(
     poses: Array,
     parents: Array,
     aimed: Array,
+    weights: Array,
+    headed: Array,
     targets: Array,
     limits: Array,
     headings: Array,
@@ -80,17 +82,24 @@ def solve_skeletons(
 ) -> int:
     """Fill rows `first` to `stop` of `reports` with the worst error, reached and iterations.
 
-    `targets` has a row for each of the `aimed` joints, and `limits`, `rests` and `turns` one for
-    each bone. They and `headings` hold that once for all, once for each skeleton, or not at all.
+    `weights` and `targets` have a row for each of the `aimed` joints, `headings` one for each of
+    the `headed` bones, and `limits`, `rests` and `turns` one for each bone. All but `weights` hold
+    that once for all, once for each skeleton, or not at all.
     `strides` is how many calls to make in one, which end early if a skeleton reaches or sticks.
     Returns what `check_limits` does, or REFUSED for bad joints or targets.
     """
     count = poses.shape[1]
     bones, tasks = np.zeros(count + 2, BONE), np.zeros(1, TASK)
     verdict = check_limits(limits)
+    for each in range(len(aimed)):
+        bones[aimed[each]].weight = weights[each]
     for row in range(first, stop if verdict != REFUSED else 0):
         joints, task, last_error = poses[row], tasks[0], math.inf
-        task.heading = wrapped(headings[row % len(headings)]) if len(headings) else math.nan
+        task.has_heading = len(headings) > 0
+        for each in range(len(headed) if task.has_heading else 0):
+            bone = bones[headed[each]]
+            bone.course = wrapped(headings[(row * len(headed) + each) % len(headings)])
+            bone.headed = bone.drives = True
         task.free_root, task.has_rest, task.budget = free_root, len(rests) > 0, budget
         own = row * len(aimed) if len(targets) > len(aimed) else 0
         for _ in range(strides):
@@ -125,9 +134,7 @@ def solve_skeletons(
             for each in range(len(aimed)):
                 error = max(error, norm(point(targets, own + each) - point(joints, aimed[each])))
             reached = (
-                error <= allowed
-                and abs(task.heading_error) <= HEADING_TOLERANCE
-                and task.depth == 0
+                error <= allowed and task.heading_error <= HEADING_TOLERANCE and task.depth == 0
             )
             reports[row, 0], reports[row, 1] = error, reached
             if reached or not task.moved or task.best_error > (1 - _LEAST_GAIN) * last_error:

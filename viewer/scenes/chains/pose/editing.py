@@ -3,6 +3,7 @@
 Row i of each of BONE_ENTRIES is the bone that ends at joint i, as in `solve_tree`.
 """
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,8 @@ from viewer.chains.planar.poses import (
     wrap,
 )
 from viewer.chains.planar.segments import FULL_TURN
-from viewer.chains.planar.skeleton_files import MOST_BONES, MOST_DISCS
+from viewer.chains.planar.skeleton_files import MOST_BONES, MOST_DISCS, Skeleton
+from viewer.chains.planar.winding import is_wide, one_turn_of, wound
 from viewer.scene.scene import State
 from viewer.scenes.chains import pulling
 
@@ -140,6 +142,26 @@ def move_limit(state: State, bone: int, end: int, heading: float) -> None:
     limits -= turns
     state["angles"][bone] -= turns
     lay_out(state)
+
+
+def within_one_turn(skeleton: Skeleton) -> Skeleton:
+    """With each range that is over a turn set free. It has every direction, and an arc has one."""
+    wide = is_wide(skeleton.limits)
+    limits = np.where(wide[:, np.newaxis], (-np.inf, np.inf), skeleton.limits)
+    angles = np.where(wide, renumbered(skeleton.angles, limits), skeleton.angles)
+    return replace(skeleton, angles=angles, limits=limits)
+
+
+def with_wide_ranges(state: State, original: Skeleton) -> tuple[Array, Array]:
+    """The angles and the limits, with those ranges put back that have not been edited since."""
+    angles, limits = state["angles"].copy(), state["limits"].copy()
+    for bone, number in enumerate(state["numbers"].tolist()):
+        is_free = np.ptp(limits[bone]) >= FULL_TURN
+        if is_free and number < len(original.limits) and is_wide(original.limits[number]):
+            limits[bone], was = original.limits[number], original.angles[number]
+            window = one_turn_of(limits[bone], wound(np.zeros(2), was))
+            angles[bone] = renumbered(angles[bone], window)
+    return angles, limits
 
 
 def centre_free_ranges(state: State) -> None:

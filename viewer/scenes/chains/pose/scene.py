@@ -67,7 +67,8 @@ class Pose(Scene):
         """As it now stands, in the unit and the place of the one that it started from."""
         state = self.state()
         scale, origin = state["scale"], state["origin"]
-        pose = state["lengths"] / scale, state["angles"], state["limits"]
+        ranges = editing.with_wide_ranges(state, self.settings.skeleton.value)
+        pose = state["lengths"] / scale, *ranges
         base, discs = (
             (state["joints"][0] - origin) / scale,
             (state["obstacles"] - (*origin, 0)) / scale,
@@ -75,7 +76,7 @@ class Pose(Scene):
         return Skeleton(self._names(state), state["parents"], *pose, base, discs)
 
     def start(self) -> State:
-        skeleton = self.settings.skeleton.value
+        skeleton = editing.within_one_turn(self.settings.skeleton.value)
         limits = np.nan_to_num(skeleton.limits, neginf=-np.pi, posinf=np.pi)
         scale, origin = _fit(skeleton, limits)
         joints, size = origin + scale * skeleton.joints, len(skeleton.parents)

@@ -94,3 +94,69 @@ def test_without_the_video_extra_an_mp4_is_refused_with_the_cure(
     monkeypatch.setattr(films, "can_write_mp4", lambda: False)
     status, _, said = kinetoscope("render", "snow", "-o", "a.mp4")
     assert (status, "pip install" in said, list(tmp_path.iterdir())) == (1, True, [])
+
+
+@pytest.mark.parametrize(
+    ("size", "matrix", "weights"),
+    [((1280, 720), 1, (0.2126, 0.7152, 0.0722)), ((640, 360), 6, (0.299, 0.587, 0.114))],
+)
+def test_an_mp4_has_the_colours_that_players_assume_for_its_size(tmp_path, size, matrix, weights):
+    colour = np.array([20, 230, 40])
+    with films.filming(path := tmp_path / "a.mp4", size, 30) as add_frame:
+        add_frame(np.full((size[1], size[0], 3), colour, "u1"))
+    with av.open(path) as film:
+        (frame,) = film.decode()
+        codec = film.streams.video[0].codec_context
+        tags = codec.colorspace, codec.color_primaries, codec.color_trc, codec.color_range
+    luma = colour @ weights / 255
+    blue, red = ((colour[each] / 255 - luma) / (2 - 2 * weights[each]) for each in (2, 0))
+    stored = [np.frombuffer(plane, "u1")[0] for plane in frame.planes]
+    assert stored == pytest.approx([16 + 219 * luma, 128 + 224 * blue, 128 + 224 * red], abs=1.5)
+    assert tags == (matrix, 1, 1, 1)
+
+
+FILLING = """
+import sys, pathlib, resource, numpy
+from viewer.base.errors import MachineError
+from viewer.export.films import filming
+noise = numpy.random.default_rng(0).integers(0, 256, (70, 64, 96, 3), "u1")
+noise[:, :32] = 3 * numpy.arange(70).reshape(-1, 1, 1, 1)
+def film(path):
+    with filming(path, (96, 64), 30, keep_partial=True) as add_frame:
+        for frame in noise:
+            add_frame(frame)
+for suffix in (".gif", ".webp", ".mp4"):
+    resource.setrlimit(resource.RLIMIT_FSIZE, (-1, -1))
+    film(whole := pathlib.Path("whole" + suffix))
+    length = whole.stat().st_size
+    for name, limit in (("half", length // 2), ("nearly", length - 9), ("none", 50)):
+        resource.setrlimit(resource.RLIMIT_FSIZE, (limit, -1))
+        try:
+            film(pathlib.Path(name + suffix))
+        except MachineError as error:
+            print(error)
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="It has no limit on a file's size")
+def test_when_the_disk_fills_the_film_so_far_can_be_played(tmp_path):
+    (tmp_path / "half.gif").write_text("old")
+    done = subprocess.run([sys.executable, "-c", FILLING], cwd=tmp_path, capture_output=True)
+    said = done.stdout.decode().splitlines()
+    assert (len(said), done.stderr) == (9, b"")
+    assert all("Free some space" in line for line in said)
+    assert (tmp_path / "half.gif").read_text() == "old"
+    (tmp_path / "half.gif").unlink()
+    kept = [*tmp_path.glob("half*"), *tmp_path.glob("nearly*")]
+    assert (len(kept), len(list(tmp_path.iterdir()))) == (6, 9)
+    for path in kept:
+        assert any(f"kept as {path.name}" in line for line in said)
+        if path.suffix == ".mp4":
+            with av.open(path) as film:
+                frames = [frame.to_ndarray(format="rgb24") for frame in film.decode()]
+        else:
+            with Image.open(path) as film:
+                frames = [np.array(each.convert("RGB")) for each in ImageSequence.Iterator(film)]
+        assert len(frames) >= (69 if path.stem == "nearly" else 25), path
+        greys = [frame[:16].mean() for frame in frames[:22]]
+        assert greys == pytest.approx(3 * np.arange(22), abs=12 if path.suffix == ".gif" else 2)

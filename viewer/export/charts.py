@@ -1,5 +1,6 @@
 """Charts and drawings as files, by way of matplotlib, which is imported on first use."""
 
+import io
 import logging
 import math
 import warnings
@@ -66,7 +67,9 @@ def figure_file(
         yield (figure := Figure(inches, dots_an_inch))
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing")  # it is drawn as a box
-            figure.savefig(draft)
+            # In memory first: matplotlib's PDF writer fails in its own tidying if the disk fills.
+            figure.savefig(contents := io.BytesIO(), format=path.suffix[1:].lower())
+        draft.write_bytes(contents.getbuffer())
 
 
 @dataclass(frozen=True)

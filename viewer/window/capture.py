@@ -26,7 +26,8 @@ class Film:
         self._size = surface.size
         self._seconds = 0.0  # of the scenes' time
         self._open = ExitStack()
-        self._add_frame = self._open.enter_context(filming(path, self._size, self.rate))
+        writing = filming(path, self._size, self.rate, keep_partial=True)
+        self._add_frame = self._open.enter_context(writing)
 
     def admit(self, seconds: float) -> float:
         """As much of `seconds` as scenes may advance by without passing the next frame."""
@@ -35,7 +36,7 @@ class Film:
         return admitted
 
     def offer(self, surface: Surface) -> None:
-        """Add the frame if it is due. A failure abandons the film."""
+        """Add the frame if it is due. A failure ends the film, and keeps what was written."""
         if self._seconds + 1e-9 < self.frames / self.rate:
             return
         with self._open:
@@ -91,5 +92,5 @@ class Capture:
                 try:
                     self.film.offer(surface)
                 except BaseException:
-                    self.film = None  # it has abandoned itself
+                    self.film = None  # it has ended itself
                     raise

@@ -51,3 +51,10 @@ def test_the_cache_is_used_and_notices_every_change_that_reaches_a_kernel(output
     for cached in tmp_path.rglob("*.nb?"):
         cached.write_bytes(b"damaged")
     assert output({}) == ["compiling", "222"]
+    for cached in tmp_path.rglob("*.nbc"):  # inside the machine code, where it still unpickles
+        data = bytearray(cached.read_bytes())
+        start = data.index(b"\x7fELF" if sys.platform == "linux" else b"text") + 8
+        data[start : start + 400] = b"\xcc" * 400
+        cached.write_bytes(data)
+    assert output({})[-1] == "222"
+    assert output({}) == ["222"]

@@ -74,3 +74,16 @@ def test_stress_measures_in_a_window(tmp_path, desktop):
     arguments = ("stress", "--window", "--counts", "1k", "--frames", "3", "--json", "-", *SMALL)
     report = json.loads(kinetoscope(tmp_path, *arguments, environment=desktop.environment).stdout)
     assert (report["window"], report["size"], len(report["runs"])) == (True, [320, 180], 2)
+
+
+def test_a_full_disk_during_a_pdf_is_a_short_error(tmp_path):
+    arguments = ("sweep", "car", "--turn", "90", "--radius", "9", "-o", "a.pdf")
+    done = kinetoscope(tmp_path, *arguments, limit=(resource.RLIMIT_FSIZE, 3000))
+    ends_with(done, 1, "Free some space")
+    assert not list(tmp_path.iterdir())
+
+
+def test_numbas_switch_for_debugging_is_named(tmp_path):
+    environment = os.environ | {"NUMBA_DISABLE_JIT": "1"}
+    done = kinetoscope(tmp_path, "render", "drag", "-o", "a.png", *SMALL, environment=environment)
+    ends_with(done, 1, "NUMBA_DISABLE_JIT is set")

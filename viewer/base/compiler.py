@@ -15,6 +15,8 @@ import numba
 from numba.core import event
 from numba.core.caching import FunctionCache
 
+from viewer.base.errors import MachineError
+
 # Given a way to compile for one call, and a way to ask if that will be quick, returns the result.
 Obtainer = Callable[[Callable[[], Any], Callable[[], bool]], Any]
 
@@ -61,6 +63,10 @@ def _ingredients(function: Any, seen: set[object]) -> Iterator[bytes]:
                 yield from _ingredients(callee, seen)
 
 
+def _checksum(key: Any, data: bytes) -> str:
+    return hashlib.sha256(repr(key).encode() + data).hexdigest()
+
+
 class _WholeCache(FunctionCache):  # type: ignore[misc]
     """Numba's cache watches only a kernel's own file; this one watches all that goes into it."""
 
@@ -74,6 +80,7 @@ class _WholeCache(FunctionCache):  # type: ignore[misc]
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
         self._cache_file.save = self._save_code_first
+        self._cache_file.load = self._load_if_whole
 
     def _save_code_first(self, key: Any, code: Any) -> None:
         """Numba numbers its files, and lists one before writing it. Another process that compiles
@@ -81,12 +88,20 @@ class _WholeCache(FunctionCache):  # type: ignore[misc]
         """
         file = self._cache_file
         index = {old: name for old, name in file._load_index().items() if old[-1] == key[-1]}
-        index[key] = file._data_name(int(hashlib.sha256(repr(key).encode()).hexdigest()[:12], 16))
-        file._save_data(index[key], code)
+        index[key] = file._data_name(int(_checksum(key, b"")[:12], 16))
+        data = file._dump(code)
+        file._save_data(index[key], (_checksum(key, data), data))
         file._save_index(index)
         for path in Path(self.cache_path).glob(f"{glob.escape(self._impl.filename_base)}.*.nbc"):
             if path.name not in index.values():  # made from an earlier source
                 path.unlink()
+
+    def _load_if_whole(self, key: Any) -> Any:
+        """Damaged machine code may unpickle well, and then crash the process that runs it."""
+        if (name := self._cache_file._load_index().get(key)) is None:
+            return None
+        checksum, data = self._cache_file._load_data(name)
+        return pickle.loads(data) if checksum == _checksum(key, data) else None
 
     def is_current(self) -> bool:
         with suppress(Exception):
@@ -107,6 +122,10 @@ class _WholeCache(FunctionCache):  # type: ignore[misc]
 
 def compile_lazily(function: Callable[..., Any], options: dict[str, Any], obtain: Obtainer) -> Any:
     """A dispatcher for `function`. NumPy's error model drops the checks that block vectorising."""
+    if numba.config.DISABLE_JIT:
+        raise MachineError(
+            "NUMBA_DISABLE_JIT is set, and Kinetoscope's kernels run only when compiled. Unset it."
+        )
     dispatcher = numba.njit(nogil=True, error_model="numpy", **options)(function)
     with suppress(RuntimeError):  # neither the install nor the home folder can be written
         dispatcher._cache = _WholeCache(function)

@@ -131,20 +131,6 @@ class Document(Generic[ValueT]):
     value: ValueT = field(compare=False)
 
 
-def kept_in(folder: Path, table: Table) -> Table:
-    """`table` as a file in `folder` holds it: the `file` of any section is a path from there.
-
-    They can then be moved together. A file that shares only a disk with it keeps its whole path.
-    """
-    home, kept = folder.resolve(), dict(table)
-    for key, section in table.items():
-        if isinstance(section, dict) and "file" in section:
-            file = Path(section["file"])
-            path = Path(os.path.relpath(file, home)) if file.parts[:2] == home.parts[:2] else file
-            kept[key] = section | {"file": path.as_posix()}
-    return kept
-
-
 @dataclass(frozen=True)
 class Shelf(Generic[ValueT]):
     """One kind of document: the built-in ones, and the way to open a user's own.

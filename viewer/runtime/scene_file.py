@@ -1,7 +1,10 @@
 """Scene files: a Recording as TOML."""
 
 import json
+import os
+import re
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -13,7 +16,6 @@ from viewer.base.documents import (
     Number,
     Section,
     Table,
-    kept_in,
     read_table,
     validate,
     version_of,
@@ -21,6 +23,7 @@ from viewer.base.documents import (
 from viewer.base.errors import InputError, quoted
 from viewer.base.files import LARGEST_FILE, write_text
 from viewer.base.inline_toml import inline
+from viewer.base.links import kept_in, link_to, taken_from
 from viewer.base.values import choose
 from viewer.draw.viewpoint import Viewpoint
 from viewer.runtime.questions import PENDING
@@ -33,6 +36,7 @@ from viewer.scene.settings import Declaration, declarations, parse_settings
 SCENE_FORMAT = 2
 MOST_TICKS = 10**9  # half a year
 
+_HAS_LINK = re.compile(r'"(file|path)":|file = ')
 _Tick = Annotated[Count, pydantic.Field(ge=0, le=MOST_TICKS)]
 
 Upgrade = Callable[[Recording, int], None]  # brings a recording up from an older format, in place
@@ -82,7 +86,8 @@ def read_scene_file(
     try:
         scene_class = _scene_named(table, scenes)
         key = "settings"
-        settings = parse_settings(scene_class.Settings, table.settings, path.parent)
+        links = _Links(scene_class, path.parent)
+        settings = links.take_settings(table.settings)
         recording = Recording(scene_class, table.seed, settings, ticks=table.ticks)
         key = "camera"
         recording.viewpoint = Viewpoint().with_table(table.camera)
@@ -99,8 +104,9 @@ def read_scene_file(
                 playing_itself = entry.auto
             elif entry.held is not None or entry.pointer is not None or entry.ray:
                 playing_itself = False
-            changes = _live_changes(scene_class, entry.set, path.parent)
-            answers = {entry.answer.to: entry.answer.value} if entry.answer else None
+            changes = _live_changes(scene_class, links.take_settings(entry.set))
+            answer = entry.answer
+            answers = {answer.to: links.take_answer(answer.value)} if answer else None
             in_force = None if playing_itself else controls
             recording.inputs.append(Input(entry.tick, in_force, changes, answers))
     except InputError as error:
@@ -122,14 +128,11 @@ def _scene_named(table: _SceneTable, scenes: Mapping[str, type[Scene]]) -> type[
         raise InputError(str(error) if own else f"{error} {cure}") from None
 
 
-def _live_changes(scene_class: type[Scene], values: Table, folder: Path) -> Table | None:
-    if not values:
-        return None
-    changes = parse_settings(scene_class.Settings, values, folder)
+def _live_changes(scene_class: type[Scene], changes: Table) -> Table | None:
     for name in changes:
         if declarations(scene_class.Settings)[name].restart:
             raise InputError(f"{name} restarts the scene, so set cannot change it. Use [settings].")
-    return changes
+    return changes or None
 
 
 def write_scene_file(path: Path, recording: Recording) -> None:
@@ -145,13 +148,12 @@ def write_scene_file(path: Path, recording: Recording) -> None:
         head["ticks"] = recording.ticks
     if camera := recording.viewpoint.table():
         head["camera"] = camera
-    settings = _stored(recording.settings)
-    for name, value in settings.items():
-        settings[name] = kept_in(path.parent, value) if isinstance(value, dict) else value
+    links = _Links(recording.scene_class, path.parent)
+    settings = links.keep_settings(recording.settings)
     parts = [tomli_w.dumps(head | {"settings": settings})]
     previous = None
     for entry in recording.inputs:
-        parts.append(f"\n[[input]]\n{_input_lines(entry, previous)}")
+        parts.append(f"\n[[input]]\n{_input_lines(entry, previous, links)}")
         previous = entry.controls
     text = "".join(parts)
     if len(text.encode(errors="replace")) > LARGEST_FILE:
@@ -159,7 +161,7 @@ def write_scene_file(path: Path, recording: Recording) -> None:
     write_text(path, text)
 
 
-def _input_lines(entry: Input, previous: Controls | None) -> str:
+def _input_lines(entry: Input, previous: Controls | None, links: "_Links") -> str:
     """Only what differs from `previous`, a line to a key: tomli-w would spread each list out."""
     lines = [f"tick = {entry.tick}"]
     if entry.controls is None and previous is not None:
@@ -172,12 +174,53 @@ def _input_lines(entry: Input, previous: Controls | None) -> str:
             if controls.ray:
                 lines.append(f"ray = {[list(part) for part in controls.ray]}")
     if entry.changes:
-        lines.append(f"set = {inline(_stored(entry.changes))}")
+        lines.append(f"set = {inline(links.keep_settings(entry.changes))}")
     for name, answer in (entry.answers or {}).items():
-        value = "" if answer == PENDING else f", value = {inline(answer)}"
+        value = "" if answer == PENDING else f", value = {inline(links.keep_answer(answer))}"
         lines.append(f"answer = {{ to = {inline(name)}{value} }}")
     return "\n".join(lines) + "\n"
 
 
-def _stored(values: Mapping[str, Any]) -> Table:
-    return {name: Declaration.store(value) for name, value in values.items()}
+@dataclass(frozen=True)
+class _Links:
+    """Turns the paths in a run's settings and answers into links from `folder`, and back.
+
+    The text and the answers of a user's own scene mean what its author chose, so they are left.
+    """
+
+    scene_class: type[Scene]
+    folder: Path
+
+    def keep_settings(self, values: Mapping[str, Any]) -> Table:
+        stored = {
+            name: kept_in(self.folder, Declaration.store(each)) for name, each in values.items()
+        }
+        for name in self._path_settings(stored):
+            whole = os.path.abspath(os.path.expanduser(stored[name]))  # noqa: PTH100, PTH111
+            stored[name] = link_to(self.folder, Path(whole))
+        return stored
+
+    def take_settings(self, values: Table) -> Table:
+        settings = parse_settings(self.scene_class.Settings, values, self.folder)
+        for name in self._path_settings(settings):
+            settings[name] = str(self.folder.absolute() / settings[name])
+        return settings
+
+    def keep_answer(self, text: str) -> str:
+        return self._converted(text, kept_in)
+
+    def take_answer(self, text: str) -> str:
+        return self._converted(text, taken_from)
+
+    def _path_settings(self, values: Table) -> list[str]:
+        if not is_built_in(self.scene_class):
+            return []
+        declared = declarations(self.scene_class.Settings).items()
+        return [
+            name for name, each in declared if each.drop and not each.shelf and values.get(name)
+        ]
+
+    def _converted(self, text: str, convert: Callable[[Path, Any], Any]) -> str:
+        if not (is_built_in(self.scene_class) and _HAS_LINK.search(text)):
+            return text
+        return json.dumps(convert(self.folder, json.loads(text)), separators=(",", ":"))

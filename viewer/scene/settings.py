@@ -15,6 +15,7 @@ from PIL import ImageColor
 
 from viewer.base.documents import Count, Document, Number, Shelf, read_table
 from viewer.base.errors import InputError, quoted
+from viewer.base.files import note_input
 from viewer.base.values import choose, fold
 
 AUTO = "auto"  # how None is written in files and on the command line
@@ -121,6 +122,8 @@ class Declaration:
             raise InputError(
                 f"{self.name} cannot be {quoted(value)}. It takes {whole}{self.allowed}."
             ) from None
+        if self.drop and self.kind == "text" and checked:
+            note_input(folder / checked)
         return checked
 
     def takes(self, dropped: Path) -> bool:

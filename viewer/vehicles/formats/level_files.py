@@ -216,6 +216,10 @@ def read_site(path: Path) -> Site:
     shape, newest = (_LevelTable, LEVEL_FORMAT) if "bay" in table else (SiteTable, SITE_FORMAT)
     drawing = embed_site(table, str(path), path.parent, newest) if "bay" in table else None
     site = validate(shape, table, str(path), newest).site()
+    for link in (table[key] for key in ("picture", "source") if key in table):
+        note_input(path.parent / link["file"])
+    if isinstance(table.get("vehicle"), str):
+        note_input(path.parent / table["vehicle"])
     if drawing:
         site = _mapped(site, drawing).measured_from(np.negative(drawing.coordinates.origin))
     if not site.obstacles:  # or an empty file would say that anything fits

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from viewer.base.documents import Table, kept_in
+from viewer.base.documents import Table
 from viewer.base.errors import InputError
 from viewer.base.inline_toml import assignment, inline
+from viewer.base.links import is_linkable, kept_in
 from viewer.base.values import choose
 from viewer.vehicles.formats.fields import METRES
 from viewer.vehicles.formats.level_files import LEVEL_FORMAT
@@ -25,7 +26,8 @@ def level_text(table: Table, folder: Path | None) -> str:
     """For a file in `folder`. With none, the text stands alone, and opens wherever it is put."""
     table = copy.deepcopy(table)
     if folder:
-        _link_drawing(table)
+        if not is_far_from_drawing(table, folder):
+            _link_drawing(table)
         table = kept_in(folder, table)
     table["vehicle"] = built_in_name(table["vehicle"]) or table["vehicle"]
     table["format"] = _format_of(table)
@@ -33,6 +35,11 @@ def level_text(table: Table, folder: Path | None) -> str:
     sections = [key for key in keys if isinstance(table[key], dict)]
     parts = [lines_of({key: table[key] for key in keys if key not in sections})]
     return "\n".join([*parts, *(f"[{key}]\n{lines_of(table[key])}" for key in sections)])
+
+
+def is_far_from_drawing(table: Table, folder: Path) -> bool:
+    """Whether a file in `folder` must hold the obstacles, having no path to their drawing."""
+    return "source" in table and not is_linkable(folder, Path(table["source"]["file"]))
 
 
 def _link_drawing(table: Table) -> None:

@@ -19,7 +19,7 @@ from viewer.scenes.vehicles.editor.screen import xy
 from viewer.scenes.vehicles.editor.session import Session
 from viewer.scenes.vehicles.park import Park
 from viewer.vehicles.formats.level_files import LEVELS
-from viewer.vehicles.formats.level_writing import level_text
+from viewer.vehicles.formats.level_writing import is_far_from_drawing, level_text
 
 _COSMETIC = ("name", "hint", "view", "picture", "exit")
 _LONGEST_RUN = 36_000  # ticks that are played to see whether a demonstration still wins
@@ -88,6 +88,8 @@ def save(session: Session, controls: Controls, name: str, replaces: str) -> None
     news = [f"Saved {session.file}."]
     if answer["backup"]:
         news.append(f"The old file is now {answer['backup']}.")
+    if is_far_from_drawing(layout.whole_table, Path(session.file).parent):
+        news.append("Its drawing is too far away to link, so it holds a copy of the obstacles.")
     if "run" in session.layout.table.keys() - layout.table.keys():
         news.append("Its demonstration no longer wins, and is left out.")
     session.say(" ".join([*news, f"For directions: kinetoscope plan {shlex.quote(typed)}"]), "good")

@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import numpy as np
@@ -135,7 +135,7 @@ def load_picture(session: Session, controls: Controls) -> None:
     """Only its proportions enter the run, so a replay does not need the file."""
     if not (path := session.loading):
         return
-    if (answer := controls.ask(f"picture {path}", lambda: _proportions(path))) is None:
+    if (answer := controls.ask(picture_question(path), lambda: _proportions(path))) is None:
         return
     session.loading = ""
     if "error" in answer:
@@ -154,6 +154,11 @@ def load_picture(session: Session, controls: Controls) -> None:
     session.put(
         "picture", layout.piece_from("picture", {"file": answer["file"]} | layout.sheet.write(box))
     )
+
+
+def picture_question(path: str) -> str:
+    """It leaves out the folders, which change when a run is moved."""
+    return f"picture {PureWindowsPath(path).name}"  # which splits at either kind of slash
 
 
 def _is_like(picture: Table, answer: dict[str, Any]) -> bool:

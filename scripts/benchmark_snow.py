@@ -24,7 +24,7 @@ from scripts.targets import Targets
 from viewer.base.arrays import Array
 from viewer.export.stills import draw_scene
 from viewer.gl.surface import off_screen
-from viewer.runtime.simulation import Simulation
+from viewer.scene.simulation import Simulation
 from viewer.snow import flow, fountain
 
 _ENVIRONMENT = Path(".venv-peers")

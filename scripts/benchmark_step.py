@@ -15,7 +15,7 @@ import numpy as np
 import viewer
 from scripts.targets import Targets
 from viewer.base.arrays import Array
-from viewer.runtime.simulation import Simulation
+from viewer.scene.simulation import Simulation
 
 _CONTROLS = viewer.Controls(pointer=(0.4, 0.2))
 

@@ -6,10 +6,10 @@ import numpy as np
 
 import viewer
 from viewer.base.arrays import Array
-from viewer.runtime.simulation import Simulation
 from viewer.scene.controls import STANDARD_INPUTS
 from viewer.scene.scene import State
 from viewer.scene.settings import declarations
+from viewer.scene.simulation import Simulation
 from viewer.scenes.catalogue import SCENES
 from viewer.scenes.chains.frog.anatomy import PARENTS as FROG
 

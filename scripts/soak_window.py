@@ -17,8 +17,8 @@ import psutil
 
 from viewer.base.errors import KinetoscopeError
 from viewer.runtime.recording import Recording
-from viewer.runtime.simulation import Simulation
 from viewer.scene.settings import Declaration, declarations
+from viewer.scene.simulation import Simulation
 from viewer.scenes.catalogue import SCENES, presets
 from viewer.window.application import Application
 from viewer.window.glfw_window import GlfwWindow

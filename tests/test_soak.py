@@ -9,7 +9,7 @@ import viewer
 from scripts.soak_scenes import breach, soak_scenes
 from scripts.soak_window import steady_growth
 from tests.support.scenes import VARIANTS
-from viewer.runtime.simulation import Simulation
+from viewer.scene.simulation import Simulation
 
 
 def test_a_storm_of_events_leaves_the_window_whole(desktop):

@@ -10,7 +10,7 @@ import viewer
 from tests.support.scenes import Counter
 from viewer.draw.camera import Camera
 from viewer.draw.viewpoint import Viewpoint
-from viewer.runtime.simulation import Simulation
+from viewer.scene.simulation import Simulation
 
 VIEWPORT = (0, 0, 400, 300)
 

@@ -16,7 +16,7 @@ from PIL import Image
 
 import viewer
 from viewer.runtime.scene_file import write_scene_file
-from viewer.runtime.simulation import Simulation
+from viewer.scene.simulation import Simulation
 
 SVG = "{http://www.w3.org/2000/svg}"
 GRID = np.array([412_300_000, 5_664_900_000])  # millimetres

@@ -19,7 +19,7 @@ from viewer.gl.costs import Costs
 from viewer.gl.estimates import weigh
 from viewer.gl.passes import shapes
 from viewer.gl.surface import off_screen
-from viewer.runtime.simulation import Simulation
+from viewer.scene.simulation import Simulation
 from viewer.scenes.catalogue import SCENES
 from viewer.window.painter import Painter
 from viewer.window.ui import hud

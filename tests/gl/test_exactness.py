@@ -8,7 +8,7 @@ import pytest
 
 import viewer
 from tests.support.scenes import drawing
-from viewer.runtime.simulation import Simulation
+from viewer.scene.simulation import Simulation
 
 PHOTO = np.array([[(255, 0, 0), (0, 255, 0)], [(0, 0, 255), (255, 255, 255)]], "u1")
 SHAPES = {

@@ -14,7 +14,7 @@ from viewer.export.stills import draw_scene, frame_of
 from viewer.gl.costs import Costs
 from viewer.gl.passes.particles import plan_for
 from viewer.gl.surface import off_screen
-from viewer.runtime.simulation import Simulation
+from viewer.scene.simulation import Simulation
 
 SIZE = WIDTH, HEIGHT = 480, 320
 CENTRE, RADIUS, YAW, PITCH, FIELD = (3.0, -2.0, 5.0), 2.0, 0.7, -0.4, 0.6

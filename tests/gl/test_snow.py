@@ -9,7 +9,7 @@ from tests.support.scenes import run
 from viewer.draw.viewpoint import Viewpoint
 from viewer.export.stills import draw_scene
 from viewer.gl.surface import off_screen
-from viewer.runtime.simulation import Simulation
+from viewer.scene.simulation import Simulation
 
 SIDE = 720  # so the globe's radius is 324 pixels
 AWAY = (50.0, 50.0, 0.0)

@@ -11,8 +11,8 @@ from viewer.runtime.history import Archive
 from viewer.runtime.playback import Playback
 from viewer.runtime.recording import Recording
 from viewer.runtime.scene_file import write_scene_file
-from viewer.runtime.simulation import Simulation
 from viewer.scene.settings import declarations
+from viewer.scene.simulation import Simulation
 from viewer.scenes.catalogue import SCENES, open_source, presets
 from viewer.window.workspace.tile import Tile
 

@@ -7,7 +7,7 @@ import pytest
 import viewer
 from tests.support.scenes import bits, run
 from viewer.base import threads
-from viewer.runtime.simulation import Simulation
+from viewer.scene.simulation import Simulation
 
 R = 180  # the tutorial's radius, in pixels
 

@@ -8,7 +8,7 @@ import threading
 from slimgui import imgui
 
 from viewer.cli.main import main
-from viewer.runtime.simulation import Simulation
+from viewer.scene.simulation import Simulation
 from viewer.window import warming
 from viewer.window.application import Application
 from viewer.window.ui import fields

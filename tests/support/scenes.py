@@ -3,8 +3,8 @@
 import numpy as np
 
 import viewer
-from viewer.runtime.simulation import Simulation
 from viewer.scene.settings import declarations
+from viewer.scene.simulation import Simulation
 from viewer.scenes.catalogue import SCENES
 
 # Every scene under each of its rules, as (name, settings).

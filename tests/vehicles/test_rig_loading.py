@@ -11,7 +11,7 @@ from tests.support.scenes import bits, run
 from viewer.runtime.history import Archive
 from viewer.runtime.playback import Playback
 from viewer.runtime.scene_file import write_scene_file
-from viewer.runtime.simulation import Simulation
+from viewer.scene.simulation import Simulation
 from viewer.scenes.catalogue import open_source
 from viewer.vehicles import Rig, Trailer, load_rig
 from viewer.vehicles.formats.vehicle_files import VEHICLES

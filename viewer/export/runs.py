@@ -19,9 +19,9 @@ from viewer.gl.surface import Size, off_screen, parse_size
 from viewer.runtime.history import Archive
 from viewer.runtime.playback import Playback
 from viewer.runtime.scene_file import MOST_TICKS
-from viewer.runtime.simulation import Simulation
 from viewer.scene.declared import rate_of
 from viewer.scene.scene import Scene
+from viewer.scene.simulation import Simulation
 
 SUFFIXES = (".png", ".gif", ".mp4", ".npz", ".webp")
 TURNTABLE_RANGE = (0.1, 3600)  # seconds

@@ -13,8 +13,8 @@ from viewer.base.errors import InputError, quoted
 from viewer.draw.frame import Frame
 from viewer.gl.surface import Surface, off_screen, parse_size
 from viewer.runtime.recording import Recording
-from viewer.runtime.simulation import Simulation
 from viewer.scene.scene import Scene
+from viewer.scene.simulation import Simulation
 from viewer.scenes.points import recording_of
 
 DEFAULT_SIZE = (1280, 720)

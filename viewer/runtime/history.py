@@ -7,7 +7,7 @@ from collections import deque
 
 from viewer.base.memory import free_memory
 from viewer.runtime.recording import Input
-from viewer.runtime.simulation import Checkpoint, Simulation
+from viewer.scene.simulation import Checkpoint, Simulation
 
 BUDGET = 256_000_000  # bytes
 INPUT_SIZE = 400  # bytes that Python holds for one recorded input, rounded up

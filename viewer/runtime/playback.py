@@ -11,10 +11,10 @@ from viewer.base.errors import InputError, KinetoscopeError, describe
 from viewer.runtime.history import INPUT_SIZE, Archive, History
 from viewer.runtime.questions import PENDING, Workers, answer_now
 from viewer.runtime.recording import Recording
-from viewer.runtime.simulation import Simulation
 from viewer.scene.controls import Controls, Event, Work
 from viewer.scene.scene import Scene
 from viewer.scene.settings import needs_restart, parse_settings
+from viewer.scene.simulation import Simulation
 
 _CHECKED_AT_ONCE = 16_384  # numbers; a larger array is checked a stretch at a time
 

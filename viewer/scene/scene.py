@@ -13,10 +13,10 @@ from viewer.base.errors import InputError, quoted
 from viewer.base.values import parse_count
 from viewer.draw.orbit import Orbit
 from viewer.draw.picture import Picture, Rectangle
-from viewer.runtime.simulation import Simulation, State
 from viewer.scene.controls import Controls, Event
 from viewer.scene.declared import slips_in
 from viewer.scene.settings import make_settings
+from viewer.scene.simulation import Simulation, State
 
 __all__ = ["Scene", "State", "parse_seed"]
 

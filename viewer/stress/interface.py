@@ -9,9 +9,9 @@ from viewer.base.values import bounded, parse_count, parse_number
 from viewer.export.stills import DEFAULT_SIZE, require_scene
 from viewer.gl.surface import off_screen, parse_size
 from viewer.runtime.recording import Recording
-from viewer.runtime.simulation import Simulation
 from viewer.scene.scene import Scene
 from viewer.scene.settings import values_of
+from viewer.scene.simulation import Simulation
 from viewer.stress.measure import Meter
 from viewer.stress.trial import FPS_RANGE, FRAMES_RANGE, MOST_COUNTS, REPEATS_RANGE, Trial
 

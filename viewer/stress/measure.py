@@ -10,8 +10,8 @@ import psutil
 from viewer.export.stills import draw_scene, frame_of
 from viewer.gl.driver import Timer, frames_in_flight
 from viewer.gl.surface import Surface
-from viewer.runtime.simulation import Simulation
 from viewer.scene.scene import Scene
+from viewer.scene.simulation import Simulation
 from viewer.stress.report import Percentiles, Run
 
 _WARM_UP = 0.1  # seconds, after a first frame that compiles shaders and sizes buffers

@@ -11,10 +11,10 @@ from viewer.base.errors import InputError, MachineError
 from viewer.base.threads import thread_count
 from viewer.gl.surface import Surface
 from viewer.runtime.recording import Recording
-from viewer.runtime.simulation import Simulation
 from viewer.scene.declared import count_declaration
 from viewer.scene.scene import Scene
 from viewer.scene.settings import Declaration, make_settings, values_of
+from viewer.scene.simulation import Simulation
 from viewer.stress.capacity import find_capacity
 from viewer.stress.machine import Load, is_on_battery, processor_name, system_name
 from viewer.stress.measure import Meter

@@ -11,7 +11,7 @@ from tests.chains.oracle import chain, gap
 from tests.scenes.chains.playing import click, drag, labels_of, pointing
 from viewer.chains import load_skeleton, solve_tree
 from viewer.runtime.scene_file import write_scene_file
-from viewer.runtime.simulation import Simulation
+from viewer.scene.simulation import Simulation
 from viewer.scenes.chains.pose import handles, region
 from viewer.scenes.chains.pose.handles import Kind
 

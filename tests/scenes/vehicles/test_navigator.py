@@ -13,7 +13,7 @@ from tests.scenes.vehicles.driver import colour_finder, hold, play, words_of
 from viewer.runtime.history import Archive
 from viewer.runtime.playback import Playback
 from viewer.runtime.scene_file import write_scene_file
-from viewer.runtime.simulation import Simulation
+from viewer.scene.simulation import Simulation
 from viewer.scenes.vehicles import navigator, route_marks
 from viewer.vehicles.formats.level_files import LEVELS
 

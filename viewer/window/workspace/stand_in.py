@@ -4,10 +4,10 @@ from typing import ClassVar
 
 from viewer.draw.picture import Picture
 from viewer.runtime.recording import Recording
-from viewer.runtime.simulation import Simulation
 from viewer.scene.controls import Controls
 from viewer.scene.scene import Scene, State
 from viewer.scene.settings import make_settings
+from viewer.scene.simulation import Simulation
 
 _BORROWED = ("Settings", "name", "count_setting", "count_doubles", "uses_pointer", "keys", "hints")
 

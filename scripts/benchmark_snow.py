@@ -24,7 +24,7 @@ from scripts.targets import Targets
 from viewer.base.arrays import Array
 from viewer.export.stills import draw_scene
 from viewer.gl.surface import off_screen
-from viewer.scene.simulation import Simulation
+from viewer.scene.scene import simulation_of
 from viewer.snow import flow, fountain
 
 _ENVIRONMENT = Path(".venv-peers")
@@ -92,7 +92,7 @@ def our_frame(scene: viewer.Scene) -> float:
             draw_scene(scene, surface)
             surface.renderer.context.finish()
             times.append(time.perf_counter() - began)
-        simulation = Simulation(scene)
+        simulation = simulation_of(scene)
         projection = simulation.camera((0, 0, WIDTH, HEIGHT), 1).projection
         places = projection.place(simulation.state["positions"].T)[0]
         check_picture("Kinetoscope", surface.read()[..., 1], places.T)

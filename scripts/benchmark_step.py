@@ -15,7 +15,7 @@ import numpy as np
 import viewer
 from scripts.targets import Targets
 from viewer.base.arrays import Array
-from viewer.scene.simulation import Simulation
+from viewer.scene.scene import simulation_of
 
 _CONTROLS = viewer.Controls(pointer=(0.4, 0.2))
 
@@ -77,7 +77,7 @@ def main() -> None:
     )
 
     scene.change(flakes=10_000_000)
-    buffer = Simulation(scene).state["positions"]
+    buffer = simulation_of(scene).state["positions"]
     ours, plain = medians(
         lambda: scene.step(_CONTROLS),
         lambda: np.multiply(buffer, np.float32(1), out=buffer),

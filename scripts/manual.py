@@ -8,8 +8,8 @@ from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 from pathlib import Path
 
-from viewer.scene.declared import summary_of
 from viewer.scene.settings import declarations
+from viewer.scene.source import Source
 from viewer.scenes.catalogue import SCENES, presets
 from viewer.window.keys import BINDINGS, scene_help
 
@@ -54,7 +54,7 @@ def _settings() -> str:
             )
             for each in declarations(scene_class.Settings).values()
         ]
-        parts.append(f"## {name}\n\n{summary_of(scene_class)}\n\nKeys: {keys}.\n")
+        parts.append(f"## {name}\n\n{Source(scene_class).summary}\n\nKeys: {keys}.\n")
         parts.append(_table(["Setting", "Default", "Takes", "Meaning"], rows))
     listed = [(f"`{name}`", each.scene, each.summary) for name, each in presets().items()]
     return "\n".join([*parts, "## Presets\n", _table(["Preset", "Scene", "Shows"], listed)])

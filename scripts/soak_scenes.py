@@ -7,9 +7,8 @@ import numpy as np
 import viewer
 from viewer.base.arrays import Array
 from viewer.scene.controls import STANDARD_INPUTS
-from viewer.scene.scene import State
+from viewer.scene.scene import State, simulation_of
 from viewer.scene.settings import declarations
-from viewer.scene.simulation import Simulation
 from viewer.scenes.catalogue import SCENES
 from viewer.scenes.chains.frog.anatomy import PARENTS as FROG
 
@@ -26,7 +25,7 @@ def _lengths(state: State) -> Array:
 
 def breach(scene: Any, first: State) -> float:
     """How far the scene is from its invariant, as a share of what rounding may explain."""
-    state = Simulation(scene).state
+    state = simulation_of(scene).state
     if not all(np.isfinite(array).all() for array in state.values()):
         return np.inf
     if scene.name == "snow":  # flakes are inside the globe
@@ -55,7 +54,7 @@ def _random_controls(scene: viewer.Scene, random: np.random.Generator) -> viewer
     if random.random() < 0.1:
         return None
     names = np.array([*STANDARD_INPUTS, *scene.keys.values()])
-    low, high = np.reshape(Simulation(scene).camera((0, 0, 1, 1), 1).visible, (2, 2))
+    low, high = np.reshape(simulation_of(scene).camera((0, 0, 1, 1), 1).visible, (2, 2))
     pointer = (low + high) / 2 + (high - low) * random.normal(0, 0.3, 2) * random.choice(
         [0, 1, 1, 9]
     )

@@ -17,9 +17,9 @@ import psutil
 
 from viewer.base.errors import KinetoscopeError
 from viewer.runtime.recording import Recording
+from viewer.scene.scene import simulation_of
 from viewer.scene.settings import Declaration, declarations
-from viewer.scene.simulation import Simulation
-from viewer.scenes.catalogue import SCENES, presets
+from viewer.scenes.catalogue import SCENES, SOURCES, presets
 from viewer.window.application import Application
 from viewer.window.glfw_window import GlfwWindow
 from viewer.window.keys import BY_KEY
@@ -114,7 +114,7 @@ def _check(application: Application) -> None:
     for tile in workspace.shown:
         if tile.playback.fault:
             raise RuntimeError(f"{tile.playback.fault} Settings: {vars(tile.scene.settings)}")
-        if not all(np.isfinite(array).all() for array in Simulation(tile.scene).state.values()):
+        if not all(np.isfinite(array).all() for array in simulation_of(tile.scene).state.values()):
             raise RuntimeError(f"The state of {tile.scene.name} is not finite.")
 
 
@@ -171,8 +171,8 @@ def soak_window(events: int, seed: int) -> None:
     ):
         workspace = Workspace(Recording(SCENES["snow"], seed))
         application, samples = Application(glfw_window, workspace), []
-        for scene_class in SCENES.values():  # what is loaded once is not growth
-            workspace.show_scene(scene_class)
+        for source in SOURCES.values():  # what is loaded once is not growth
+            workspace.show_scene(source)
             application.frame()
         storm = Storm(application, seed)
         for event in range(events):

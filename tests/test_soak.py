@@ -9,7 +9,7 @@ import viewer
 from scripts.soak_scenes import breach, soak_scenes
 from scripts.soak_window import steady_growth
 from tests.support.scenes import VARIANTS
-from viewer.scene.simulation import Simulation
+from viewer.scene.scene import simulation_of
 
 
 def test_a_storm_of_events_leaves_the_window_whole(desktop):
@@ -36,5 +36,5 @@ def test_every_scene_keeps_its_invariants_under_random_input(capsys):
 def test_a_broken_invariant_is_noticed(name, array):
     scene = viewer.create(name)
     first = scene.state()
-    Simulation(scene).state[array] *= 1.01
+    simulation_of(scene).state[array] *= 1.01
     assert breach(scene, first) > 1

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from viewer import scene
 from viewer.base.lazy_names import lazy_names
 
 if TYPE_CHECKING:
@@ -45,6 +46,15 @@ _HOMES = {
     "show": "window.launch",
 }
 __getattr__ = lazy_names(globals(), _HOMES)
+
+
+def _as_png(shown: "Scene") -> bytes:
+    from viewer.export.stills import notebook_picture
+
+    return notebook_picture(shown)
+
+
+scene.as_png = _as_png
 
 
 def __dir__() -> list[str]:

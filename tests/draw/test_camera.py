@@ -10,7 +10,7 @@ import viewer
 from tests.support.scenes import Counter
 from viewer.draw.camera import Camera
 from viewer.draw.viewpoint import Viewpoint
-from viewer.scene.simulation import Simulation
+from viewer.scene.scene import simulation_of
 
 VIEWPORT = (0, 0, 400, 300)
 
@@ -115,15 +115,16 @@ def test_a_drag_orbits_and_presses_nothing_and_the_camera_is_saved(launch, tmp_p
     window.point(400, 300)
     window.xdotool("mousedown", 1)
     window.point(300, 350)
-    window.wait("Simulation(scene).viewpoint.yaw == 30")
+    window.wait("simulation_of(scene).viewpoint.yaw == 30")
     window.xdotool("mouseup", 1, "click", 4)
-    window.wait("Simulation(scene).viewpoint.zoom > 1")
+    window.wait("simulation_of(scene).viewpoint.zoom > 1")
     window.keys("ctrl+s")
     window.wait("workspace.toast and 'toml' in workspace.toast.text")
     window.keys("Home")
-    window.wait("not Simulation(scene).viewpoint.table()")
+    window.wait("not simulation_of(scene).viewpoint.table()")
 
     (path,) = tmp_path.glob("*.toml")
-    viewpoint = Simulation(viewer.load(path)).viewpoint
+    loaded = viewer.load(path)
+    viewpoint = simulation_of(loaded).viewpoint
     assert (viewpoint.yaw, viewpoint.pitch, viewpoint.zoom > 1) == (30, 15, True)
     assert "press" not in path.read_text()

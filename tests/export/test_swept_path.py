@@ -15,8 +15,8 @@ import shapely
 from PIL import Image
 
 import viewer
+from viewer.runtime.recording import Recording
 from viewer.runtime.scene_file import write_scene_file
-from viewer.scene.simulation import Simulation
 
 SVG = "{http://www.w3.org/2000/svg}"
 GRID = np.array([412_300_000, 5_664_900_000])  # millimetres
@@ -144,7 +144,7 @@ def test_a_saved_run_goes_back_onto_the_map_that_its_level_came_from(sweep):
     scene = viewer.create("park", level=level)
     for _ in range(60):
         scene.step(viewer.Controls(held={"up"}))
-    write_scene_file(Path("run.toml"), Simulation(scene).recording())
+    write_scene_file(Path("run.toml"), Recording.of(scene))
     shutil.copy("a.geojson", "b.geojson")
     for site in ("", "--site a.geojson", "--site b.geojson"):
         figures = sweep(f"--run run.toml {site} -o out.geojson")

@@ -19,7 +19,7 @@ from viewer.gl.costs import Costs
 from viewer.gl.estimates import weigh
 from viewer.gl.passes import shapes
 from viewer.gl.surface import off_screen
-from viewer.scene.simulation import Simulation
+from viewer.scene.scene import simulation_of
 from viewer.scenes.catalogue import SCENES
 from viewer.window.painter import Painter
 from viewer.window.ui import hud
@@ -67,7 +67,8 @@ def test_whatever_is_too_slow_is_thinned_until_it_fits_and_still_draws(kind):
 
 @pytest.mark.parametrize("name", SCENES)
 def test_no_scene_loses_anything_at_its_defaults(name):
-    simulation = Simulation(viewer.create(name))
+    scene = viewer.create(name)
+    simulation = simulation_of(scene)
     frame = simulation.frame(simulation.camera(SCREEN, 1))
     assert fit(frame).frame is frame
 

@@ -8,7 +8,7 @@ import pytest
 
 import viewer
 from tests.support.scenes import drawing
-from viewer.scene.simulation import Simulation
+from viewer.scene.scene import simulation_of
 
 PHOTO = np.array([[(255, 0, 0), (0, 255, 0)], [(0, 0, 255), (255, 255, 255)]], "u1")
 SHAPES = {
@@ -55,7 +55,8 @@ def test_faint_shapes_add_up(count, opacity, one_call):
 
 def test_faint_shapes_that_lie_apart_need_no_more_bits():
     centres = np.column_stack([np.linspace(-1, 1, 500), np.zeros(500)])
-    simulation = Simulation(drawing(lambda picture: picture.discs(centres, 0.002, (1, 1, 1, 0.01))))
+    scene = drawing(lambda picture: picture.discs(centres, 0.002, (1, 1, 1, 0.01)))
+    simulation = simulation_of(scene)
     assert not simulation.frame(simulation.camera((0, 0, 99, 99), 1)).is_faint
 
 

@@ -14,7 +14,7 @@ from viewer.export.stills import draw_scene, frame_of
 from viewer.gl.costs import Costs
 from viewer.gl.passes.particles import plan_for
 from viewer.gl.surface import off_screen
-from viewer.scene.simulation import Simulation
+from viewer.scene.scene import simulation_of
 
 SIZE = WIDTH, HEIGHT = 480, 320
 CENTRE, RADIUS, YAW, PITCH, FIELD = (3.0, -2.0, 5.0), 2.0, 0.7, -0.4, 0.6
@@ -43,7 +43,7 @@ def scene_of(*arguments, view=AHEAD, zoom=1, **style):
         picture.particles(*arguments, **style)
 
     scene = drawing(paint, view)
-    Simulation(scene).viewpoint = Viewpoint(zoom=zoom)
+    simulation_of(scene).viewpoint = Viewpoint(zoom=zoom)
     return scene
 
 

@@ -9,7 +9,7 @@ from tests.support.scenes import run
 from viewer.draw.viewpoint import Viewpoint
 from viewer.export.stills import draw_scene
 from viewer.gl.surface import off_screen
-from viewer.scene.simulation import Simulation
+from viewer.scene.scene import simulation_of
 
 SIDE = 720  # so the globe's radius is 324 pixels
 AWAY = (50.0, 50.0, 0.0)
@@ -18,7 +18,7 @@ AWAY = (50.0, 50.0, 0.0)
 def light_of(place, *, zoom=1.0, pan=0, **settings):
     """The red that one flake adds to each pixel."""
     scene = viewer.create("snow", **{"flakes": 1, "flake_size": 40, "rules": "rigid"} | settings)
-    frames, simulation = [], Simulation(scene)
+    frames, simulation = [], simulation_of(scene)
     simulation.viewpoint = Viewpoint(zoom=zoom, x=pan)
     for position in (place, AWAY):
         simulation.state["positions"][:, 0] = position
@@ -169,7 +169,7 @@ def test_auto_turns_to_haze_for_many_small_flakes_on_a_software_renderer(setting
 
 def test_zoomed_haze_turns_into_crystals():
     scene = viewer.create("snow", flakes=300_000, flake_size=2, draw="haze")
-    simulation = Simulation(scene)
+    simulation = simulation_of(scene)
     simulation.state["positions"][:] = np.array([[0.9], [0], [0]])
     simulation.state["positions"][:, -1] = (0, 0, 0.1)
     simulation.viewpoint = Viewpoint(zoom=14)
@@ -181,5 +181,5 @@ def test_zoomed_haze_turns_into_crystals():
 @pytest.mark.parametrize("flakes", [12_000, 16_000, 24_000, 40_000, 200_000])
 def test_blurred_powder_never_costs_the_large_crystals_their_arms(flakes):
     scene = viewer.create("snow", flakes=flakes, rules="rigid", draw="haze")
-    Simulation(scene).state["positions"][:, 8] = (0, 0, 0.99)  # one of the largest
+    simulation_of(scene).state["positions"][:, 8] = (0, 0, 0.99)  # one of the largest
     assert arms_of(viewer.render(scene, size=(SIDE, SIDE))[..., 0], 19) == 6

@@ -1,4 +1,4 @@
-"""What a user's scene may do, and the slips that it is told of."""
+"""What a user's scene may do, and the mistakes that it is told of."""
 
 import copy
 import io
@@ -18,6 +18,8 @@ from viewer.runtime.history import Archive
 from viewer.runtime.playback import Playback
 from viewer.runtime.questions import Workers
 from viewer.runtime.scene_file import write_scene_file
+from viewer.scene.scene import simulation_of
+from viewer.scene.source import DataScene, Description
 from viewer.window.workspace.workspace import Workspace
 
 
@@ -33,6 +35,7 @@ class Namesake(Counter):
 
     def start(self):
         self._count = self._state = self._events = self.count = self.events = "mine"
+        self.step = self.state = self.change = self.data = self._simulation = 0.1
         self.simulation = self._run = self._restart = self._playing_itself = "mine"
         return super().start()
 
@@ -43,7 +46,7 @@ def test_no_name_of_an_attribute_or_a_setting_is_the_engines():
         workspace.step_forward()
     workspace.seek(7)
     workspace.active.playback.catch_up()
-    assert bits(scene) == bits(run(Counter(), 7))
+    assert simulation_of(scene).state["total"] == run(Counter(), 7).state()["total"]
     workspace.change_count(1)
     assert (scene.settings.size, scene._state, scene._count) == (2, "mine", "mine")
     report = viewer.measure(scene, counts=[5], frames=2, size=(32, 32))
@@ -76,40 +79,63 @@ def test_stress_measures_the_declared_values_in_turn():
         ({"keys": {"boost": "B"}}, "'BOOST', which is not a spare key"),
         ({"keys": {"P": "poke"}}, "'P', which is not a spare key"),
         ({"rate": 0}, "rate is 0"),
+        ({"hints": property(lambda self: "Space jumps")}, "hints takes pairs"),
+        ({"autopilot": lambda self, state: "up"}, "autopilot returned 'up'"),
+        ({"advance": lambda self, state, _: state.update(a=None)}, r"state\['a'\] holds"),
         ({"start": lambda self: {"total": np.zeros(1), "a": {"x": 1}}}, r"state\['a'\] holds"),
         ({"start": lambda self: {"total": np.zeros(1), "a": [object()]}}, r"state\['a'\] holds"),
     ],
 )
-def test_a_slip_that_ran_before_is_a_warning_and_does_no_harm(members, words):
-    with pytest.warns(UserWarning, match=words):
-        scene = type("Slipped", (Counter,), members)()
-    scene.step(viewer.Controls(held="up"))
-    assert scene.tick == 1
+def test_a_faulty_declaration_is_refused_with_its_cure(members, words):
+    with pytest.raises(ValueError, match=words):
+        type("Faulty", (Counter,), members)().step()
 
 
 @pytest.mark.parametrize(
     ("state", "words"),
     [(None, "start returned None"), ([1], r"start returned \[1\]"), ({"a": [[1], []]}, "lengths")],
 )
-def test_a_slip_that_cannot_run_is_an_error(state, words):
+def test_a_start_that_gives_no_arrays_is_refused(state, words):
     with pytest.raises(ValueError, match=words):
-        type("Slipped", (Counter,), {"start": lambda self: state})()
+        type("Faulty", (Counter,), {"start": lambda self: state})()
 
 
-def test_objects_in_the_state_still_rewind():
-    class Boxed(Counter):
-        def start(self):
-            return {"box": {"n": 0}}
+class Weights(DataScene):
+    class Settings:
+        rows: int | None = viewer.setting(None, low=1)
+        column: str = viewer.setting("mass")
 
-        def advance(self, state, controls):
-            state["box"].item()["n"] += 1
+    count_setting = "rows"
 
-    with pytest.warns(UserWarning, match="objects"):
-        playback = Playback(Boxed(), Archive())
-    playback.run_to(50)
-    playback.seek(30)
-    playback.catch_up()
-    assert playback.scene.state()["box"].item() == {"n": 30}
+    @classmethod
+    def describe(cls, data):
+        rows = len(data["mass"])
+        return Description(f"{rows} rows", "", highest={"rows": rows}, choices={"column": [*data]})
+
+    def start(self):
+        return {"total": 0.0}
+
+    def advance(self, state, controls):
+        state["total"] += sum(self.data[self.settings.column][: self.settings.rows])
+
+    def draw(self, state, picture):
+        picture.in_use(rows=len(self.data["mass"]))
+
+
+def test_a_scenes_data_names_it_bounds_its_settings_and_goes_to_its_copies(tmp_path):
+    workspace = Workspace(Weights(data := {"mass": [1, 2, 4], "volume": [8, 16, 32]}))
+    with pytest.raises(ValueError, match="rows takes 1 to 3"):
+        workspace.change_count(1)
+    workspace.change_count(-1)
+    workspace.cycle("column")
+    workspace.duplicate()
+    workspace.step_forward()
+    twin = workspace.active.scene
+    assert (twin.name, twin.state()["total"], twin.data is data) == ("3 rows", 24, True)
+    write_scene_file(tmp_path / "run.toml", workspace.active.playback.recording())
+    workspace.read_file(tmp_path / "run.toml")
+    assert workspace.active.scene is not twin
+    assert workspace.active.scene.data is data
 
 
 def test_chance_repeats_within_a_step_unless_it_names_a_stream():

@@ -9,7 +9,8 @@ import viewer
 from tests.support.scenes import Counter, bits, run
 from viewer.runtime.history import Archive
 from viewer.runtime.playback import Playback
-from viewer.runtime.recording import Input, Recording
+from viewer.runtime.recording import Recording
+from viewer.scene.simulation import Input
 from viewer.scenes.catalogue import SCENES
 
 MOVES = st.one_of(

@@ -5,8 +5,10 @@ from hypothesis import strategies as st
 import viewer
 from tests.support.scenes import Counter
 from viewer.base.errors import InputError
-from viewer.runtime.recording import Input, Recording
+from viewer.runtime.recording import Recording
 from viewer.runtime.scene_file import read_scene_file, write_scene_file
+from viewer.scene.simulation import Input
+from viewer.scene.source import Source
 
 CLEAN = """format = 1
 scene = "counter"
@@ -50,7 +52,7 @@ def path(tmp_path_factory):
 
 def read(path, data):
     path.write_bytes(data if isinstance(data, bytes) else data.encode())
-    return read_scene_file(path, {"counter": Counter})
+    return read_scene_file(path, {"counter": Source(Counter)})
 
 
 @pytest.mark.parametrize(
@@ -97,7 +99,7 @@ def test_any_text_and_number_survive_saving(path, label, x):
     inputs = [Input(1, viewer.Controls(pointer=(x, 0)), {"label": label}), Input(5, None)]
     recording = Recording(Counter, 2**63 - 1, {"label": label}, inputs, 7)
     write_scene_file(path, recording)
-    assert read_scene_file(path, {"counter": Counter}) == recording
+    assert read_scene_file(path, {"counter": Source(Counter)}) == recording
 
 
 WRECKAGE = st.sampled_from(

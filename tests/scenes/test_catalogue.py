@@ -11,8 +11,8 @@ from viewer.runtime.history import Archive
 from viewer.runtime.playback import Playback
 from viewer.runtime.recording import Recording
 from viewer.runtime.scene_file import write_scene_file
+from viewer.scene.scene import simulation_of
 from viewer.scene.settings import declarations
-from viewer.scene.simulation import Simulation
 from viewer.scenes.catalogue import SCENES, open_source, presets
 from viewer.window.workspace.tile import Tile
 
@@ -25,7 +25,7 @@ def play_with(name, settings):
     """A run with every kind of input, and its state after each tick."""
     playback = Playback.of(Recording(SCENES[name], 5, dict(settings)), Archive())
     scene, random = playback.scene, np.random.default_rng(1)
-    left, bottom, right, top = Simulation(scene).camera((0, 0, 1, 1), 1).visible
+    left, bottom, right, top = simulation_of(scene).camera((0, 0, 1, 1), 1).visible
     states = [bits(scene)]
     for tick in range(TICKS):
         if tick % 7 == 6:
@@ -84,7 +84,7 @@ def test_every_setting_runs_and_draws_at_both_ends_of_its_range(name, setting, v
     scene = run(viewer.create(name), 2)
     scene.change(**{setting: value})
     pixels = viewer.render(run(scene, 3), size=SMALL)
-    assert all(np.isfinite(array).all() for array in Simulation(scene).state.values())
+    assert all(np.isfinite(array).all() for array in simulation_of(scene).state.values())
     assert np.ptp(pixels, axis=(0, 1)).max() > 10
 
 

@@ -7,7 +7,7 @@ import pytest
 import viewer
 from tests.support.scenes import bits, run
 from viewer.base import threads
-from viewer.scene.simulation import Simulation
+from viewer.scene.scene import simulation_of
 
 R = 180  # the tutorial's radius, in pixels
 
@@ -37,7 +37,7 @@ def exact_turn(x, y, z, u, v):
 @pytest.mark.parametrize(("rules", "oracle"), [("classic", tangent_step), ("rigid", exact_turn)])
 def test_the_tutorials_rules_match_their_formulas(rules, oracle):
     scene = viewer.create("snow", flakes=150, rules=rules)
-    Simulation(scene).state["positions"][:, :2] = [[0, 0.5], [0.5, 0], [0, 0]]  # on the axes
+    simulation_of(scene).state["positions"][:, :2] = [[0, 0.5], [0.5, 0], [0, 0]]  # on the axes
     u = v = restarts = 0
     for _ in range(60):
         before = R * scene.state()["positions"].T.astype(float)

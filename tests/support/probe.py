@@ -8,13 +8,19 @@ import threading
 from slimgui import imgui
 
 from viewer.cli.main import main
-from viewer.scene.simulation import Simulation
+from viewer.scene.scene import simulation_of
 from viewer.window import warming
 from viewer.window.application import Application
 from viewer.window.ui import fields
 
 errands = []  # for the main thread, after its next frame
-names = {"frames": 0, "places": {}, "Simulation": Simulation, "app": None, "later": errands.append}
+names = {
+    "frames": 0,
+    "places": {},
+    "simulation_of": simulation_of,
+    "app": None,
+    "later": errands.append,
+}
 names["glfw"] = sys.modules["glfw"]  # which the program must be first to import
 
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 import viewer
+from viewer.scene.scene import simulation_of
 from viewer.scene.settings import declarations
-from viewer.scene.simulation import Simulation
 from viewer.scenes.catalogue import SCENES
 
 # Every scene under each of its rules, as (name, settings).
@@ -23,7 +23,7 @@ def bits(scene):
 
 
 def contest_of(scene):
-    simulation = Simulation(scene)
+    simulation = simulation_of(scene)
     return simulation.frame(simulation.camera((0, 0, 9, 9), 1)).contest
 
 

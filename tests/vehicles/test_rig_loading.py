@@ -10,8 +10,8 @@ import viewer
 from tests.support.scenes import bits, run
 from viewer.runtime.history import Archive
 from viewer.runtime.playback import Playback
+from viewer.runtime.recording import Recording
 from viewer.runtime.scene_file import write_scene_file
-from viewer.scene.simulation import Simulation
 from viewer.scenes.catalogue import open_source
 from viewer.vehicles import Rig, Trailer, load_rig
 from viewer.vehicles.formats.vehicle_files import VEHICLES
@@ -38,7 +38,7 @@ def test_a_run_with_a_rig_from_python_saves_and_replays(tmp_path):
     trailer = Trailer(1 / 3, math.pi, max_hitch=1.234567, centre_of_mass=0.1)
     rig = Rig(math.e, trailers=[trailer], max_steer=0.6, cornering_stiffness=(7e4, 9e4))
     scene = run(viewer.create("drive", vehicle=rig), 60, viewer.Controls(held=["up", "left"]))
-    write_scene_file(path := tmp_path / "run.toml", Simulation(scene).recording())
+    write_scene_file(path := tmp_path / "run.toml", Recording.of(scene))
     playback = Playback.of(open_source(str(path)), Archive())
     for _ in range(60):
         playback.step()

@@ -4,7 +4,7 @@ import tomllib
 
 import pytest
 
-SESSION = "type(scene).start.__globals__['Session'].of(Simulation(scene).state)"
+SESSION = "type(scene).start.__globals__['Session'].of(simulation_of(scene).state)"
 
 
 def test_a_yard_goes_from_the_mouse_to_a_file_and_to_park(launch, tmp_path):

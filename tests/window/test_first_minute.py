@@ -10,7 +10,7 @@ from viewer.draw.camera import Camera
 from viewer.draw.frame import freeze
 from viewer.draw.picture import contents_of
 from viewer.gl.surface import off_screen
-from viewer.scene.declared import summary_of
+from viewer.scene.source import Source
 from viewer.scenes.catalogue import SCENES, presets
 from viewer.window.ui import hud, timeline
 from viewer.window.ui.exhibits import sections
@@ -72,7 +72,7 @@ def test_at_800_by_600_beside_the_panel_no_words_collide(name):
 
     draw_help(card := Camera.on_screen((0, 0, 800, 600), 1).blank_picture(), tile)
     assert_no_text_collides(card)
-    assert " ".join(texts_of(card)).startswith(f"{name} {summary_of(SCENES[name])}")
+    assert " ".join(texts_of(card)).startswith(f"{name} {Source(SCENES[name]).summary}")
 
 
 def test_the_shade_behind_the_words_is_even():

@@ -16,11 +16,11 @@ from viewer.scenes.catalogue import open_source
 def test_a_saved_run_replays_exactly_and_can_be_taken_over(launch, tmp_path):
     window = launch("drive")
     window.xdotool("keydown", "w", "keydown", "Left")
-    window.wait("workspace.active.playback.controls and Simulation(scene).state['speed'] > 1")
+    window.wait("workspace.active.playback.controls and simulation_of(scene).state['speed'] > 1")
     window.xdotool("keyup", "w", "keyup", "Left")
     window.keys("g", "p", "ctrl+s")
     window.wait("workspace.toast and 'Saved' in workspace.toast.text")
-    tick, axles = window.ask("scene.tick, Simulation(scene).state['axles']")
+    tick, axles = window.ask("scene.tick, simulation_of(scene).state['axles']")
     assert window.ask("sorted(workspace.active._presses.down)") == []  # S did not drive
 
     (path,) = tmp_path.glob("kinetoscope-drive-*.toml")

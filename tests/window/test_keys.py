@@ -16,9 +16,9 @@ def test_number_keys_switch_scenes_which_keep_their_state(launch):
     window.wait("scene.settings.flakes == 8000")
     window.keys("1")
     window.wait("scene.name == 'drag'")
-    segments = window.ask("Simulation(scene).count()")
+    segments = window.ask("simulation_of(scene).count()")
     window.keys("equal", "equal", "minus")
-    window.wait(f"Simulation(scene).count() == {segments + 1}")
+    window.wait(f"simulation_of(scene).count() == {segments + 1}")
     window.keys("1")
     window.wait("scene.name == 'reach'")
     window.keys("2")
@@ -40,13 +40,13 @@ def test_pause_steps_both_ways_and_idles(launch):
     window.wait("scene.tick > 30")
     window.keys("p")
     window.wait("workspace.paused")
-    tick, joints = window.ask("scene.tick, Simulation(scene).state['joints']")
+    tick, joints = window.ask("scene.tick, simulation_of(scene).state['joints']")
     window.keys("period", "period", "period")
     window.wait(f"scene.tick == {tick + 3}")
-    assert window.ask("Simulation(scene).state['joints']") != joints
+    assert window.ask("simulation_of(scene).state['joints']") != joints
     window.keys("comma", "comma", "comma")
     window.wait(f"scene.tick == {tick} and workspace.at_rest")
-    assert window.ask("Simulation(scene).state['joints']") == joints
+    assert window.ask("simulation_of(scene).state['joints']") == joints
 
     frames = window.ask("frames")
     time.sleep(0.6)
@@ -66,7 +66,7 @@ def test_the_chain_follows_the_pointer_through_zoom_pan_and_resize(launch):
     def tip_comes_under(x, y):
         window.point(x - 1, y)
         window.point(x, y)
-        tip = "workspace.active.camera.to_viewport(Simulation(scene).state['joints'][-1])"
+        tip = "workspace.active.camera.to_viewport(simulation_of(scene).state['joints'][-1])"
         height = "workspace.active.camera.viewport[3]"
         window.wait(f"abs({tip}[0] - {x}) < 2 and abs({height} - {tip}[1] - {y}) < 2")
 
@@ -98,7 +98,7 @@ def test_driving_reaches_the_vehicle_beside_other_tiles_and_stops_with_the_focus
     window.wait("scene.name == 'drag'")
     window.xdotool("keydown", "Down")
     try:
-        window.wait("Simulation(workspace.driven[0].scene).state['speed'] < 0")
+        window.wait("simulation_of(workspace.driven[0].scene).state['speed'] < 0")
         window.xdotool("windowminimize", "--sync", window.id)
         window.wait("not workspace.driven[0].held and app.glfw_window.hidden")
     finally:

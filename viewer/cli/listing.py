@@ -28,14 +28,13 @@ def command(scene: str | None, as_json: bool) -> None:
 
 
 def _catalogue() -> dict[str, Any]:
-    from viewer.scene.declared import summary_of
     from viewer.scenes.catalogue import FAMILIES, presets
 
     return {
         "scenes": [
-            {"name": scene.name, "family": family.name, "key": key, "summary": summary_of(scene)}
+            {"name": scene.name, "family": family.name, "key": key, "summary": scene.summary}
             for key, family in enumerate(FAMILIES, start=1)
-            for scene in family.scenes
+            for scene in family.sources
         ],
         "presets": [
             {"name": name, "scene": preset.scene, "summary": preset.summary}
@@ -45,13 +44,11 @@ def _catalogue() -> dict[str, Any]:
 
 
 def _settings(source: str) -> dict[str, Any]:
-    from viewer.scene.declared import summary_of
-    from viewer.scene.settings import declarations
     from viewer.scenes.catalogue import open_source
 
     recording = open_source(source)
     settings = []
-    for name, declared in declarations(recording.scene_class.Settings).items():
+    for name, declared in recording.source.offered.items():
         value = recording.settings.get(name, declared.default)
         settings.append(
             {
@@ -67,8 +64,8 @@ def _settings(source: str) -> dict[str, Any]:
                 "help": declared.help,
             }
         )
-    scene_class = recording.scene_class
-    return {"scene": scene_class.name, "summary": summary_of(scene_class), "settings": settings}
+    about = recording.source.description
+    return {"scene": about.name, "summary": about.summary, "settings": settings}
 
 
 def _describe(setting: dict[str, Any]) -> tuple[str, str]:

@@ -49,7 +49,7 @@ def command(
     if turntable is not None:
         seconds = bounded("--turntable", turntable, parse_number, *TURNTABLE_RANGE)
     progress = progress_bar()
-    task = progress.add_task(printable(recording.scene_class.name), total=1)
+    task = progress.add_task(printable(recording.source.name), total=1)
 
     def on_progress(share: float) -> None:
         progress.start()  # not before: a request that is refused shows no bar

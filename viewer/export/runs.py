@@ -19,7 +19,6 @@ from viewer.gl.surface import Size, off_screen, parse_size
 from viewer.runtime.history import Archive
 from viewer.runtime.playback import Playback
 from viewer.runtime.scene_file import MOST_TICKS
-from viewer.scene.declared import rate_of
 from viewer.scene.scene import Scene
 from viewer.scene.simulation import Simulation
 
@@ -81,7 +80,7 @@ def export_run(
             draw_scene(scene, surface, transparent=transparent)
             write_png(draft, surface.read(transparent=transparent))
     else:
-        tick_rate = 60 if turntable else rate_of(scene)
+        tick_rate = 60 if turntable else scene.rate
         rate = frame_rate(path, tick_rate)
         with off_screen(size) as surface, filming(path, size, rate) as add_frame:
             if turntable:

@@ -1,5 +1,6 @@
 """One frame of a scene, as pixels or as a file."""
 
+import io
 import zipfile
 from dataclasses import replace
 from pathlib import Path
@@ -13,8 +14,7 @@ from viewer.base.errors import InputError, quoted
 from viewer.draw.frame import Frame
 from viewer.gl.surface import Surface, off_screen, parse_size
 from viewer.runtime.recording import Recording
-from viewer.scene.scene import Scene
-from viewer.scene.simulation import Simulation
+from viewer.scene.scene import Scene, simulation_of
 from viewer.scenes.points import recording_of
 
 DEFAULT_SIZE = (1280, 720)
@@ -33,6 +33,12 @@ def render(
         return surface.read(transparent=transparent)
 
 
+def notebook_picture(scene: Scene) -> bytes:
+    file = io.BytesIO()
+    Image.fromarray(render(scene, size=(960, 540))).save(file, "PNG")
+    return file.getvalue()
+
+
 def points_in(given: object) -> Recording:
     """What to play for something that is not a scene."""
     if np.isscalar(given) or not (hasattr(given, "__array__") or isinstance(given, list | tuple)):
@@ -49,7 +55,7 @@ def require_scene(scene: object) -> None:
 
 def frame_of(scene: Scene, surface: Surface) -> Frame:
     """The frame that fills `surface` with what the scene keeps in view."""
-    simulation = Simulation(scene)
+    simulation = simulation_of(scene)
     return simulation.frame(simulation.camera((0, 0, *surface.size), surface.scale))
 
 
@@ -68,10 +74,7 @@ def write_png(path: Path, pixels: Array) -> None:
 
 def write_state(path: Path, scene: Scene) -> None:
     """Every array of the scene's state, as NumPy's NPZ."""
-    state = Simulation(scene).state
-    for name, array in state.items():
-        if array.dtype.hasobject:
-            raise InputError(f"state[{name!r}] holds Python objects. Keep numbers in arrays.")
+    state = simulation_of(scene).state
     # Not np.savez, whose keywords would clash with a state entry called `file` or `allow_pickle`.
     with zipfile.ZipFile(path, "w") as archive:
         for name, array in state.items():

@@ -6,8 +6,7 @@ import weakref
 from collections import deque
 
 from viewer.base.memory import free_memory
-from viewer.runtime.recording import Input
-from viewer.scene.simulation import Checkpoint, Simulation
+from viewer.scene.simulation import Checkpoint, Input, Simulation
 
 BUDGET = 256_000_000  # bytes
 INPUT_SIZE = 400  # bytes that Python holds for one recorded input, rounded up

@@ -9,12 +9,12 @@ import numpy as np
 from viewer.base import interrupts
 from viewer.base.errors import InputError, KinetoscopeError, describe
 from viewer.runtime.history import INPUT_SIZE, Archive, History
-from viewer.runtime.questions import PENDING, Workers, answer_now
+from viewer.runtime.questions import Workers
 from viewer.runtime.recording import Recording
 from viewer.scene.controls import Controls, Event, Work
-from viewer.scene.scene import Scene
+from viewer.scene.scene import Scene, simulation_of
 from viewer.scene.settings import needs_restart, parse_settings
-from viewer.scene.simulation import Simulation
+from viewer.scene.simulation import PENDING, Simulation, answer_now
 
 _CHECKED_AT_ONCE = 16_384  # numbers; a larger array is checked a stretch at a time
 
@@ -25,7 +25,7 @@ class Playback:
     def __init__(self, scene: Scene, archive: Archive, *, from_start: bool = False) -> None:
         """Take up `scene` where it stands. If that is its very start, it is not copied."""
         self.scene = scene
-        self.simulation = Simulation(scene)
+        self.simulation = simulation_of(scene)
         self.workers: Workers | None = None  # without them, a step waits for what it asks
         self._archive = archive
         self.controls: Controls | None = None  # in force now; None while the scene plays itself
@@ -35,7 +35,7 @@ class Playback:
     def of(cls, recording: Recording, archive: Archive, *, revised: bool = False) -> "Playback":
         """Play `recording` from its start. If the scene is `revised`, it may refuse old changes."""
         playback = cls(recording.start(), archive, from_start=True)
-        playback.simulation.viewpoint, playback._revised = recording.viewpoint, revised
+        playback._revised = revised
         if recording.inputs or recording.ticks:
             playback._history.future.extend(recording.inputs)
             playback.end = recording.ticks or recording.inputs[-1].tick
@@ -76,8 +76,7 @@ class Playback:
         """The run up to the present, or the `whole` timeline."""
         if not self._is_logged:
             raise InputError("This run's start was not recorded. Press R, and save the new run.")
-        self.simulation.check_replayable()
-        recording = self.simulation.recording()
+        recording = Recording.of(self.scene)
         if whole:
             recording.inputs.extend(self._history.future)
             recording.ticks = None if self._endless else self.end
@@ -100,7 +99,7 @@ class Playback:
         """Change settings. One that restarts the scene begins a new recording."""
         checked = parse_settings(self.scene.Settings, values)
         restarts, logged = needs_restart(self.scene.settings, checked), len(self.simulation.log)
-        self.scene.change(**checked)
+        self.simulation.change(checked)
         self.revision = object()
         if restarts:
             self.controls = None
@@ -121,7 +120,7 @@ class Playback:
             return []
         try:
             self.apply_due_inputs()
-            self.simulation.direct(self.controls, self._answer)
+            self.simulation.step(self.controls, self._answer)
             _require_finite(self.simulation)
         except Exception as error:
             self.fail(error)
@@ -163,7 +162,7 @@ class Playback:
             self._answers |= answers or {}
             try:
                 if changes:
-                    self.scene.change(**changes)
+                    self.simulation.change(changes)
             except (ValueError, KinetoscopeError):
                 # If it clashes with what the user has since changed at an earlier tick, it loses.
                 if not self._revised:

@@ -1,25 +1,12 @@
 """Slow work that a step asks for, done beside the window. Answers are JSON, so they replay."""
 
-import json
 import threading
-from collections.abc import Callable, Container
+from collections.abc import Container
 from concurrent.futures import Future
 
 from viewer.base import interrupts
 from viewer.scene.controls import Work
-from viewer.scene.requests import Request
-
-PENDING = ""  # in place of an answer that is still being worked out
-
-Answerer = Callable[[str, Work], str]
-
-
-def answer_now(name: str, work: Work) -> str:
-    if isinstance(work, Request):  # which only a window can answer
-        return PENDING
-    if (result := work()) is None:
-        raise ValueError(f"The work for {name!r} returned None, which means not ready yet")
-    return json.dumps(result, default=lambda array: array.tolist(), separators=(",", ":"))
+from viewer.scene.simulation import PENDING, answer_now
 
 
 class Workers:

@@ -26,12 +26,13 @@ from viewer.base.inline_toml import inline
 from viewer.base.links import kept_in, link_to, taken_from
 from viewer.base.values import choose
 from viewer.draw.viewpoint import Viewpoint
-from viewer.runtime.questions import PENDING
-from viewer.runtime.recording import Input, Recording
+from viewer.runtime.recording import Recording
 from viewer.scene.controls import Controls
-from viewer.scene.declared import check_held, is_built_in
+from viewer.scene.declared import check_held
 from viewer.scene.scene import Scene, parse_seed
 from viewer.scene.settings import Declaration, declarations, parse_settings
+from viewer.scene.simulation import PENDING, Input
+from viewer.scene.source import Source
 
 SCENE_FORMAT = 2
 MOST_TICKS = 10**9  # half a year
@@ -77,18 +78,20 @@ class _SceneTable(Section):
 
 
 def read_scene_file(
-    path: Path, scenes: Mapping[str, type[Scene]], upgrade: Upgrade | None = None
+    path: Path, scenes: Mapping[str, Source], upgrade: Upgrade | None = None
 ) -> Recording:
     """Read and check a whole file, whose `scene` is one of `scenes`."""
     contents = read_table(path)
     table = validate(_SceneTable, contents, str(path), SCENE_FORMAT)
     key = "scene"
     try:
-        scene_class = _scene_named(table, scenes)
+        source = _scene_named(table, scenes)
+        scene_class = source.scene_class
         key = "settings"
-        links = _Links(scene_class, path.parent)
+        links = _Links(source, path.parent)
         settings = links.take_settings(table.settings)
         recording = Recording(scene_class, table.seed, settings, ticks=table.ticks)
+        recording.data = source.data
         key = "camera"
         recording.viewpoint = Viewpoint().with_table(table.camera)
         controls, playing_itself = Controls(), True
@@ -111,14 +114,14 @@ def read_scene_file(
             recording.inputs.append(Input(entry.tick, in_force, changes, answers))
     except InputError as error:
         raise InputError(f"{path}, key {key}: {error}") from None
-    if upgrade and is_built_in(scene_class):
+    if upgrade and source.is_built_in:
         upgrade(recording, version_of(contents, str(path), SCENE_FORMAT))
     return recording
 
 
-def _scene_named(table: _SceneTable, scenes: Mapping[str, type[Scene]]) -> type[Scene]:
+def _scene_named(table: _SceneTable, scenes: Mapping[str, Source]) -> Source:
     cure = "If it is your own, name its file with --scene FILE.py or FILE.npy."
-    own = {name: each for name, each in scenes.items() if not is_built_in(each)}
+    own = {name: each for name, each in scenes.items() if not each.is_built_in}
     if table.built_in is False and not own:
         raise InputError(f"{quoted(table.scene)} is not a built-in scene. {cure}")
     choices = own if table.built_in is False else scenes
@@ -139,16 +142,16 @@ def write_scene_file(path: Path, recording: Recording) -> None:
     """Write a file that stands alone: vehicles and levels are embedded."""
     head: Table = {
         "format": SCENE_FORMAT,
-        "scene": recording.scene_class.name,
+        "scene": recording.source.name,
         "seed": recording.seed,
     }
-    if not is_built_in(recording.scene_class):
+    if not recording.source.is_built_in:
         head["built_in"] = False
     if recording.ticks is not None:
         head["ticks"] = recording.ticks
     if camera := recording.viewpoint.table():
         head["camera"] = camera
-    links = _Links(recording.scene_class, path.parent)
+    links = _Links(recording.source, path.parent)
     settings = links.keep_settings(recording.settings)
     parts = [tomli_w.dumps(head | {"settings": settings})]
     previous = None
@@ -188,7 +191,7 @@ class _Links:
     The text and the answers of a user's own scene mean what its author chose, so they are left.
     """
 
-    scene_class: type[Scene]
+    source: Source
     folder: Path
 
     def keep_settings(self, values: Mapping[str, Any]) -> Table:
@@ -201,7 +204,7 @@ class _Links:
         return stored
 
     def take_settings(self, values: Table) -> Table:
-        settings = parse_settings(self.scene_class.Settings, values, self.folder)
+        settings = parse_settings(self.source.scene_class.Settings, values, self.folder)
         for name in self._path_settings(settings):
             settings[name] = str(self.folder.absolute() / settings[name])
         return settings
@@ -213,14 +216,14 @@ class _Links:
         return self._converted(text, taken_from)
 
     def _path_settings(self, values: Table) -> list[str]:
-        if not is_built_in(self.scene_class):
+        if not self.source.is_built_in:
             return []
-        declared = declarations(self.scene_class.Settings).items()
+        declared = declarations(self.source.scene_class.Settings).items()
         return [
             name for name, each in declared if each.drop and not each.shelf and values.get(name)
         ]
 
     def _converted(self, text: str, convert: Callable[[Path, Any], Any]) -> str:
-        if not (is_built_in(self.scene_class) and _HAS_LINK.search(text)):
+        if not (self.source.is_built_in and _HAS_LINK.search(text)):
             return text
         return json.dumps(convert(self.folder, json.loads(text)), separators=(",", ":"))

@@ -81,8 +81,6 @@ class Controls:
 
 def for_step(controls: Controls, runner: Runner, *, playing_itself: bool) -> Controls:
     """The same input, connected to what runs the step."""
-    if type(controls) is not Controls:  # an autopilot may pass its own kind of orders
-        return controls
     connected = object.__new__(Controls)
     _fill(connected, controls.pointer, controls.held, controls.ray, playing_itself, runner)
     return connected

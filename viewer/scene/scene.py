@@ -1,24 +1,21 @@
 """What the author of a scene writes. `simulation` does the running."""
 
-import importlib
-import io
-import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
-from PIL import Image
 
+from viewer import scene as package
 from viewer.base.errors import InputError, quoted
 from viewer.base.values import parse_count
 from viewer.draw.orbit import Orbit
 from viewer.draw.picture import Picture, Rectangle
 from viewer.scene.controls import Controls, Event
-from viewer.scene.declared import slips_in
+from viewer.scene.declared import check_count_setting, check_hints, check_rate, checked_keys
 from viewer.scene.settings import make_settings
 from viewer.scene.simulation import Simulation, State
 
-__all__ = ["Scene", "State", "parse_seed"]
+__all__ = ["Scene", "State", "parse_seed", "simulation_of"]
 
 LARGEST_SEED = 2**63 - 1  # TOML's largest integer
 
@@ -42,19 +39,27 @@ class Scene:
     settings: Any
     seed: int
     tick: int
+    __simulation__: Simulation  # under a name that no author would choose
 
     def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
         if "name" not in vars(cls):
             cls.name = cls.__name__.lower()
+        # The window shows these before the scene has started.
+        cls.keys = checked_keys(cls.__name__, cls.keys)
+        if not hasattr(cls.hints, "__get__"):
+            check_hints(cls.__name__, cls.hints)
 
     def __init__(self, *, seed: int = 0, **settings: object) -> None:
         self.seed = parse_seed(seed)
         self.settings = make_settings(self.Settings, settings)
         self.tick = 0
-        simulation = Simulation(self)
-        simulation.restart(self.settings)
-        for slip in slips_in(self, simulation.state):
-            warnings.warn(slip, stacklevel=2)
+        self.__simulation__ = Simulation(self)
+        self.__simulation__.restart(self.settings)
+        owner = type(self).__name__
+        check_count_setting(owner, self)
+        check_hints(owner, self.hints)
+        check_rate(owner, self.rate)
 
     # What a scene defines.
 
@@ -101,21 +106,28 @@ class Scene:
 
     def step(self, controls: Controls | None = None) -> list[Event]:
         """Advance one tick, and return its events. Without controls the scene plays itself."""
-        return Simulation(self).step(controls)
+        return simulation_of(self).step(controls)
 
     def state(self) -> State:
         """A copy of every array."""
-        return Simulation(self).copy_of_state()
+        return simulation_of(self).copy_of_state()
 
     def change(self, **settings: object) -> None:
         """Change settings, restarting if one of them says so. A refusal changes nothing."""
-        Simulation(self).change(settings)
+        simulation_of(self).change(settings)
 
     def _repr_png_(self) -> bytes:
         """The picture that a notebook shows."""
-        render = importlib.import_module("viewer").render  # by name, as drawing builds on `core`
-        Image.fromarray(render(self, size=(960, 540))).save(file := io.BytesIO(), "PNG")
-        return file.getvalue()
+        return package.as_png(self)
+
+
+def simulation_of(scene: Scene) -> Simulation:
+    """The engine runs a scene through this: an author may have taken `step` for something else."""
+    try:
+        return scene.__simulation__
+    except AttributeError:
+        name = type(scene).__name__
+        raise InputError(f"{name}.__init__ must call super().__init__() first.") from None
 
 
 def parse_seed(value: object) -> int:

@@ -4,7 +4,7 @@ import copy
 import inspect
 import sys
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from types import NoneType, UnionType
@@ -39,6 +39,7 @@ class Declaration:
     stress: tuple[Any, ...] = ()
     drop: tuple[str, ...] = ()
     shelf: Shelf[Any] | None = None
+    offered: tuple[str, ...] = ()  # for text, the names that a scene's data gives it
     name: str = field(init=False)
     owner: type = field(init=False)
 
@@ -80,7 +81,7 @@ class Declaration:
     @property
     def choices(self) -> tuple[str, ...]:
         """The names to pick from; empty where the value is typed."""
-        names = self.shelf.names if self.shelf else get_args(self._types[0])
+        names = self.offered or (self.shelf.names if self.shelf else get_args(self._types[0]))
         return (AUTO, *names) if names and self.optional else names
 
     @property
@@ -125,6 +126,14 @@ class Declaration:
         if self.drop and self.kind == "text" and checked:
             note_input(folder / checked)
         return checked
+
+    def narrowed(self, high: float | None, offered: Sequence[str]) -> "Declaration":
+        """With a lower top to its range, or with names to pick from."""
+        if high is None and not offered:
+            return self
+        narrow = replace(self, high=self.high if high is None else high, offered=tuple(offered))
+        narrow.owner, narrow.name = self.owner, self.name
+        return narrow
 
     def takes(self, dropped: Path) -> bool:
         """Whether a file is for this setting. A scene file never is, though it is TOML too."""

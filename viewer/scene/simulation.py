@@ -1,13 +1,12 @@
-"""The running of a scene: its state, its steps and the log of what has been done to it."""
+"""One run of a scene: its state, its steps, and the log of inputs that led to the present."""
 
 import bisect
-import copy
-import inspect
 import json
-from collections.abc import Iterator, Mapping
+import weakref
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -15,22 +14,44 @@ from viewer.base.arrays import Array
 from viewer.base.errors import InputError, quoted
 from viewer.draw.camera import Camera, Ray, Viewport
 from viewer.draw.frame import Frame, freeze
-from viewer.draw.picture import Picture, contents_of
+from viewer.draw.orbit import Orbit
+from viewer.draw.picture import Picture, Rectangle, contents_of
 from viewer.draw.viewpoint import Viewpoint
-from viewer.runtime.questions import PENDING, Answerer, answer_now
-from viewer.runtime.recording import Input, Recording
 from viewer.scene.controls import Controls, Event, Work, for_step
-from viewer.scene.declared import check_held, count_declaration
+from viewer.scene.declared import Declarer, check_held, count_declaration
+from viewer.scene.requests import Request
 from viewer.scene.settings import needs_restart, parse_settings, values_of, with_values
 
-if TYPE_CHECKING:
-    from viewer.scene.scene import Scene
-
 State = dict[str, Array]
+Answerer = Callable[[str, Work], str]  # from a question's name and its work, to JSON or PENDING
 
-# A scene holds its run under a key that is not an identifier, so no author's attribute can clash.
-_RUN = "viewer.run"
+PENDING = ""  # in place of an answer that is still being worked out
+
 _MOST_LOGGED = 300_000  # inputs; a program that steps for ever must not fill the memory
+
+
+class Model(Declarer, Protocol):
+    """What a Simulation needs of a scene."""
+
+    settings: Any
+    seed: int
+    tick: int
+
+    def start(self) -> State: ...
+    def advance(self, state: State, controls: Controls) -> None: ...
+    def autopilot(self, state: State) -> Controls: ...
+    def adapt(self, state: State, previous: Any) -> None: ...
+    def view(self, state: State) -> Rectangle | Orbit: ...
+    def draw(self, state: State, picture: Picture) -> None: ...
+
+
+class Input(NamedTuple):
+    """What changes just before the step that leaves `tick`."""
+
+    tick: int
+    controls: Controls | None  # in force from here on; None lets the scene play itself
+    changes: dict[str, Any] | None = None  # checked values of settings that need no restart
+    answers: dict[str, str] | None = None  # to what that step asks, as JSON
 
 
 @dataclass(frozen=True)
@@ -45,62 +66,45 @@ class Checkpoint:
     size: int  # bytes
 
 
-@dataclass
-class _Run:
-    """It does not refer to its scene, so that a dropped scene's arrays are freed at once."""
-
-    state: State
-    first_settings: dict[str, Any]
-    seed: int
-    viewpoint: Viewpoint
-    log: list[Input] = field(default_factory=list)
-    logged_to: int | None = 0  # the tick that the log leads to, or None if part of it is lost
-    controls: Controls | None = None  # of the last step
-    events: list[Event] = field(default_factory=list)  # of the last step
-    pending: frozenset[str] = frozenset()  # what the last step asked, and got no answer to
-    answerer: Answerer | None = None  # for the length of a step that a playback directs
-    stepping: bool = False
+def answer_now(name: str, work: Work) -> str:
+    """The Answerer that does the work on the spot."""
+    if isinstance(work, Request):  # which only a window can answer
+        return PENDING
+    if (result := work()) is None:
+        raise ValueError(f"The work for {name!r} returned None, which means not ready yet")
+    return json.dumps(result, default=lambda array: array.tolist(), separators=(",", ":"))
 
 
 class Simulation:
-    """The engine's handle on a scene. All that are made for one scene share its run."""
+    """Each scene has one, which `simulation_of` gives.
 
-    def __init__(self, scene: "Scene") -> None:
-        self.scene = scene
+    It refers to its scene weakly, so that a dropped scene's arrays are freed at once, and not
+    whenever Python next looks for cycles.
+    """
 
-    @property
-    def _run(self) -> _Run:
-        try:
-            return vars(self.scene)[_RUN]
-        except KeyError:
-            name = type(self.scene).__name__
-            raise InputError(f"{name}.__init__ must call super().__init__() first.") from None
+    state: State  # the arrays themselves, not copies
+    log: list[Input]  # the inputs that led to the present
+    first_settings: dict[str, Any]  # checked values, at tick 0
+    events: list[Event]  # of the last step
+    pending: frozenset[str]  # what the last step asked, and got no answer to
 
-    @property
-    def state(self) -> State:
-        """The arrays themselves, not copies."""
-        return self._run.state
+    def __init__(self, scene: Model) -> None:
+        self._scene = weakref.ref(scene)
+        self.viewpoint = Viewpoint()
+        self._is_stepping = False
 
-    @property
-    def viewpoint(self) -> Viewpoint:
-        return self._run.viewpoint
+    def __getstate__(self) -> dict[str, Any]:
+        """A copied or pickled scene gets a run of its own."""
+        return vars(self) | {"_scene": self.scene}
 
-    @viewpoint.setter
-    def viewpoint(self, viewpoint: Viewpoint) -> None:
-        self._run.viewpoint = viewpoint
+    def __setstate__(self, attributes: dict[str, Any]) -> None:
+        vars(self).update(attributes, _scene=weakref.ref(attributes["_scene"]))
 
     @property
-    def events(self) -> list[Event]:
-        return self._run.events
-
-    @property
-    def pending(self) -> frozenset[str]:
-        return self._run.pending
-
-    @property
-    def log(self) -> list[Input]:
-        """The inputs that led to the present."""
-        return self._run.log
+    def scene(self) -> Model:
+        if (scene := self._scene()) is None:
+            raise ReferenceError("Hold on to a scene for as long as you use its simulation.")
+        return scene
 
     @property
     def size(self) -> int:
@@ -122,61 +126,51 @@ class Simulation:
                     f"{type(scene).__name__}.start returned {quoted(state)}. "
                     'End it with a dict of arrays, such as: return {"positions": positions}'
                 )
-            viewpoint = self.viewpoint if _RUN in vars(scene) else Viewpoint()
-            vars(scene)[_RUN] = _Run(_as_arrays(state), values_of(settings), scene.seed, viewpoint)
+            self.state = _as_arrays(state)
+        self.log, self.first_settings = [], values_of(settings)
+        self.events, self.pending = [], frozenset()
+        self._controls: Controls | None = None  # of the last step
+        self._first_seed = scene.seed
+        self._logged_to: int | None = 0  # the tick that the log leads to, unless part is lost
 
-    def step(self, controls: Controls | None) -> list[Event]:
-        scene, run = self.scene, self._run
+    def step(self, controls: Controls | None, answerer: Answerer | None = None) -> list[Event]:
+        """The one way that a tick is run. A caller that gives an `answerer` bounds the log."""
+        scene = self.scene
         if controls is not None:
-            check_held(scene, controls.held)
-        if run.answerer is None:
-            if len(run.log) >= _MOST_LOGGED:
-                self.forget_log()
-            self._log_controls(controls)
-        is_logged, run.logged_to = run.logged_to == scene.tick, None  # until the step ends well
-        step, run.stepping = _Step(scene, run), True
+            check_held(scene, _as_controls(controls, "step was given").held)
+        if answerer is None and len(self.log) >= _MOST_LOGGED:
+            self.forget_log()
+        if controls != self._controls:
+            self.log.append(Input(scene.tick, controls))
+            self._controls = controls
+        is_logged, self._logged_to = self._logged_to == scene.tick, None  # until it ends well
+        step, self._is_stepping = _Step(self, controls, answerer or answer_now), True
         try:
-            chosen = scene.autopilot(run.state) if controls is None else controls
-            scene.advance(run.state, for_step(chosen, step, playing_itself=controls is None))
+            chosen = controls or _as_controls(scene.autopilot(self.state), "autopilot returned")
+            scene.advance(self.state, for_step(chosen, step, playing_itself=controls is None))
         finally:
-            run.stepping = False
-        run = self._run  # a scene may restart itself
-        run.state = _as_arrays(run.state)
-        run.events, run.pending = step.events, frozenset(step.pending)
+            self._is_stepping = False
+        self.state = _as_arrays(self.state)
+        self.events, self.pending = step.events, frozenset(step.pending)
         scene.tick += 1
-        run.logged_to = scene.tick if is_logged else None
+        self._logged_to = scene.tick if is_logged else None
         return step.events
 
-    def direct(self, controls: Controls | None, answerer: Answerer) -> None:
-        """Step by way of the scene's own `step`, which its author may have extended."""
-        self._log_controls(controls)
-        run = self._run
-        run.answerer = answerer
-        try:
-            self.scene.step(controls)
-        finally:
-            run.answerer = None
-
     def change(self, values: Mapping[str, object]) -> None:
-        scene, run = self.scene, self._run
+        scene = self.scene
         checked = parse_settings(scene.Settings, values)
         previous, changed = scene.settings, with_values(scene.settings, checked)
         if needs_restart(previous, checked):
             self.restart(changed)
             return
         with self._trying(changed, scene.tick):
-            scene.adapt(state := dict(run.state), previous)
-            run.state = _as_arrays(state)
+            state = dict(self.state)
+            scene.adapt(state, previous)
+            self.state = _as_arrays(state)
         before = values_of(previous)
         changes = {name: value for name, value in checked.items() if value != before[name]}
-        if changes and not run.stepping:  # a step's own changes come again with the step
-            run.log.append(Input(scene.tick, run.controls, changes))
-
-    def _log_controls(self, controls: Controls | None) -> None:
-        run = self._run
-        if controls != run.controls:
-            run.log.append(Input(self.scene.tick, controls))
-            run.controls = controls
+        if changes and not self._is_stepping:  # a step's own changes come again with the step
+            self.log.append(Input(scene.tick, self._controls, changes))
 
     @contextmanager
     def _trying(self, settings: Any, tick: int) -> Iterator[None]:
@@ -193,52 +187,33 @@ class Simulation:
     # Going back.
 
     def checkpoint(self) -> Checkpoint:
-        scene, run = self.scene, self._run
-        state = self.copy_of_state()
-        return Checkpoint(scene.tick, scene.settings, state, run.controls, run.pending, self.size)
+        tick, settings, state = self.scene.tick, self.scene.settings, self.copy_of_state()
+        return Checkpoint(tick, settings, state, self._controls, self.pending, self.size)
 
     def rewind(self, checkpoint: Checkpoint | None, kept: int) -> list[Input]:
         """Go back to a checkpoint, or to tick 0, and return the inputs that are undone.
 
         The first `kept` inputs of the log stay, as they came before the earliest checkpoint.
         """
-        scene, run = self.scene, self._run
+        scene, log = self.scene, self.log
         if checkpoint is None:
-            self.restart(with_values(scene.settings, run.first_settings))
-            return run.log
-        cut = bisect.bisect_left(run.log, checkpoint.tick, kept, key=lambda entry: entry.tick)
-        undone, run.log[cut:] = run.log[cut:], []
+            self.restart(with_values(scene.settings, self.first_settings))
+            return log
+        cut = bisect.bisect_left(log, checkpoint.tick, kept, key=lambda entry: entry.tick)
+        undone, log[cut:] = log[cut:], []
         scene.settings, scene.tick = checkpoint.settings, checkpoint.tick
-        run.state, run.controls = _copied(checkpoint.state), checkpoint.controls
-        run.pending, run.logged_to = checkpoint.pending, checkpoint.tick
+        self.state, self._controls = _copied(checkpoint.state), checkpoint.controls
+        self.pending, self._logged_to = checkpoint.pending, checkpoint.tick
         return undone
 
     def forget_log(self) -> None:
-        self._run.log.clear()
-        self._run.logged_to = None
+        self.log.clear()
+        self._logged_to = None
 
     @property
     def is_logged(self) -> bool:
         """Whether the log leads from tick 0 to the present."""
-        return (self._run.logged_to, self._run.seed) == (self.scene.tick, self.scene.seed)
-
-    def recording(self) -> Recording:
-        """The run so far."""
-        scene, run = self.scene, self._run
-        inputs = list(run.log)
-        return Recording(
-            type(scene), run.seed, run.first_settings, inputs, scene.tick, run.viewpoint
-        )
-
-    def check_replayable(self) -> None:
-        """Refuse a scene that a file could not make again from its seed and its settings."""
-        try:
-            inspect.signature(type(self.scene)).bind(seed=0, **self._run.first_settings)
-        except TypeError:
-            raise InputError(
-                f"A file cannot hold the arguments of {type(self.scene).__name__}.__init__. "
-                "Make them settings."
-            ) from None
+        return (self._logged_to, self._first_seed) == (self.scene.tick, self.scene.seed)
 
     # Showing it.
 
@@ -263,8 +238,8 @@ class Simulation:
 class _Step:
     """Takes what one step sends out."""
 
-    def __init__(self, scene: "Scene", run: _Run) -> None:
-        self._scene, self._run = scene, run
+    def __init__(self, simulation: Simulation, controls: Controls | None, answer: Answerer) -> None:
+        self._simulation, self._controls, self._answer = simulation, controls, answer
         self.events: list[Event] = []
         self.pending: set[str] = set()
 
@@ -272,17 +247,27 @@ class _Step:
         self.events.append(event)
 
     def ray_through(self, pointer: tuple[float, float]) -> Ray:
-        return Camera(self._scene.view(self._run.state), (0, 0, 1, 1)).ray_through(pointer)
+        view = self._simulation.scene.view(self._simulation.state)
+        return Camera(view, (0, 0, 1, 1)).ray_through(pointer)
 
     def ask(self, name: str, work: Work) -> Any:
-        run = self._run
-        answer = (run.answerer or answer_now)(name, work)
-        if answer != PENDING or name not in run.pending:
-            run.log.append(Input(self._scene.tick, run.controls, answers={name: answer}))
+        simulation, answer = self._simulation, self._answer(name, work)
+        if answer != PENDING or name not in simulation.pending:
+            entry = Input(simulation.scene.tick, self._controls, answers={name: answer})
+            simulation.log.append(entry)
         if answer == PENDING:
             self.pending.add(name)
             return None
         return json.loads(answer)
+
+
+def _as_controls(given: object, source: str) -> Controls:
+    if not isinstance(given, Controls):
+        raise InputError(
+            f"{source} {quoted(given)}. It must be a viewer.Controls, such as "
+            'viewer.Controls(held={"up"}).'
+        )
+    return given
 
 
 def _as_arrays(state: Mapping[str, Any]) -> State:
@@ -295,11 +280,13 @@ def _as_arrays(state: Mapping[str, Any]) -> State:
             raise InputError(
                 f"state[{name!r}] has rows of different lengths. Give each an entry of its own."
             ) from None
+        if arrays[name].dtype.hasobject:
+            raise InputError(
+                f"state[{name!r}] holds Python objects, which cannot be rewound or saved. "
+                "Keep numbers in arrays, an entry for each quantity."
+            )
     return arrays
 
 
 def _copied(state: State) -> State:
-    return {
-        name: copy.deepcopy(array) if array.dtype.hasobject else array.copy()
-        for name, array in state.items()
-    }
+    return {name: array.copy() for name, array in state.items()}

@@ -19,6 +19,7 @@ from viewer.runtime.scene_code import SceneCode
 from viewer.runtime.scene_file import read_scene_file
 from viewer.scene.scene import Scene
 from viewer.scene.settings import parse_settings
+from viewer.scene.source import Source
 from viewer.scenes import chains, snow, sway, vehicles
 from viewer.scenes.points import open_points
 
@@ -29,6 +30,10 @@ class Family:
     accent: Colour
     scenes: tuple[type[Scene], ...]
 
+    @property
+    def sources(self) -> tuple[Source, ...]:
+        return tuple(map(Source, self.scenes))
+
 
 # In the order of their keys: 1, 2, 3.
 FAMILIES = (
@@ -38,6 +43,7 @@ FAMILIES = (
 )
 OWN = Family("your own", palette.TEXT, ())
 SCENES = {scene.name: scene for family in FAMILIES for scene in family.scenes}
+SOURCES = {name: Source(scene) for name, scene in SCENES.items()}
 FIRST_SCENE = "snow"
 
 _PRESET_FOLDER = Path(__file__).parent / "presets"
@@ -59,7 +65,7 @@ class Preset:
         return read_table(self.path)["scene"]
 
     def read(self) -> Recording:
-        return read_scene_file(self.path, SCENES)
+        return read_scene_file(self.path, SOURCES)
 
 
 def presets() -> dict[str, Preset]:
@@ -77,7 +83,8 @@ def load(path: str | os.PathLike[str], *, scene: type[Scene] | None = None) -> S
     """The scene at the end of a saved run. `scene` is its class, if that is your own."""
     if scene is not None and not (isinstance(scene, type) and issubclass(scene, Scene)):
         raise InputError(f"scene takes your subclass of viewer.Scene, not {quoted(scene)}.")
-    recording = open_scene_file(Path(path), [scene] if scene else [], only_own=scene is not None)
+    own = [Source(scene)] if scene else []
+    recording = open_scene_file(Path(path), own, only_own=scene is not None)
     playback = Playback.of(recording, Archive(0))
     playback.run_to(recording.length)
     return playback.scene
@@ -92,9 +99,9 @@ def open_source(source: str, scene_code: str | None = None) -> Recording:
         if Path(source).suffix.lower() != ".toml":
             raise InputError("--scene goes with a saved run. Name the .py or .npy file alone.")
         if code := SceneCode.named(scene_code):
-            return open_scene_file(Path(source), code.load_all(), only_own=True)
+            return open_scene_file(Path(source), map(Source, code.load_all()), only_own=True)
         choose(Path(scene_code).suffix, (".py", ".npy"), "kind of file for --scene")
-        own = open_points(Path(scene_code)).scene_class
+        own = open_points(Path(scene_code)).source
         return open_scene_file(Path(source), [own], only_own=True)
     if code := SceneCode.named(source):
         return Recording(code.load())
@@ -106,7 +113,7 @@ def open_source(source: str, scene_code: str | None = None) -> Recording:
     return Recording(SCENES[found]) if found in SCENES else presets()[found].read()
 
 
-def open_run_or_level(path: Path, own: Iterable[type[Scene]] = ()) -> Recording:
+def open_run_or_level(path: Path, own: Iterable[Source] = ()) -> Recording:
     """A scene file, or a level file to play in `park`."""
     try:
         return open_scene_file(path, own)
@@ -117,12 +124,10 @@ def open_run_or_level(path: Path, own: Iterable[type[Scene]] = ()) -> Recording:
     return Recording(park, settings=parse_settings(park.Settings, {"level": str(path)}))
 
 
-def open_scene_file(
-    path: Path, own: Iterable[type[Scene]] = (), *, only_own: bool = False
-) -> Recording:
+def open_scene_file(path: Path, own: Iterable[Source] = (), *, only_own: bool = False) -> Recording:
     """A scene file of any format, for a built-in scene or one of the user's `own`."""
-    scenes = {scene.name: scene for scene in own}
-    return read_scene_file(path, scenes if only_own else SCENES | scenes, _upgrade)
+    scenes = {source.name: source for source in own}
+    return read_scene_file(path, scenes if only_own else SOURCES | scenes, _upgrade)
 
 
 def _upgrade(recording: Recording, version: int) -> None:

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar, Literal
+from typing import Literal
 
 import numpy as np
 
@@ -14,8 +14,9 @@ from viewer.draw.orbit import Orbit
 from viewer.draw.picture import Picture, Rectangle
 from viewer.runtime.recording import Recording
 from viewer.scene.controls import Controls
-from viewer.scene.scene import Scene, State
+from viewer.scene.scene import State
 from viewer.scene.settings import setting
+from viewer.scene.source import DataScene, Description
 
 _RAMP = ("#5f7bff", "#4fc3f0", "#4fd6c0", "#c8ec8c", "#ffd166")
 _MOVING = {2: (("Drag", "pan"), ("Wheel", "zoom")), 3: (("Drag", "orbit"), ("Wheel", "fly in"))}
@@ -36,11 +37,18 @@ class _Extent:
     high_density: float
 
 
-class Points(Scene):
+@dataclass(frozen=True, eq=False)
+class Cloud:
+    name: str
+    frames: Array  # (frames, n, 2 or 3), perhaps mapped from a file
+    extent: _Extent
+
+
+class Points(DataScene[Cloud]):
     """Your points, framed and exposed."""
 
     class Settings:
-        points: int  # declared by `recording_of`, which knows how many there are
+        points: int | None = setting(None, low=1, help="How many are drawn. Auto is all.")
         size: float | None = setting(
             None, low=0.5, high=100, unit="pt", help="Of a point. Auto follows their spacing."
         )
@@ -64,35 +72,40 @@ class Points(Scene):
     uses_pointer = False
     rate = 30
 
-    frames: ClassVar[Array]  # (frames, n, 2 or 3), perhaps mapped from a file
-    extent: ClassVar[_Extent]
+    @classmethod
+    def describe(cls, data: Cloud) -> Description:
+        frames, count, axes = data.frames.shape
+        summary = f"{count:,} points in {frames:,} frames" if frames > 1 else f"{count:,} points"
+        hints = (*_MOVING[axes], ("L", "look"), ("K", "colour"))
+        return Description(data.name, summary, hints, highest={"points": max(count, 1)})
 
     def start(self) -> State:
         return {"frame": np.array(0)}
 
     def advance(self, state: State, controls: Controls) -> None:
-        count = len(self.frames)
+        count = len(self.data.frames)
         state["frame"][...] = min((self.tick + 1) % (count + _REST), count - 1)
 
     def view(self, state: State) -> Rectangle | Orbit:
-        low, high, radius = self.extent.low, self.extent.high, self.extent.radius
+        low, high, radius = self.data.extent.low, self.data.extent.high, self.data.extent.radius
         if len(low) == 3:
             return Orbit((low + high) / 2, radius, margin=0.06)
         left, bottom, right, top = (*low - 0.08 * radius, *high + 0.08 * radius)
         return left, bottom, right, top
 
     def draw(self, state: State, picture: Picture) -> None:
-        settings, extent, points = self.settings, self.extent, self.frames[state["frame"]]
-        share = settings.points / max(len(points), 1)
+        settings, extent, points = self.settings, self.data.extent, self.data.frames[state["frame"]]
+        count = max(1, min(settings.points or len(points), len(points)))
+        share = count / max(len(points), 1)
         spacing = (share * extent.usual_density) ** -0.5 / picture.point
         size = settings.size or max(_SIZES[0], min(0.7 * spacing, _SIZES[1]))
-        picture.in_use(size=round(size, 1))
+        picture.in_use(size=round(size, 1), points=count)
         cover = share * extent.high_density * math.pi / 8 * (size * picture.point) ** 2
         depth = math.inf if settings.look == "solid" else settings.exposure * _BRIGHT / cover
         axis = "xyz".find(settings.colour)
         is_ramp = 0 <= axis < points.shape[1] and extent.low[axis] < extent.high[axis]
         span = (extent.low[axis], extent.high[axis]) if is_ramp else (0.0, 1.0)
-        for part, stride in _thinned(points, settings.points):
+        for part, stride in _thinned(points, count):
             colour, values = (_RAMP, part[:, axis]) if is_ramp else (_RAMP[1:2], None)
             style = (-math.expm1(-depth * stride * share), settings.look, settings.draw)
             picture.particles(part, size * picture.point, colour, values, *style, span=span)
@@ -111,21 +124,8 @@ def recording_of(data: object, name: str = "points") -> Recording:
     array = as_positions(data, film=True)
     frames = array if array.ndim == 3 else array[np.newaxis]
     frames = frames if len(frames) else np.empty((1, 0, array.shape[-1]))
-    summary = f"{frames.shape[1]:,} points" + f" in {len(frames):,} frames" * (len(frames) > 1)
-    count = max(frames.shape[1], 1)
-
-    class Settings(Points.Settings):
-        points: int = setting(count, low=1, high=count, help="How many of them are drawn.")
-
-    members = {"frames": frames, "extent": _extent_of(frames), "name": name, "__doc__": summary}
-    hints = (*_MOVING[array.shape[-1]], ("L", "look"), ("K", "colour"))
-    # It is the user's own scene, in that a saved run needs their data to play.
-    scene_class = type(
-        "Points",
-        (Points,),
-        members | {"__module__": "__data__", "Settings": Settings, "hints": hints},
-    )
-    return Recording(scene_class, ticks=len(frames) if len(frames) > 1 else None)
+    cloud = Cloud(name, frames, _extent_of(frames))
+    return Recording(Points, ticks=len(frames) if len(frames) > 1 else None, data=cloud)
 
 
 def open_points(path: Path) -> Recording:

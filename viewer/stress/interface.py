@@ -10,8 +10,6 @@ from viewer.export.stills import DEFAULT_SIZE, require_scene
 from viewer.gl.surface import off_screen, parse_size
 from viewer.runtime.recording import Recording
 from viewer.scene.scene import Scene
-from viewer.scene.settings import values_of
-from viewer.scene.simulation import Simulation
 from viewer.stress.measure import Meter
 from viewer.stress.trial import FPS_RANGE, FRAMES_RANGE, MOST_COUNTS, REPEATS_RANGE, Trial
 
@@ -30,9 +28,7 @@ def measure(
     The result is what `kinetoscope stress --json` writes. `scene` itself is left as it is.
     """
     require_scene(scene)
-    Simulation(scene).check_replayable()
-    recording = Recording(type(scene), scene.seed, values_of(scene.settings))
-    recording.viewpoint = Simulation(scene).viewpoint
+    recording = Recording.afresh(scene)
     rate = bounded("fps", fps, parse_number, *FPS_RANGE)
     frames = None if frames is None else bounded("frames", frames, parse_count, *FRAMES_RANGE)
     repeats = None if repeats is None else bounded("repeats", repeats, parse_count, *REPEATS_RANGE)

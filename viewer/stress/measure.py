@@ -10,8 +10,7 @@ import psutil
 from viewer.export.stills import draw_scene, frame_of
 from viewer.gl.driver import Timer, frames_in_flight
 from viewer.gl.surface import Surface
-from viewer.scene.scene import Scene
-from viewer.scene.simulation import Simulation
+from viewer.scene.scene import Scene, simulation_of
 from viewer.stress.report import Percentiles, Run
 
 _WARM_UP = 0.1  # seconds, after a first frame that compiles shaders and sizes buffers
@@ -67,7 +66,7 @@ class Meter:
         step, upload, draw, gpu = np.median(milliseconds, axis=0).round(3).tolist()
         p50, p95, p99 = np.percentile(milliseconds[:, :3].sum(axis=1), [50, 95, 99]).round(3)
         return Run(
-            count=int(Simulation(scene).count() or 0),
+            count=int(simulation_of(scene).count() or 0),
             draw=method,
             frames=len(samples),
             frame_ms=Percentiles(p50=p50, p95=p95, p99=p99),
@@ -85,7 +84,7 @@ class Meter:
         """One frame: the method that drew it, and the seconds of step, upload, draw and GPU."""
         renderer = self.surface.renderer
         began = time.perf_counter()
-        scene.step()
+        simulation_of(scene).step(None)
         stepped = time.perf_counter()
         method = renderer.upload(frame := frame_of(scene, self.surface))
         uploaded = time.perf_counter()
@@ -107,7 +106,7 @@ class Meter:
         renderer, target = self.surface.renderer, self.surface.framebuffer
 
         def whole() -> None:
-            scene.step()
+            simulation_of(scene).step(None)
             draw_scene(scene, self.surface)
             self._present()
 

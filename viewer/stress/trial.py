@@ -11,10 +11,8 @@ from viewer.base.errors import InputError, MachineError
 from viewer.base.threads import thread_count
 from viewer.gl.surface import Surface
 from viewer.runtime.recording import Recording
-from viewer.scene.declared import count_declaration
-from viewer.scene.scene import Scene
+from viewer.scene.scene import Scene, simulation_of
 from viewer.scene.settings import Declaration, make_settings, values_of
-from viewer.scene.simulation import Simulation
 from viewer.stress.capacity import find_capacity
 from viewer.stress.machine import Load, is_on_battery, processor_name, system_name
 from viewer.stress.measure import Meter
@@ -44,7 +42,7 @@ class Trial:
     ) -> None:
         scene_class = recording.scene_class
         self._recording, self._fps, self._repeats = recording, fps, repeats or USUAL_REPEATS
-        self._count = count_declaration(scene_class)
+        self._count = recording.source.offered_count
         settings = make_settings(scene_class.Settings, recording.settings)
         self._settings, self._variants = values_of(settings), variants_of(settings)
         self._counts: list[int | None] = [None]  # a scene with no count is measured as it is
@@ -54,7 +52,7 @@ class Trial:
             self._counts = [self._count.parse(count) for count in counts]
         elif counts:
             raise InputError(
-                f"{scene_class.name} has no count to stress. Leave out the counts, "
+                f"{recording.source.name} has no count to stress. Leave out the counts, "
                 "or give the scene a count_setting."
             )
         if repeats and self._counts:
@@ -69,7 +67,7 @@ class Trial:
             date=datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
             version=importlib.metadata.version("kinetoscope"),
             system=system_name(),
-            scene=self._recording.scene_class.name,
+            scene=self._recording.source.name,
             settings={
                 name: Declaration.store(value)
                 for name, value in self._settings.items()
@@ -94,7 +92,7 @@ class Trial:
     ) -> None:
         """Fill in `report`, with all that has been measured even if this is interrupted."""
         expected = len(self._variants) * (len(self._counts) or _USUAL_TRIES * self._repeats)
-        noun = self._count.name if self._count else self._recording.scene_class.name
+        noun = self._count.name if self._count else self._recording.source.name
         seconds, budget = (_RUN_TIME, None) if self._counts else (_TRY_TIME, 1 / self._fps)
         numbers, load = itertools.count(), Load()
 
@@ -125,7 +123,7 @@ class Trial:
     def _search_in_turns(self, declared: Declaration, measure: Measure, report: Report) -> None:
         """The variants take turns, so that a slow spell shows in the range of each."""
         lowest, highest = max(1, int(declared.low or 1)), int(declared.high or 10**9)
-        first = int(Simulation(self._recording.start()).count() or 1)
+        first = _count_of(self._recording.start())
         end = time.perf_counter() + _SEARCH_TIME * max(1, self._repeats / USUAL_REPEATS)
         searches: list[list[Search]] = [[] for _ in self._variants]
         try:
@@ -143,9 +141,11 @@ class Trial:
         settings = self._recording.settings | variant.settings
         if self._count:
             settings[self._count.name] = count
-        scene = dataclasses.replace(self._recording, settings=settings).start()
-        Simulation(scene).viewpoint = self._recording.viewpoint
-        return scene
+        return dataclasses.replace(self._recording, settings=settings).start()
+
+
+def _count_of(scene: Scene) -> int:
+    return int(simulation_of(scene).count() or 1)
 
 
 def _search(

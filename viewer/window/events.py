@@ -8,7 +8,6 @@ from pathlib import Path
 
 import glfw
 
-from viewer.scene.declared import keys_of, rate_of
 from viewer.window.glfw_window import GlfwWindow
 from viewer.window.keys import BY_KEY, DRIVING, Command, setting_keys
 from viewer.window.ui import timeline
@@ -75,7 +74,7 @@ class Router:
     def _waits_for_tick(self) -> bool:
         """Never for a scene so slow that the window's own keys would suffer."""
         tile, patience = self._workspace.active, self._workspace.patience
-        between_ticks = max(tile.usual_cost, 1 / (rate_of(tile.scene) * self._workspace.speed))
+        between_ticks = max(tile.usual_cost, 1 / (tile.scene.rate * self._workspace.speed))
         is_slow = between_ticks > patience or tile.jobs.in_hand[1] > 3 * patience
         if is_slow or tile.awaits_compile or self._glfw_window.hidden:
             return False
@@ -127,7 +126,7 @@ class Router:
         elif modifiers & glfw.MOD_SHIFT and f"SHIFT+{name}" in BY_KEY:
             name = f"SHIFT+{name}"
 
-        binding, settings, own = BY_KEY.get(name), setting_keys(tile.scene), keys_of(tile.scene)
+        binding, settings, own = BY_KEY.get(name), setting_keys(tile.scene), tile.scene.keys
         if action == glfw.REPEAT:
             pass
         elif binding and name in binding.commands:

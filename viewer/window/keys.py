@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from viewer.scene.declared import hints_of, keys_of
 from viewer.scene.scene import Scene
 from viewer.scene.settings import declarations
 
@@ -89,9 +88,9 @@ def setting_keys(scene: Scene | type[Scene]) -> dict[str, str]:
 
 def scene_help(scene: Scene | type[Scene]) -> list[tuple[str, str]]:
     """A scene's own inputs: its hints, and then any of its keys that they leave out."""
-    hints = hints_of(scene)
+    hints = scene.hints
     hinted = {word.upper() for shown, _ in hints for word in shown.replace(",", " ").split()}
-    keys = keys_of(scene) | setting_keys(scene)
+    keys = {**scene.keys, **setting_keys(scene)}
     rest = [
         (key.title(), name.replace("_", " ")) for key, name in keys.items() if key not in hinted
     ]

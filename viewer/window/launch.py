@@ -12,8 +12,8 @@ from viewer.export.stills import DEFAULT_SIZE, points_in
 from viewer.gl.surface import Size, parse_size
 from viewer.runtime.recording import Recording
 from viewer.runtime.scene_code import CodeError, is_loading
-from viewer.scene.declared import is_built_in
 from viewer.scene.scene import Scene
+from viewer.scene.source import Source
 from viewer.window.application import PATIENCE, Application
 from viewer.window.glfw_window import GlfwWindow
 from viewer.window.workspace.drafts import naming_new_drafts
@@ -27,7 +27,7 @@ def show(scene: Scene | ArrayLike, *, size: tuple[int, int] = DEFAULT_SIZE) -> N
     """Run a scene from where it stands, or show an array of points, until the window is closed."""
     source = scene if isinstance(scene, Scene) else points_in(scene)
     if not is_loading.get():
-        is_own = isinstance(scene, Scene) and not is_built_in(type(scene))
+        is_own = isinstance(scene, Scene) and not Source.of(scene).is_built_in
         size, jobs = parse_size(size), Jobs(on_this_thread=is_own)
         _run(workspace := Workspace(source, PATIENCE, jobs), size)
         workspace.finish_work()

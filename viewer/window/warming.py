@@ -17,7 +17,6 @@ import psutil
 
 from viewer.export.stills import render
 from viewer.scene.controls import Controls
-from viewer.scene.declared import keys_of
 from viewer.scene.scene import Scene
 from viewer.scene.settings import declarations
 from viewer.scenes.catalogue import FAMILIES, create, presets
@@ -70,7 +69,7 @@ def exercise(scene: Scene, *, thoroughly: bool) -> None:
     play()
     if not thoroughly:
         return
-    for held in ("press", "action", "down", *keys_of(scene).values()):
+    for held in ("press", "action", "down", *scene.keys.values()):
         play(held)
     for name, declared in declarations(scene.Settings).items():
         values = (False, True) if declared.kind == "switch" else declared.choices[:_MOST_CHOICES]

@@ -10,8 +10,8 @@ import viewer
 from tests.chains.oracle import chain, gap
 from tests.scenes.chains.playing import click, drag, labels_of, pointing
 from viewer.chains import load_skeleton, solve_tree
+from viewer.runtime.recording import Recording
 from viewer.runtime.scene_file import write_scene_file
-from viewer.scene.simulation import Simulation
 from viewer.scenes.chains.pose import handles, region
 from viewer.scenes.chains.pose.handles import Kind
 
@@ -146,7 +146,7 @@ def test_a_saved_run_gives_python_a_skeleton_to_solve_and_to_save(one, tmp_path)
     scene, base, end = one
     tap(scene, np.add(end, (110, 0)), "add_bone")
     tap(scene, base - (110, 0), "obstacle")
-    write_scene_file(tmp_path / "run.toml", Simulation(scene).recording())
+    write_scene_file(tmp_path / "run.toml", Recording.of(scene))
     viewer.load(tmp_path / "run.toml").skeleton.save(tmp_path / "mine.toml")
     mine = viewer.create("pose", skeleton=tmp_path / "mine.toml").skeleton
     assert_allclose(mine.obstacles, [(-1, 0, 28 / 110)], atol=1e-9)

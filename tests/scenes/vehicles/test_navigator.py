@@ -13,7 +13,7 @@ from tests.scenes.vehicles.driver import colour_finder, hold, play, words_of
 from viewer.runtime.history import Archive
 from viewer.runtime.playback import Playback
 from viewer.runtime.scene_file import write_scene_file
-from viewer.scene.simulation import Simulation
+from viewer.scene.scene import simulation_of
 from viewer.scenes.vehicles import navigator, route_marks
 from viewer.vehicles.formats.level_files import LEVELS
 
@@ -27,7 +27,7 @@ def lane(vehicle="car", *, bay=None, **more):
 def until_parked(scene, controls=viewer.Controls(), most=4000):  # noqa: B008 - it is frozen
     """The events on the way, and the wheel's angle at each tick."""
     events, steers = [], []
-    while (state := Simulation(scene).state)["settled"] < 20:
+    while (state := simulation_of(scene).state)["settled"] < 20:
         assert len(steers) < most
         steers.append(float(state["steer"]))
         events += scene.step(controls)
@@ -85,7 +85,7 @@ def test_it_plans_from_wherever_the_rig_stands_even_against_a_wall():
 def test_it_corrects_a_trailer_that_is_knocked_as_it_reverses():
     scene = viewer.create("park", level="straight-back")
     hold(scene, 90, "follow")
-    Simulation(scene).state["hitch_angles"] += 0.1  # left alone, this would grow to a jackknife
+    simulation_of(scene).state["hitch_angles"] += 0.1  # left alone, this would grow to a jackknife
     until_parked(scene)
     assert scene.state()["bumps"] == 0
 
@@ -128,8 +128,9 @@ def test_a_saved_run_replays_exactly_without_planning(tmp_path, no_planning):
     + [{"moves": [move], "starts": [[0, 0, 0]]} for move in ([2, 1], [0, 1e9], [0, "x"])],
 )
 def test_a_damaged_saved_route_is_refused(answer):
+    scene = lane()
     with pytest.raises(ValueError, match="damaged"):
-        Simulation(lane()).direct(viewer.Controls(held="plan"), lambda *_: json.dumps(answer))
+        simulation_of(scene).step(viewer.Controls(held="plan"), lambda *_: json.dumps(answer))
 
 
 def test_a_level_with_no_run_demonstrates_again_and_again_from_one_plan(no_planning):

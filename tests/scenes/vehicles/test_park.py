@@ -8,7 +8,7 @@ from tests.scenes.vehicles.driver import colour_finder, hold, play, words_of
 from viewer.runtime.history import Archive
 from viewer.runtime.playback import Playback
 from viewer.runtime.scene_file import read_scene_file, write_scene_file
-from viewer.scenes.catalogue import SCENES
+from viewer.scenes.catalogue import SOURCES
 from viewer.scenes.vehicles.driver import pose_in
 from viewer.vehicles.formats.level_files import LEVELS
 from viewer.vehicles.model.outlines import outline_of, to_world
@@ -153,7 +153,7 @@ def test_a_saved_run_holds_its_level_and_vehicle(tmp_path):
         playback.step()
     write_scene_file(tmp_path / "run.toml", playback.recording())
     assert "wheelbase" in (tmp_path / "run.toml").read_text()
-    again = read_scene_file(tmp_path / "run.toml", SCENES).start()
+    again = read_scene_file(tmp_path / "run.toml", SOURCES).start()
     hold(again, 60, "up", "left")
     assert (again.state()["axles"] == playback.scene.state()["axles"]).all()
     assert again._contest == playback.scene._contest

@@ -48,7 +48,7 @@ def journey_in(recording: Recording) -> Journey:
     """Plays the run. Of several journeys it takes the last that parks, or else the longest."""
     if not issubclass(recording.scene_class, Drive | Park | Sway | TurnScene):
         raise InputError(
-            f"A run of {quoted(recording.scene_class.name)} cannot be swept. Give one of drive, "
+            f"A run of {quoted(recording.source.name)} cannot be swept. Give one of drive, "
             "park, sway or turn."
         )
     if recording.length > _MOST_TICKS:

@@ -4,9 +4,9 @@ from viewer.base.documents import Document
 from viewer.base.errors import KinetoscopeError
 from viewer.runtime.history import Archive
 from viewer.runtime.playback import Playback
-from viewer.runtime.questions import answer_now
-from viewer.runtime.recording import Input, Recording
+from viewer.runtime.recording import Recording
 from viewer.scene.controls import Controls
+from viewer.scene.simulation import Input, answer_now
 from viewer.scenes.vehicles import navigator
 from viewer.scenes.vehicles.navigator import Help
 from viewer.scenes.vehicles.park import Park

@@ -8,8 +8,7 @@ import numpy as np
 from PIL import Image
 
 from viewer.base.arrays import Array
-from viewer.scene.declared import summary_of
-from viewer.scenes.catalogue import FAMILIES, SCENES, Family, presets
+from viewer.scenes.catalogue import FAMILIES, SOURCES, Family, presets
 from viewer.window.workspace.workspace import Workspace
 
 THUMBNAILS = Path(__file__).parent / "thumbnails"  # drawn by scripts/thumbnails.py
@@ -33,7 +32,7 @@ class Exhibit:
 
     def open_in(self, workspace: Workspace, *, beside: bool) -> None:
         if self.name == self.scene:
-            workspace.show_scene(SCENES[self.name], beside=beside)
+            workspace.show_scene(SOURCES[self.name], beside=beside)
             workspace.paused = False
         else:
             workspace.say(self.summary)
@@ -43,9 +42,9 @@ class Exhibit:
 def sections() -> dict[str, list[Exhibit]]:
     """The scenes, and then the presets, each in the order of the families."""
     scenes = [
-        Exhibit(scene.name, summary_of(scene), family, scene.name)
+        Exhibit(scene.name, scene.summary, family, scene.name)
         for family in FAMILIES
-        for scene in family.scenes
+        for scene in family.sources
     ]
     described = [(name, each.summary, each.scene) for name, each in presets().items()]
     variations = [

@@ -68,6 +68,8 @@ class Fields:
         if declared.kind == "document":
             picked = _menu(declared, shown)
             return _typed("", hint="or type a file's path") or picked
+        if declared.offered:
+            return _menu(declared, shown)
         if declared.kind == "colour":
             picked = _swatch(str(value or "#ffffff"))
             imgui.same_line()
@@ -77,7 +79,7 @@ class Fields:
             place, waits = tile.in_use(declared.name), declared.restart or is_count
             picked = self._slider(declared, place, declared.low, declared.high, waits)
             imgui.same_line()
-            if self._dragged and self._dragged[0] is declared:
+            if self._dragged and self._dragged[0].name == declared.name:
                 shown = declared.show(self._dragged[1])
         typed = _typed(shown)
         return picked if typed is None else typed

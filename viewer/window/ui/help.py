@@ -4,7 +4,7 @@ from viewer.base.typeface import text_width, wrap
 from viewer.draw import palette
 from viewer.draw.picture import Picture
 from viewer.draw.readouts import draw_card
-from viewer.scene.declared import count_declaration, summary_of
+from viewer.scene.declared import count_declaration
 from viewer.window.keys import BINDINGS, scene_help
 from viewer.window.workspace.tile import Tile
 
@@ -25,7 +25,7 @@ def draw_help(screen: Picture, tile: Tile) -> None:
 
     def layout(columns: int) -> tuple[float, int, float, float, tuple[str, ...]]:
         across = columns * (_KEYS + _MEANINGS) + 2 * _PADDING
-        summary = wrap(summary_of(tile.scene_class), 1.1 * _TYPE, across - 2 * _PADDING)[:3]
+        summary = wrap(tile.source.summary, 1.1 * _TYPE, across - 2 * _PADDING)[:3]
         down = len(summary) + -(-len(own) // columns) + -(-len(general) // columns) + 5.6
         row = min(_TALLEST_ROW, (height - 16) / down, (width - 16) / across)
         return max(row, 1), columns, across, down, summary

@@ -10,7 +10,7 @@ from viewer.draw import palette
 from viewer.draw.colours import one_colour
 from viewer.draw.picture import Picture
 from viewer.draw.readouts import MARGIN, draw_corner_shade, draw_message
-from viewer.scene.declared import count_declaration, hints_of, rate_of
+from viewer.scene.declared import count_declaration
 from viewer.window.painter import HEADROOM
 from viewer.window.workspace.jobs import DRAWING, STEPPING
 from viewer.window.workspace.tile import Tile
@@ -79,7 +79,7 @@ def _draw_footer(screen: Picture, workspace: Workspace, tile: Tile) -> None:
 
 def hints_for(tile: Tile, is_active: bool, room: float) -> list[Hint]:
     """As many as fit. Those that lead to all the others are the last to go."""
-    own, declared = hints_of(tile.scene), count_declaration(tile.scene)
+    own, declared = list(tile.scene.hints), count_declaration(tile.scene)
     counting = [("+ −", declared.name.replace("_", " "))] if declared else []
     counting = [] if any("+" in key.split() for key, _ in own) else counting
     gallery, limit, panel, help_ = (
@@ -122,7 +122,7 @@ def _doing(workspace: Workspace, tile: Tile) -> str:
 
 
 def _status(workspace: Workspace, tile: Tile) -> str:
-    playback, ticks_a_second = tile.playback, rate_of(tile.scene) * workspace.speed
+    playback, ticks_a_second = tile.playback, tile.scene.rate * workspace.speed
     if not tile.has_started:
         return ""
     if playback.seeking is not None:

@@ -9,8 +9,6 @@ from viewer.base.typeface import FONT_FILE
 from viewer.draw import palette
 from viewer.gl.passes.panel import PanelPass
 from viewer.gl.surface import Surface
-from viewer.scene.declared import summary_of
-from viewer.scene.settings import declarations
 from viewer.scenes.catalogue import presets
 from viewer.window.glfw_window import GlfwWindow
 from viewer.window.ui.fields import Fields, write_wrapped
@@ -129,7 +127,7 @@ class Panel:
         self._buttons()
         imgui.separator_text("Settings")
         tile = self._workspace.active
-        for declaration in declarations(tile.scene.Settings).values():
+        for declaration in tile.offered.values():
             self._fields.draw(tile, declaration)
         imgui.pop_item_width()
         self._menu_open = imgui.is_popup_open("", imgui.PopupFlags.ANY_POPUP)
@@ -139,19 +137,17 @@ class Panel:
         self._unsettled = max(0, self._unsettled - 1)
 
     def _scene_menu(self) -> None:
-        current = self._workspace.active.scene_class
+        workspace, current = self._workspace, self._workspace.active.source
         imgui.separator_text("Scene")
         if imgui.begin_combo("##scene", current.name, imgui.ComboFlags.HEIGHT_LARGEST):
-            for family in self._workspace.families:
+            for family, sources in workspace.menu:
                 imgui.text_colored(family.accent, family.name)
-                for scene_class in family.scenes:
-                    if imgui.selectable(
-                        f"   {scene_class.name}##{family.name}", scene_class is current
-                    )[0]:
-                        with self._workspace.reporting():
-                            self._workspace.show_scene(scene_class)
+                for source in sources:
+                    if imgui.selectable(f"   {source.name}##{family.name}", source == current)[0]:
+                        with workspace.reporting():
+                            workspace.show_scene(source)
             imgui.end_combo()
-        write_wrapped(summary_of(current), palette.MUTED)
+        write_wrapped(current.summary, palette.MUTED)
 
     def _preset_menu(self) -> None:
         current = self._workspace.active.scene.name

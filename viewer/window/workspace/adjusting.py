@@ -4,8 +4,7 @@ import math
 from contextlib import suppress
 
 from viewer.base.errors import InputError, KinetoscopeError, MachineError
-from viewer.scene.declared import count_declaration
-from viewer.scene.settings import Declaration, declarations
+from viewer.scene.settings import Declaration
 from viewer.window.workspace.tile import Tile
 
 _LONGEST_TICK = 1.5  # seconds; + stops here, as − would wait for a tick before it could help
@@ -13,7 +12,7 @@ _LONGEST_TICK = 1.5  # seconds; + stops here, as − would wait for a tick befor
 
 def step_count(tile: Tile, direction: int) -> None:
     scene = tile.scene
-    declared, count = count_declaration(scene), tile.playback.simulation.count()
+    declared, count = tile.source.offered_count, tile.playback.simulation.count()
     if declared is None or count is None:
         raise InputError(f"{scene.name} has no count to change.")
     wanted = int(count * 2.0**direction) if scene.count_doubles else count + direction
@@ -27,7 +26,7 @@ def step_count(tile: Tile, direction: int) -> None:
 
 def step_choice(tile: Tile, name: str, values: tuple[object, ...]) -> str:
     """Go on to the next of `values`, or of all that the setting takes, and say which that is."""
-    declared = declarations(tile.scene.Settings)[name]
+    declared = tile.offered[name]
     values = values or declared.choices or (False, True)
     # By content, as a saved run's level has lost its name.
     current, parsed = getattr(tile.scene.settings, name), _parsed(declared, values)

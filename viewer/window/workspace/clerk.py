@@ -12,9 +12,10 @@ from viewer.base.errors import InputError, KinetoscopeError
 from viewer.base.files import LARGEST_FILE, replacing, unused_path, write_text
 from viewer.draw.camera import Camera
 from viewer.runtime.playback import Playback
-from viewer.runtime.questions import PENDING, Workers
+from viewer.runtime.questions import Workers
 from viewer.scene import requests
 from viewer.scene.controls import Work
+from viewer.scene.simulation import PENDING
 from viewer.window.workspace.drafts import Drafts
 
 

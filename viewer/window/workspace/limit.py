@@ -6,7 +6,6 @@ from statistics import median
 from typing import Any
 
 from viewer.base.errors import InputError, KinetoscopeError
-from viewer.scene.declared import count_declaration
 from viewer.window.workspace.tile import Tile
 
 RATE = 60  # frames a second
@@ -45,7 +44,7 @@ class LimitSearch:
     """Takes the time of each new frame of one tile, and gives the tile its next count."""
 
     def __init__(self, tile: Tile) -> None:
-        if (declared := count_declaration(tile.scene)) is None:
+        if (declared := tile.source.offered_count) is None:
             raise InputError(f"{tile.scene.name} has no count to raise. Press 3 for the snow.")
         self.tile, self._declared = tile, declared
         self.noun = declared.name.replace("_", " ")

@@ -11,18 +11,17 @@ from pathlib import Path
 from viewer.base.errors import describe
 from viewer.draw import palette
 from viewer.draw.palette import Colour
+from viewer.draw.viewpoint import Viewpoint
 from viewer.runtime.history import Archive
 from viewer.runtime.playback import Playback
 from viewer.runtime.recording import Recording
 from viewer.runtime.scene_code import CodeError, SceneCode, code_of
-from viewer.scene.declared import slips_in
-from viewer.scene.scene import Scene
-from viewer.scene.settings import values_of
+from viewer.scene.source import Source
 from viewer.scenes.catalogue import FAMILIES, open_run_or_level
 from viewer.scenes.points import open_points
 from viewer.window.workspace.jobs import Jobs
+from viewer.window.workspace.placeholder import unread_file
 from viewer.window.workspace.reloading import Reloader, carried_over
-from viewer.window.workspace.stand_in import unknown_scene
 from viewer.window.workspace.tile import Tile
 from viewer.window.workspace.tiling import Tiling
 
@@ -103,7 +102,6 @@ class Opening(Tiling):
         def started(_: object) -> None:
             tile.reloader = Reloader(code) if code else None
             self._forget_namesakes(tile)
-            self._name_slips(tile)
 
         def failed(error: BaseException) -> None:
             if code and isinstance(error, Exception):
@@ -125,7 +123,7 @@ class Opening(Tiling):
     def read(self, opener: Opener, name: str, patience: float | None = None) -> None:
         """Play what `opener` returns. What is on screen carries on until then."""
         jobs, self.paused = Jobs(), False
-        first = None if self.shown else Tile.awaiting(unknown_scene(name))
+        first = None if self.shown else Tile.awaiting(unread_file(name))
         if first:
             self._show(first)
 
@@ -147,7 +145,7 @@ class Opening(Tiling):
             self.reading.remove(jobs)
             if not isinstance(error, CodeError):
                 return self._give_up(first, None, error)
-            make_way(tile := Tile.awaiting(unknown_scene(error.code.path.stem), jobs))
+            make_way(tile := Tile.awaiting(unread_file(error.code.path.stem), jobs))
             tile.reloader = Reloader(error.code, opener)
             tile.code_error, self.toast = str(error), None
             self._show(tile)
@@ -164,42 +162,40 @@ class Opening(Tiling):
         elif path.suffix.lower() == ".npy":
             self.read(partial(open_points, path), path.name)
         else:
-            own = self.families[len(FAMILIES) :]
-            self.read(partial(open_run_or_level, path, own[0].scenes if own else ()), path.name)
+            self.read(partial(open_run_or_level, path, self.own), path.name)
 
-    def show_scene(self, scene_class: type[Scene], *, beside: bool = False) -> None:
-        on_screen = [tile for tile in self.shown if tile.scene_class is scene_class]
+    def show_scene(self, source: Source, *, beside: bool = False) -> None:
+        on_screen = [tile for tile in self.shown if tile.source == source]
         if on_screen and not beside:
             self.active = on_screen[0]
-        elif scene_class in self._hidden:
-            self._show(self._hidden[scene_class], beside)
+        elif source in self._hidden:
+            self._show(self._hidden[source], beside)
         else:
-            recording = Recording(scene_class, self._seed)
+            recording = Recording(source.scene_class, self._seed, data=source.data)
             self._start(Tile.awaiting(recording), recording, beside)
 
     def show_family(self, index: int) -> None:
         """Bring a family forward, or go on to its next scene if it already is."""
-        family = FAMILIES[index]
-        scene_class = self._latest.get(family.name, family.scenes[0])
+        family, sources = FAMILIES[index], FAMILIES[index].sources
+        source = self._latest.get(family.name, sources[0])
         if family is self.active.family:
-            place = family.scenes.index(self.active.scene_class)
-            scene_class = family.scenes[(place + 1) % len(family.scenes)]
-        self.show_scene(scene_class)
+            source = sources[(sources.index(self.active.source) + 1) % len(sources)]
+        self.show_scene(source)
 
     def toggle_family(self, index: int) -> None:
         family = FAMILIES[index]
         members = [tile for tile in self.shown if tile.family is family]
         if not members:
-            self.show_scene(self._latest.get(family.name, family.scenes[0]), beside=True)
+            self.show_scene(self._latest.get(family.name, family.sources[0]), beside=True)
         for tile in members:
             self.close(tile)
 
     def duplicate(self) -> None:
         """Start the active scene afresh beside itself, with the same settings."""
-        tile = self.active
-        tile.playback.simulation.check_replayable()
-        settings = values_of(tile.scene.settings)
-        self.play(Recording(tile.scene_class, tile.scene.seed, settings), beside=True)
+        source, recording = self.active.source, Recording.afresh(self.active.scene)
+        recording.scene_class, recording.data = source.scene_class, source.data
+        recording.viewpoint = Viewpoint()
+        self.play(recording, beside=True)
 
     # Following an author's saves.
 
@@ -226,8 +222,3 @@ class Opening(Tiling):
     def _reloaded(self, tile: Tile, reloader: Reloader, _: object) -> None:
         if not tile.code_error:
             self.say(f"Reloaded {reloader.code.path.name}", palette.GOOD)
-            self._name_slips(tile)
-
-    def _name_slips(self, tile: Tile) -> None:
-        for slip in slips_in(tile.scene, dict(tile.playback.simulation.state)):
-            self.say(slip, palette.WARNING)

@@ -8,12 +8,12 @@ from typing import Any
 from viewer.base.errors import InputError
 from viewer.runtime.history import Archive
 from viewer.runtime.playback import Playback
-from viewer.runtime.recording import Input, Recording
+from viewer.runtime.recording import Recording
 from viewer.runtime.scene_code import SceneCode
 from viewer.scene.controls import STANDARD_INPUTS, Controls
-from viewer.scene.declared import keys_of
 from viewer.scene.scene import Scene
 from viewer.scene.settings import Declaration, declarations, make_settings, values_of
+from viewer.scene.simulation import Input
 
 
 class Reloader:
@@ -47,7 +47,7 @@ def carried_over(recording: Recording, scene_class: type[Scene]) -> Recording:
     declared = declarations(scene_class.Settings)
     defaults = values_of(make_settings(recording.scene_class.Settings, {}))
     chosen = {name: each for name, each in recording.settings.items() if each != defaults[name]}
-    known = Controls(held=[*STANDARD_INPUTS, *keys_of(scene_class).values()]).held
+    known = Controls(held=[*STANDARD_INPUTS, *scene_class.keys.values()]).held
     live = {name: each for name, each in declared.items() if not each.restart}
 
     def carry(entry: Input) -> Input:

@@ -16,14 +16,15 @@ from viewer.runtime.history import Archive
 from viewer.runtime.playback import Playback
 from viewer.runtime.recording import Recording
 from viewer.scene.controls import Controls, Event
-from viewer.scene.declared import rate_of
 from viewer.scene.scene import Scene
+from viewer.scene.settings import Declaration, declarations
+from viewer.scene.source import Source
 from viewer.scenes.catalogue import FAMILIES, OWN
 from viewer.window.workspace.clerk import Clerk
 from viewer.window.workspace.jobs import Jobs
+from viewer.window.workspace.placeholder import Placeholder, placeholder_for
 from viewer.window.workspace.presses import Presses
 from viewer.window.workspace.reloading import Reloader
-from viewer.window.workspace.stand_in import StandIn, stand_in_for
 
 
 class Tile:
@@ -32,7 +33,7 @@ class Tile:
     ) -> None:
         self.take_up(playback)
         self.reloader, self.jobs = reloader, Jobs() if jobs is None else jobs
-        self.family = next((each for each in FAMILIES if self.scene_class in each.scenes), OWN)
+        self.family = next((each for each in FAMILIES if self.source in each.sources), OWN)
         self.frame = _blank((0, 0, 1, 1), 1)  # as last drawn
         self.share_drawn = 1.0  # of what the scene asked for
         self.method = ""  # of drawing, as the renderer last reported it
@@ -50,7 +51,7 @@ class Tile:
     @classmethod
     def awaiting(cls, recording: Recording, jobs: Jobs | None = None) -> "Tile":
         """A tile that holds the place of `recording`, and takes its keys, until it has started."""
-        return cls(Playback.of(stand_in_for(recording), Archive(0)), jobs=jobs)
+        return cls(Playback.of(placeholder_for(recording), Archive(0)), jobs=jobs)
 
     def take_up(self, playback: Playback) -> None:
         self.clerk = playback.workers = Clerk(playback)
@@ -59,7 +60,7 @@ class Tile:
 
     @property
     def has_started(self) -> bool:
-        return not isinstance(self.scene, StandIn)
+        return not isinstance(self.scene, Placeholder)
 
     @property
     def is_on_show(self) -> bool:
@@ -67,10 +68,15 @@ class Tile:
         return not (self.awaits_compile or (self._is_blank and self.jobs))
 
     @property
-    def scene_class(self) -> type[Scene]:
+    def source(self) -> Source:
         """That of the scene, or of the one that it awaits."""
         scene = self.scene
-        return scene.awaited if isinstance(scene, StandIn) else type(scene)
+        return scene.data if isinstance(scene, Placeholder) else Source.of(scene)
+
+    @property
+    def offered(self) -> dict[str, Declaration]:
+        """The settings to show. A placeholder has none if the awaited scene's are faulty."""
+        return self.source.offered if declarations(self.scene.Settings) else {}
 
     @property
     def scene(self) -> Scene:
@@ -134,7 +140,7 @@ class Tile:
         began = time.perf_counter()
         events: list[Event] = []
         # With no budget, as for a film, it is the count of ticks that matters and not their beat.
-        rate = max(1, rate_of(self.scene) * speed)
+        rate = max(1, self.scene.rate * speed)
         for _ in range(self._clock.ticks_due(seconds, rate, even=budget < math.inf)):
             events += self.tick()
             if time.perf_counter() > began + budget:

@@ -1,11 +1,10 @@
 """Which scenes are on screen, which are hidden, and where each tile goes."""
 
 import math
-from dataclasses import replace
 
 from viewer.base.errors import InputError
 from viewer.draw.camera import Viewport
-from viewer.scene.scene import Scene
+from viewer.scene.source import Source
 from viewer.scenes.catalogue import FAMILIES, OWN, Family
 from viewer.window.workspace.tile import Tile
 
@@ -19,18 +18,23 @@ class Tiling:
 
     def __init__(self) -> None:
         self.shown: list[Tile] = []
-        self._hidden: dict[type[Scene], Tile] = {}
-        self._latest: dict[str, type[Scene]] = {}  # of each family, by its name
+        self._hidden: dict[Source, Tile] = {}
+        self._latest: dict[str, Source] = {}  # of each family, by its name
 
     @property
     def tiles(self) -> list[Tile]:
         return [*self.shown, *self._hidden.values()]
 
     @property
-    def families(self) -> list[Family]:
-        """The built-in ones, and then the user's own scenes that are open."""
-        own = tuple(dict.fromkeys(tile.scene_class for tile in self.tiles if tile.family is OWN))
-        return [*FAMILIES, *[replace(OWN, scenes=own)] * bool(own)]
+    def own(self) -> tuple[Source, ...]:
+        """The user's own scenes and data that are open."""
+        return tuple(dict.fromkeys(tile.source for tile in self.tiles if tile.family is OWN))
+
+    @property
+    def menu(self) -> list[tuple[Family, tuple[Source, ...]]]:
+        """Every scene that can be shown, by family."""
+        built_in = [(family, family.sources) for family in FAMILIES]
+        return [*built_in, (OWN, self.own)] if self.own else built_in
 
     @property
     def driven(self) -> list[Tile]:
@@ -42,7 +46,7 @@ class Tiling:
         tile = tile or self.active
         if len(self.shown) > 1:
             self.shown = [each for each in self.shown if each is not tile]
-            self._hidden[tile.scene_class] = tile
+            self._hidden[tile.source] = tile
             self.active = self.active if self.active in self.shown else self.shown[0]
 
     def release_all(self) -> None:
@@ -64,9 +68,9 @@ class Tiling:
         else:
             kin = [each for each in (self.active, *shown) if each.family is tile.family]
             displaced = kin[0] if kin else self.active
-            shown[shown.index(displaced)], self._hidden[displaced.scene_class] = tile, displaced
+            shown[shown.index(displaced)], self._hidden[displaced.source] = tile, displaced
         self.shown = sorted(shown, key=lambda each: [*FAMILIES, OWN].index(each.family))
-        self.active, self._latest[tile.family.name] = tile, tile.scene_class
+        self.active, self._latest[tile.family.name] = tile, tile.source
         tile.forget_input()
         return displaced
 

@@ -8,7 +8,6 @@ from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 from pathlib import Path
 
-from viewer.scene.settings import declarations
 from viewer.scene.source import Source
 from viewer.scenes.catalogue import SCENES, presets
 from viewer.window.keys import BINDINGS, scene_help
@@ -52,7 +51,7 @@ def _settings() -> str:
                 each.allowed,
                 each.help,
             )
-            for each in declarations(scene_class.Settings).values()
+            for each in Source(scene_class).offered.values()
         ]
         parts.append(f"## {name}\n\n{Source(scene_class).summary}\n\nKeys: {keys}.\n")
         parts.append(_table(["Setting", "Default", "Takes", "Meaning"], rows))

@@ -163,6 +163,6 @@ def test_a_run_that_names_its_picture_by_a_whole_path_still_replays(project):
     user = User(vehicle="car")
     user.drop(project / "plan.png")
     write_scene_file(Path("run.toml"), user.playback.recording())
-    text = Path("run.toml").read_text()
+    text = Path("run.toml").read_text().replace("format = 3", "format = 2", 1)
     Path("run.toml").write_text(text.replace("plan.png", (project / "plan.png").as_posix()))
     assert bits(viewer.load("run.toml")) == bits(user.scene)

@@ -34,7 +34,7 @@ from viewer.scene.settings import Declaration, declarations, parse_settings
 from viewer.scene.simulation import PENDING, Input
 from viewer.scene.source import Source
 
-SCENE_FORMAT = 2
+SCENE_FORMAT = 3
 MOST_TICKS = 10**9  # half a year
 
 _HAS_LINK = re.compile(r'"(file|path)":|file = ')
@@ -114,7 +114,7 @@ def read_scene_file(
             recording.inputs.append(Input(entry.tick, in_force, changes, answers))
     except InputError as error:
         raise InputError(f"{path}, key {key}: {error}") from None
-    if upgrade and source.is_built_in:
+    if upgrade:
         upgrade(recording, version_of(contents, str(path), SCENE_FORMAT))
     return recording
 

@@ -39,6 +39,7 @@ class Declaration:
     stress: tuple[Any, ...] = ()
     drop: tuple[str, ...] = ()
     shelf: Shelf[Any] | None = None
+    is_old_rule: bool = False
     offered: tuple[str, ...] = ()  # for text, the names that a scene's data gives it
     name: str = field(init=False)
     owner: type = field(init=False)
@@ -193,6 +194,14 @@ def document_setting(
 ) -> Any:
     """Declare a setting whose value is a Document, such as a vehicle."""
     return Declaration(default, help=help, restart=restart, key=key, drop=(*drop,), shelf=shelf)
+
+
+def old_rule(help: str) -> Any:  # noqa: A002
+    """Declare a switch that a migration turns on, so that an older run plays as it did.
+
+    Being a setting, it is kept when that run is saved again. It is not offered to the user.
+    """
+    return Declaration(False, help=help, restart=True, is_old_rule=True)
 
 
 def declarations(settings_class: type) -> dict[str, Declaration]:

@@ -95,6 +95,7 @@ class Source:
         return {
             name: each.narrowed(about.highest.get(name), about.choices.get(name, ()))
             for name, each in declarations(self.scene_class.Settings).items()
+            if not each.is_old_rule
         }
 
     @property

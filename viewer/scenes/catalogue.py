@@ -21,6 +21,7 @@ from viewer.scene.scene import Scene
 from viewer.scene.settings import parse_settings
 from viewer.scene.source import Source
 from viewer.scenes import chains, snow, sway, vehicles
+from viewer.scenes.migrations import migrate
 from viewer.scenes.points import open_points
 
 
@@ -127,9 +128,4 @@ def open_run_or_level(path: Path, own: Iterable[Source] = ()) -> Recording:
 def open_scene_file(path: Path, own: Iterable[Source] = (), *, only_own: bool = False) -> Recording:
     """A scene file of any format, for a built-in scene or one of the user's `own`."""
     scenes = {source.name: source for source in own}
-    return read_scene_file(path, scenes if only_own else SOURCES | scenes, _upgrade)
-
-
-def _upgrade(recording: Recording, version: int) -> None:
-    chains.upgrade(recording, version)
-    vehicles.upgrade(recording, version)
+    return read_scene_file(path, scenes if only_own else SOURCES | scenes, migrate)

@@ -1,6 +1,5 @@
 """The chain scenes."""
 
-from viewer.runtime.recording import Recording
 from viewer.scene.scene import Scene
 from viewer.scenes.chains.chase import Chase
 from viewer.scenes.chains.crowd import Crowd
@@ -13,10 +12,3 @@ from viewer.scenes.chains.solvers import Solvers
 from viewer.scenes.chains.walk.scene import Walk
 
 SCENES: tuple[type[Scene], ...] = (Drag, Reach, Chase, Juggle, Solvers, Crowd, Frog, Walk, Pose)
-
-
-def upgrade(recording: Recording, version: int) -> None:
-    """Make a run from a scene file of an older format play as it did."""
-    is_pointed = any(each.controls and each.controls.pointer for each in recording.inputs)
-    if version == 1 and recording.scene_class is Reach and is_pointed:
-        recording.settings.setdefault("old_mouse", True)

@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 
 from scripts.targets import Targets
-from viewer.base.background import end_process, quick_turns
+from viewer.base.background import end_process, short_switch_interval
 from viewer.cli.options import open_recording
 from viewer.runtime.recording import Recording
 from viewer.window.application import PATIENCE, Application
@@ -46,7 +46,7 @@ _LOADS = {
 
 def longest_wait(opener: Callable[[], Recording]) -> tuple[float, float]:
     """Seconds of the slowest two frames in a row, and the share of the scene that was drawn."""
-    with quick_turns(), GlfwWindow((1280, 720), "Benchmark") as glfw_window:
+    with short_switch_interval(), GlfwWindow((1280, 720), "Benchmark") as glfw_window:
         (workspace := Workspace(None, PATIENCE)).read(opener, "benchmark")
         application, ends, deadline = Application(glfw_window, workspace), [], np.inf
         while (now := time.perf_counter()) < deadline:

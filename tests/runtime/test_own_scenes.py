@@ -16,8 +16,8 @@ from tests.support.scenes import Counter, bits, run
 from viewer.base import interrupts
 from viewer.runtime.history import Archive
 from viewer.runtime.playback import Playback
-from viewer.runtime.questions import Workers
 from viewer.runtime.scene_file import write_scene_file
+from viewer.runtime.tasks import Tasks
 from viewer.scene.scene import simulation_of
 from viewer.scene.source import DataScene, Description
 from viewer.window.workspace.workspace import Workspace
@@ -218,7 +218,7 @@ def test_a_late_answer_replays_in_its_tick_without_the_work(answered, tmp_path, 
     ready, work = threading.Event(), Asking.work
     monkeypatch.setattr(Asking, "work", staticmethod(lambda: ready.wait() and work()))
     playback = Playback(scene := Asking(), Archive())
-    playback.workers = Workers()
+    playback.tasks = Tasks()
     playback.run_to(45)
     ready.set()
     if answered:
@@ -232,17 +232,19 @@ def test_a_late_answer_replays_in_its_tick_without_the_work(answered, tmp_path, 
 
 
 def test_work_that_is_no_longer_asked_for_is_stopped():
-    stopped = threading.Event()
+    started, stopped = threading.Event(), threading.Event()
 
     def endless():
+        started.set()
         try:
             while True:
                 interrupts.check()
         finally:
             stopped.set()
 
-    (workers := Workers()).answer("a", endless)
-    workers.keep_only(())
+    (tasks := Tasks()).answer("a", endless)
+    assert started.wait(60)
+    tasks.keep_only(())
     assert stopped.wait(60)
 
 

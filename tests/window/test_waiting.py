@@ -144,7 +144,7 @@ def test_r_cuts_short_a_tick_that_would_never_end(gate, monkeypatch):
             while self.settings.size == 1:
                 pass
 
-    monkeypatch.setattr(jobs, "_STUCK", -1)
+    monkeypatch.setattr(jobs, "_STUCK_AFTER_SECONDS", -1)
     workspace = Workspace(Endless(), patience=0)
     workspace.advance(1 / 60)
     gate.wait()
@@ -156,21 +156,21 @@ def test_r_cuts_short_a_tick_that_would_never_end(gate, monkeypatch):
     assert (workspace.active.scene.tick, workspace.active.playback.fault) == (1, None)
 
 
-def test_a_hurried_call_leaves_its_kernel_compiling_and_gets_it_later():
+def test_a_non_blocking_call_leaves_its_kernel_compiling_and_gets_it_later():
     @kernels.kernel
     def doubled(number):
         return 2 * number
 
-    def hurried_call():
+    def non_blocking_call():
         try:
-            with kernels.hurried():
+            with kernels.non_blocking():
                 return doubled(21)
         except kernels.StillCompilingError:
             return None
 
     with global_compiler_lock:
-        assert [hurried_call(), hurried_call()] == [None, None]
-    assert wait_for(hurried_call, lambda: "a compile") == 42
+        assert [non_blocking_call(), non_blocking_call()] == [None, None]
+    assert wait_for(non_blocking_call, lambda: "a compile") == 42
 
 
 def test_warming_tries_each_key_and_choice_of_a_scene_that_it_has_never_heard_of():
@@ -194,22 +194,20 @@ def test_the_warming_process_goes_when_the_windows_does():
     assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
 
 
-def test_a_shown_scene_keeps_its_programs_thread_until_it_proves_slow(launch, tmp_path):
-    (program := tmp_path / "logged.py").write_text("""
-import sqlite3, threading, time, viewer
-database, threads = sqlite3.connect(":memory:"), []
-class Logged(viewer.Scene):
-    threads = threads
+def test_a_shown_scene_never_holds_the_window(launch, tmp_path):
+    (program := tmp_path / "held.py").write_text("""
+import threading, viewer
+class Held(viewer.Scene):
+    gate = threading.Event()
     def start(self): return {}
     def draw(self, state, picture): pass
     def advance(self, state, controls):
-        if self.tick < 5:
-            database.execute("select 1")
-            time.sleep(1.1 * (self.tick == 4))
-        threads.append(threading.current_thread() is threading.main_thread())
-viewer.show(Logged())
+        if self.tick == 5:
+            self.gate.wait()
+viewer.show(Held())
 """)
     window = launch("python", program)
-    window.wait("scene.tick > 30")
-    threads = window.ask("scene.threads")
-    assert (all(threads[:5]), threads[-1]) == (True, False)
+    window.wait("scene.tick == 5 and workspace.active.jobs.are_running")
+    window.keys("p")
+    window.wait("workspace.paused")
+    assert window.ask("scene.tick") == 5

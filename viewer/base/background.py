@@ -1,4 +1,8 @@
-"""Work that may take any time, done on a thread of its own so that the caller need not wait."""
+"""The one way to do work in the background, and to cancel it.
+
+`start` gives work a thread of its own, and a `Worker` does its work in order on one thread. Either
+way the caller gets a `Task`.
+"""
 
 import contextvars
 import ctypes
@@ -10,81 +14,113 @@ import threading
 import time
 import weakref
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
+from concurrent.futures import CancelledError, Future, wait
 from contextlib import contextmanager, suppress
-from functools import partial
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 from viewer.base import interrupts
 
 ResultT = TypeVar("ResultT")
 
-_at_work: set[threading.Thread] = set()
+_running: "set[Task[Any]]" = set()
 
 
-class CutShortError(Exception):
-    """Raised inside a job that nobody wants any more."""
+class Task(Generic[ResultT]):
+    """Work that is waiting, running or done."""
+
+    def __init__(self, work: Callable[[], ResultT]) -> None:
+        self._work: Callable[[], ResultT] | None = work
+        self._outcome: Future[ResultT] = Future()
+        self._cancelled = threading.Event()
+        self._thread: int | None = None  # while it can be stopped by force
+        self._lock = threading.Lock()
+
+    @property
+    def done(self) -> bool:
+        return self._outcome.done()
+
+    def wait(self, seconds: float = math.inf) -> bool:
+        """Whether it is done, after waiting that long at most."""
+        return bool(wait([self._outcome], None if seconds == math.inf else max(0, seconds)).done)
+
+    def result(self) -> ResultT:
+        """Wait for it. What the work raised is raised here."""
+        return self._outcome.result()
+
+    def error(self) -> BaseException | None:
+        """Wait for it, and return what the work raised."""
+        return self._outcome.exception()
+
+    def cancel(self, *, force: bool = False) -> None:
+        """Make the work raise CancelledError, at its start or at its next `interrupts.check()`.
+
+        With `force` it raises at its next line of Python, which is for code that is not ours and
+        never checks. Whatever that code was changing must then be thrown away.
+        """
+        self._cancelled.set()
+        with self._lock:
+            if force and self._thread is not None:
+                _raise_in(self._thread, CancelledError)
+                self._thread = None
+
+    def run(self) -> None:
+        """Do the work, on the worker's thread."""
+        work, self._work = self._work, None  # it may hold a scene's arrays
+        assert work
+        interrupts.stop_this_thread_on(self._cancelled)
+        _running.add(self)
+        try:
+            try:
+                self._thread = threading.get_ident()
+                interrupts.check()
+                result = work()
+            finally:
+                with self._lock:
+                    self._thread = None
+                    _raise_in(threading.get_ident(), None)  # a late one must not hit the next task
+        except BaseException as error:  # a scene may even call sys.exit
+            _running.discard(self)
+            self._outcome.set_exception(error)
+        else:
+            _running.discard(self)
+            self._outcome.set_result(result)
 
 
 class Worker:
-    """Does jobs one at a time, in order, and always on the same thread."""
+    """Does its work in order, and always on the same thread, which ends when it is dropped."""
 
     def __init__(self) -> None:
-        self._queue: queue.SimpleQueue[Callable[[], None] | None] = queue.SimpleQueue()
-        # With its maker's context, such as NumPy's way of reporting an overflow.
-        serve = partial(contextvars.copy_context().run, _serve, self._queue)
-        self._thread = threading.Thread(target=serve, name="kinetoscope-worker", daemon=True)
-        self._thread.start()
+        self._queue: queue.SimpleQueue[Task[Any] | None] = queue.SimpleQueue()
+        # With its maker's context, such as NumPy's way of reporting an overflow. A daemon, so that
+        # a program never waits for work that nobody wants.
+        serve, arguments = contextvars.copy_context().run, (_serve, self._queue)
+        threading.Thread(target=serve, args=arguments, name="kinetoscope", daemon=True).start()
         weakref.finalize(self, self._queue.put, None).atexit = False
 
-    def submit(self, work: Callable[[], ResultT]) -> Future[ResultT]:
-        self._queue.put(partial(_do, work, future := Future[ResultT]()))
-        return future
-
-    def cut_short(self) -> None:
-        """Make the job in hand raise CutShortError at its next line of Python."""
-        ctypes.pythonapi.PyThreadState_SetAsyncExc(
-            ctypes.c_ulong(self._thread.ident or 0), ctypes.py_object(CutShortError)
-        )
+    def submit(self, work: Callable[[], ResultT]) -> Task[ResultT]:
+        task = Task(work)
+        self._queue.put(task)
+        return task
 
 
-def _serve(jobs: "queue.SimpleQueue[Callable[[], None] | None]") -> None:
-    interrupts.stop_this_thread_on(threading.Event())  # never: Ctrl+C is the main thread's
-    while True:
-        with suppress(CutShortError):  # meant for a job that has just ended
-            if (job := jobs.get()) is None:
-                return
-            job()
-            del job  # which may hold a scene's arrays
+def start(work: Callable[[], ResultT]) -> Task[ResultT]:
+    return Worker().submit(work)
 
 
-def _do(work: Callable[[], ResultT], future: Future[ResultT]) -> None:
-    _at_work.add(threading.current_thread())
-    try:
-        result = work()
-    except BaseException as error:  # a scene may even call sys.exit
-        _at_work.discard(threading.current_thread())
-        future.set_exception(error)
-    else:
-        _at_work.discard(threading.current_thread())
-        future.set_result(result)
+def _serve(tasks: "queue.SimpleQueue[Task[Any] | None]") -> None:
+    while task := tasks.get():
+        task.run()
+        del task  # and its result, while this thread waits
 
 
-def do_now(work: Callable[[], ResultT]) -> Future[ResultT]:
-    """As `Worker.submit`, but on this thread."""
-    _do(work, future := Future[ResultT]())
-    return future
-
-
-def finishes(future: Future[Any], seconds: float) -> bool:
-    """Wait that long at most."""
-    with suppress(TimeoutError):
-        future.exception(None if seconds == math.inf else max(0, seconds))
-    return future.done()
+def _raise_in(thread: int, kind: type[BaseException] | None) -> None:
+    """None withdraws an exception that has not been raised yet."""
+    exception = ctypes.py_object(kind) if kind else None
+    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), exception)
 
 
 @contextmanager
-def quick_turns() -> Iterator[None]:
+def short_switch_interval() -> Iterator[None]:
     """A frame gives up the interpreter's lock hundreds of times. Each time, a worker that is busy
     in Python would keep it for 5 ms.
     """
@@ -97,11 +133,11 @@ def quick_turns() -> Iterator[None]:
 
 
 def end_process(status: int) -> None:
-    """`sys.exit`, which neither waits for a job nor takes the interpreter apart under it."""
+    """`sys.exit`, which neither waits for a task nor takes the interpreter apart under it."""
     deadline = time.monotonic() + 0.2
-    while _at_work and time.monotonic() < deadline:
+    while _running and time.monotonic() < deadline:
         time.sleep(0.01)
-    if _at_work:
+    if _running:
         for stream in (sys.stdout, sys.stderr):
             with suppress(OSError, ValueError):
                 stream.flush()

@@ -10,6 +10,7 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from typing import NoReturn
 
@@ -58,11 +59,14 @@ def stop_this_thread_on(signal_to_stop: threading.Event) -> None:
 
 
 def check() -> None:
-    """Raise KeyboardInterrupt if one is waiting. It is raised once, so tidying can write files."""
+    """Raise CancelledError in a cancelled task, or elsewhere a KeyboardInterrupt that is waiting.
+
+    That is raised once, so tidying can write files.
+    """
     global _raised
     if signal_to_stop := getattr(_this_thread, "signal_to_stop", None):
         if signal_to_stop.is_set():
-            raise KeyboardInterrupt
+            raise CancelledError
     elif _asked_at is not None and not _raised:
         _raised = True
         raise KeyboardInterrupt

@@ -9,12 +9,11 @@ import functools
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, TypeVar, cast
 
-from viewer.base.background import Worker, finishes
+from viewer.base.background import Task, Worker
 
 FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
 
@@ -24,22 +23,22 @@ compile_listeners: list[Callable[[], None]] = []
 _LOADING_TIME = 0.15  # seconds; machine code that is on disk takes less
 
 _lock = threading.RLock()
-_is_hurried = ContextVar("is_hurried", default=False)
-_set_aside: list[Future[Any]] = []  # the compile that a hurried call has left running
+_is_non_blocking = ContextVar("is_non_blocking", default=False)
+_left_compiling: list[Task[Any]] = []  # the compile that a non-blocking call has left running
 
 
 class StillCompilingError(Exception):
-    """A hurried call's kernel is being compiled in the background. Call again later."""
+    """A non-blocking call's kernel is being compiled in the background. Call again later."""
 
 
 @contextmanager
-def hurried() -> Iterator[None]:
+def non_blocking() -> Iterator[None]:
     """A block in which a kernel that is not ready raises StillCompilingError, and does not wait."""
-    token = _is_hurried.set(True)
+    token = _is_non_blocking.set(True)
     try:
         yield
     finally:
-        _is_hurried.reset(token)
+        _is_non_blocking.reset(token)
 
 
 def is_compiling() -> bool:
@@ -54,21 +53,22 @@ def _compiler_thread() -> Worker:
 
 def _obtain(compile_now: Callable[[], Any], is_ready: Callable[[], bool]) -> Any:
     """Machine code for a call whose types of argument are new to this process."""
-    if not _is_hurried.get():
+    if not _is_non_blocking.get():
         # Only the main thread may draw, and it always takes a part of any shared work.
         is_main = threading.current_thread() is threading.main_thread()
         if compile_listeners and is_main and not is_ready():
             compile_listeners[-1]()
         return compile_now()
-    for earlier in _set_aside[:]:
-        if not finishes(earlier, _LOADING_TIME):
+    for earlier in _left_compiling[:]:
+        if not earlier.wait(_LOADING_TIME):
             raise StillCompilingError
-        _set_aside.clear()
+        _left_compiling.clear()
         earlier.result()  # a failure is raised, or it would be tried for ever
-    if not finishes(job := _compiler_thread().submit(compile_now), _LOADING_TIME):
-        _set_aside[:] = [job]
+    task = _compiler_thread().submit(compile_now)
+    if not task.wait(_LOADING_TIME):
+        _left_compiling[:] = [task]
         raise StillCompilingError
-    return job.result()
+    return task.result()
 
 
 class _Kernel:

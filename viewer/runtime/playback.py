@@ -9,8 +9,8 @@ import numpy as np
 from viewer.base import interrupts
 from viewer.base.errors import InputError, KinetoscopeError, describe
 from viewer.runtime.history import INPUT_SIZE, Archive, History
-from viewer.runtime.questions import Workers
 from viewer.runtime.recording import Recording
+from viewer.runtime.tasks import Tasks
 from viewer.scene.controls import Controls, Event, Work
 from viewer.scene.scene import Scene, simulation_of
 from viewer.scene.settings import needs_restart, parse_settings
@@ -26,7 +26,7 @@ class Playback:
         """Take up `scene` where it stands. If that is its very start, it is not copied."""
         self.scene = scene
         self.simulation = simulation_of(scene)
-        self.workers: Workers | None = None  # without them, a step waits for what it asks
+        self.tasks: Tasks | None = None  # without them, a step waits for what it asks
         self._archive = archive
         self.controls: Controls | None = None  # in force now; None while the scene plays itself
         self._begin(pinned=not from_start)
@@ -126,8 +126,8 @@ class Playback:
             self.fail(error)
             return []
         self._answers.clear()
-        if self.workers:
-            self.workers.keep_only(self.simulation.pending)
+        if self.tasks:
+            self.tasks.keep_only(self.simulation.pending)
         self.end = max(self.end, self.scene.tick)
         self._history.offer()
         return self.simulation.events
@@ -145,14 +145,14 @@ class Playback:
     def _answer(self, name: str, work: Work) -> str:
         if name in self._answers:
             return self._answers[name]
-        is_ours = self.workers is not None and name in self.workers
+        is_ours = self.tasks is not None and name in self.tasks
         if self.scene.tick < self.end and name in self.simulation.pending and not is_ours:
             return PENDING  # the recorded run was still waiting here
-        return self.workers.answer(name, work) if self.workers else answer_now(name, work)
+        return self.tasks.answer(name, work) if self.tasks else answer_now(name, work)
 
     def _abandon_work(self) -> None:
-        if self.workers:
-            self.workers.keep_only(())
+        if self.tasks:
+            self.tasks.keep_only(())
 
     def apply_due_inputs(self) -> None:
         """Apply what was recorded at the present tick."""

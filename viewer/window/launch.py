@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from numpy.typing import ArrayLike
 
-from viewer.base.background import quick_turns
+from viewer.base.background import short_switch_interval
 from viewer.base.display import has_display
 from viewer.base.errors import printable
 from viewer.export.stills import DEFAULT_SIZE, points_in
@@ -13,11 +13,9 @@ from viewer.gl.surface import Size, parse_size
 from viewer.runtime.recording import Recording
 from viewer.runtime.scene_code import CodeError, is_loading
 from viewer.scene.scene import Scene
-from viewer.scene.source import Source
 from viewer.window.application import PATIENCE, Application
 from viewer.window.glfw_window import GlfwWindow
 from viewer.window.workspace.drafts import naming_new_drafts
-from viewer.window.workspace.jobs import Jobs
 from viewer.window.workspace.workspace import Workspace
 
 _READING_TIME = 0.5  # seconds; a source that is refused sooner than this never flashes a window
@@ -27,9 +25,9 @@ def show(scene: Scene | ArrayLike, *, size: tuple[int, int] = DEFAULT_SIZE) -> N
     """Run a scene from where it stands, or show an array of points, until the window is closed."""
     source = scene if isinstance(scene, Scene) else points_in(scene)
     if not is_loading.get():
-        is_own = isinstance(scene, Scene) and not Source.of(scene).is_built_in
-        size, jobs = parse_size(size), Jobs(on_this_thread=is_own)
-        _run(workspace := Workspace(source, PATIENCE, jobs), size)
+        size = parse_size(size)
+        workspace = Workspace(source, PATIENCE)
+        _run(workspace, size)
         workspace.finish_work()
 
 
@@ -54,5 +52,9 @@ def open_window(opener: Callable[[], Recording], name: str, size: Size) -> None:
 
 
 def _run(workspace: Workspace, size: Size) -> None:
-    with quick_turns(), naming_new_drafts(), GlfwWindow(size, "Kinetoscope") as glfw_window:
+    with (
+        short_switch_interval(),
+        naming_new_drafts(),
+        GlfwWindow(size, "Kinetoscope") as glfw_window,
+    ):
         Application(glfw_window, workspace).run()

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
-from viewer.base.kernels import StillCompilingError, hurried
+from viewer.base.kernels import StillCompilingError, non_blocking
 from viewer.draw import palette
 from viewer.draw.camera import Viewport
 from viewer.gl.budget import Fitted, Governor
@@ -128,7 +128,7 @@ class Painter:
         canvas, frame, began = self._canvases[tile], tile.frame, time.perf_counter()
         tile.awaits_compile = False
         try:
-            with hurried():
+            with non_blocking():
                 tile.method = self._renderer.upload(frame, place)
             uploaded = time.perf_counter()
             with self._timed_by_card(canvas.fitted if canvas.is_new else None, uploaded - began):

@@ -1,5 +1,6 @@
 import math
 import threading
+from concurrent.futures import CancelledError
 
 import numpy as np
 import pytest
@@ -201,7 +202,7 @@ def test_an_interrupt_stops_it(monkeypatch):
     monkeypatch.setattr(interrupts, "_this_thread", threading.local())
     (stop := threading.Event()).set()
     interrupts.stop_this_thread_on(stop)
-    with pytest.raises(KeyboardInterrupt):
+    with pytest.raises(CancelledError):
         plan(CAR, at(0), at(20))
 
 

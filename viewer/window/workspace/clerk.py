@@ -12,14 +12,14 @@ from viewer.base.errors import InputError, KinetoscopeError
 from viewer.base.files import LARGEST_FILE, replacing, unused_path, write_text
 from viewer.draw.camera import Camera
 from viewer.runtime.playback import Playback
-from viewer.runtime.questions import Workers
+from viewer.runtime.tasks import Tasks
 from viewer.scene import requests
 from viewer.scene.controls import Work
 from viewer.scene.simulation import PENDING
 from viewer.window.workspace.drafts import Drafts
 
 
-class Clerk(Workers):
+class Clerk(Tasks):
     """Work that is no request goes to a thread, as usual."""
 
     def __init__(self, playback: Playback) -> None:

@@ -3,17 +3,16 @@
 import time
 from collections import deque
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import CancelledError
 from dataclasses import dataclass, field
 from typing import Any
 
-from viewer.base.background import Worker, do_now, finishes
+from viewer.base.background import Task, Worker
 from viewer.base.kernels import is_compiling
 
 STEPPING, DRAWING, SAVING = "Stepping", "Drawing", "Saving"
 
-_STUCK = 2.0  # seconds
-_TOO_SLOW = 1.0  # seconds
+_STUCK_AFTER_SECONDS = 2.0
 
 
 def _raise(error: BaseException) -> None:
@@ -23,21 +22,17 @@ def _raise(error: BaseException) -> None:
 @dataclass
 class _Job:
     doing: str
-    future: Future[Any]
+    task: Task[Any]
     then: Callable[[Any], object]
     failed: Callable[[BaseException], object]
     since: float = field(default_factory=time.monotonic)
 
 
 class Jobs:
-    """A scene's code runs only here, on one thread, so the window never has to wait for it.
+    """A scene's code runs only here, on one thread, so the window never has to wait for it."""
 
-    A scene that a program made may hold things that belong to the program's thread, such as a
-    database connection. `on_this_thread` keeps it there, until it proves too slow for the window.
-    """
-
-    def __init__(self, *, on_this_thread: bool = False) -> None:
-        self._worker, self._is_here = Worker(), on_this_thread
+    def __init__(self) -> None:
+        self._worker = Worker()
         self._line: deque[_Job] = deque()
 
     def __bool__(self) -> bool:
@@ -48,7 +43,7 @@ class Jobs:
 
     @property
     def are_running(self) -> bool:
-        return bool(self._line) and not self._line[-1].future.done()
+        return bool(self._line) and not self._line[-1].task.done
 
     @property
     def in_hand(self) -> tuple[str, float]:
@@ -64,31 +59,31 @@ class Jobs:
         failed: Callable[[BaseException], object] = _raise,
     ) -> None:
         """`collect` will call `then` with the result, or `failed` with what was raised."""
-        began = time.monotonic()
-        future = do_now(work) if self._is_here else self._worker.submit(work)
-        self._is_here = self._is_here and time.monotonic() - began < _TOO_SLOW
-        self._line.append(_Job(doing, future, then, failed))
+        self._line.append(_Job(doing, self._worker.submit(work), then, failed))
 
     def collect(self, patience: float = 0.0) -> None:
         """Act on the jobs that have ended, or that end within `patience` seconds."""
         deadline = time.monotonic() + patience
-        while self._line and finishes(self._line[0].future, deadline - time.monotonic()):
+        while self._line and self._line[0].task.wait(deadline - time.monotonic()):
             job = self._line.popleft()
             if self._line:
                 self._line[0].since = time.monotonic()
-            if (error := job.future.exception()) is not None:
+            error = job.task.error()
+            if error is None:
+                job.then(job.task.result())
+            elif not isinstance(error, CancelledError):
                 job.failed(error)
-            else:
-                job.then(job.future.result())
 
     def wait(self) -> None:
         """Until no job is running, and without acting on any."""
         if self._line:
-            self._line[-1].future.exception()
+            self._line[-1].task.wait()
 
-    def cut_short_if_stuck(self) -> None:
+    def cancel_if_stuck(self) -> None:
         """For a caller that is about to throw away the state that the job is working on."""
         doing, seconds = self.in_hand
-        is_stuck = doing in (STEPPING, DRAWING) and seconds > _STUCK and not is_compiling()
-        if is_stuck and not self._line[0].future.done():
-            self._worker.cut_short()
+        is_stuck = (
+            doing in (STEPPING, DRAWING) and seconds > _STUCK_AFTER_SECONDS and not is_compiling()
+        )
+        if is_stuck:
+            self._line[0].task.cancel(force=True)

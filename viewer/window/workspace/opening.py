@@ -208,7 +208,7 @@ class Opening(Tiling):
             if _RELOADING not in tile.jobs and each.code.has_changed
         ]
         for tile, reloader in changed:
-            tile.jobs.cut_short_if_stuck()
+            tile.jobs.cancel_if_stuck()
             work = partial(self._reload, tile, reloader)
             self._do(tile, _RELOADING, work, partial(self._reloaded, tile, reloader))
         return bool(changed)

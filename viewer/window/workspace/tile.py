@@ -54,7 +54,7 @@ class Tile:
         return cls(Playback.of(placeholder_for(recording), Archive(0)), jobs=jobs)
 
     def take_up(self, playback: Playback) -> None:
-        self.clerk = playback.workers = Clerk(playback)
+        self.clerk = playback.tasks = Clerk(playback)
         self.playback = playback
         self.code_error: str | None = None  # why the last save of its file could not be taken up
 

@@ -21,7 +21,7 @@ from viewer.scene.scene import Scene
 from viewer.scene.settings import declarations, parse_settings
 from viewer.scenes.catalogue import SCENES
 from viewer.window.workspace.adjusting import step_choice, step_count
-from viewer.window.workspace.jobs import SAVING, STEPPING, Jobs
+from viewer.window.workspace.jobs import SAVING, STEPPING
 from viewer.window.workspace.limit import LimitSearch
 from viewer.window.workspace.opening import Opening
 from viewer.window.workspace.scores import Scores
@@ -35,17 +35,15 @@ _LONGEST_SAVE = 20.0  # seconds
 
 
 class Workspace(Opening):
-    def __init__(
-        self, source: Recording | Scene | None, patience: float = math.inf, jobs: Jobs | None = None
-    ) -> None:
-        """With no `source`, call `read` next. `jobs` are for a scene that has already started."""
+    def __init__(self, source: Recording | Scene | None, patience: float = math.inf) -> None:
+        """With no `source`, call `read` next."""
         super().__init__(patience)
         self.speed = 1.0
         self.scores = Scores()
         self.search: LimitSearch | None = None  # under way, or over and still on show
         self._seed = source.seed if source else 0
         if isinstance(source, Scene):
-            self._show(Tile(Playback(source, self._archive), jobs=jobs))
+            self._show(Tile(Playback(source, self._archive)))
         elif source:
             self.play(source)
 
@@ -75,7 +73,7 @@ class Workspace(Opening):
         raise InputError(f"{self.active.scene.name} has no {name} setting.")
 
     def restart(self) -> None:
-        (tile := self.active).jobs.cut_short_if_stuck()
+        (tile := self.active).jobs.cancel_if_stuck()
         tile.forget_input()
         self._do(tile, f"Starting {tile.scene.name}", lambda: tile.playback.restart())
 

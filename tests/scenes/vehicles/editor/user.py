@@ -23,7 +23,7 @@ class User:
         chosen = parse_settings(Editor.Settings, settings or {"vehicle": "caravan"})
         self.playback = Playback.of(recording or Recording(Editor, 0, chosen), Archive())
         self.scene, self.simulation = self.playback.scene, self.playback.simulation
-        self.clerk = self.playback.workers = Clerk(self.playback)
+        self.clerk = self.playback.tasks = Clerk(self.playback)
         self.pointer, self.held, self.events = None, set(), []
         self.wait()
 

@@ -25,7 +25,7 @@ import os
 from viewer.cli.main import main
 from viewer.window.application import Application
 frame = Application.frame
-finish = lambda self: self.glfw_window.renderer.context.finish()
+finish = lambda self: self.host.renderer.context.finish()
 Application.frame = lambda self: (frame(self), finish(self), os._exit(0))
 main()
 """

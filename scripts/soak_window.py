@@ -40,7 +40,7 @@ class Storm:
     def __init__(self, application: Application, seed: int) -> None:
         self._application, self._workspace = application, application.workspace
         self._random = random.Random(seed)
-        self._send = application.glfw_window.events.append
+        self._send = application.host.events.append
 
     def blow(self) -> None:
         kinds = {self._key: 40, self._move: 25, self._click: 14, self._scroll: 4, self._set: 10}
@@ -53,14 +53,14 @@ class Storm:
             self._send(("key", (glfw.KEY_UNKNOWN, 0, glfw.PRESS, 0)))
             self._send(("character", (ord(key),)))
         elif key != "ESCAPE" or (
-            self._application.interface.open and not self._application.glfw_window.events
+            self._application.interface.open and not self._application.host.events
         ):
             modifier, _, name = key.rpartition("+")
             for action in (glfw.PRESS, glfw.RELEASE)[: self._random.choice([1, 2, 2])]:
                 self._send(("key", (getattr(glfw, f"KEY_{name}"), 0, action, _MODIFIERS[modifier])))
 
     def _move(self) -> None:
-        size = glfw.get_window_size(self._application.glfw_window.handle)
+        size = glfw.get_window_size(glfw.get_current_context())
         self._send(("motion", tuple(self._random.uniform(-20, side + 20) for side in size)))
 
     def _click(self) -> None:
@@ -93,7 +93,7 @@ class Storm:
 
     def _resize(self) -> None:
         size = (self._random.choice([1, 40, 333, 640, 801]) for _ in "xy")
-        glfw.set_window_size(self._application.glfw_window.handle, *size)
+        glfw.set_window_size(glfw.get_current_context(), *size)
 
     def _drop(self) -> None:
         files = [*(preset.path for preset in presets().values()), *sorted(Path().iterdir())]
@@ -109,7 +109,7 @@ def _check(application: Application) -> None:
     for message in (workspace.toast and workspace.toast.text, refusal and refusal[2]):
         if message and _UNFORESEEN.search(message):
             raise RuntimeError(message)
-    if (error := application.glfw_window.renderer.context.error) != "GL_NO_ERROR":
+    if (error := application.host.renderer.context.error) != "GL_NO_ERROR":
         raise RuntimeError(error)
     for tile in workspace.shown:
         if tile.playback.fault:
@@ -141,7 +141,7 @@ def _draw_until_handled(application: Application) -> None:
 def _footprint(application: Application) -> tuple[float, int]:
     """Megabytes and OpenGL objects, without the two stores that have a fixed ceiling."""
     application.capture.finish_film()  # its encoder holds 100 MB while it runs
-    renderer = application.glfw_window.renderer
+    renderer = application.host.renderer
     # One picture needs fifty times the buffers of another, so each slot is emptied and counts as 1.
     for slot in renderer._slots.values():
         slot.frame, slot.passes = None, {}

@@ -34,5 +34,5 @@ def test_renders_and_the_window_go_on_after_the_first_thread_to_draw_has_ended(r
     with ExitStack() as undo:
         undo.callback((window := Window(None, tmp_path, ["python", program], environment)).kill)
         window.wait("frames > 3 and scene.tick > 0")
-        window.ask("later(app.glfw_window.escape)")
+        window.ask("later(app.host.escape)")
         assert (window.process.wait(PATIENCE), window.log) == (0, "255 0 0\n" * 4)

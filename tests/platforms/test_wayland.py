@@ -76,9 +76,9 @@ def test_render_stress_and_the_window_work_on_wayland(tmp_path, scale):
         window.keys("F11")
         weston.wait_until_green(size)
 
-        window.ask("later(lambda: glfw.iconify_window(app.glfw_window.handle))")
+        window.ask("later(lambda: glfw.iconify_window(app.host.handle))")
         weston.wait_until_green((0, 0))
         window.wait_frames(10)
-        window.ask("later(app.glfw_window.escape)")
+        window.ask("later(app.host.escape)")
         assert window.process.wait(PATIENCE) == 0
         assert window.log.endswith("Interrupted.\n")  # the stress test's last word, and no warning

@@ -69,7 +69,7 @@ class Desktop(ExitStack):
         window = Window(self, folder, [*map(str, arguments), "--size", size])
         try:
             window.wait("frames > 1")
-            window.id = window.ask("glfw.get_x11_window(app.glfw_window.handle)")
+            window.id = window.ask("glfw.get_x11_window(app.host.handle)")
             window.focus()
         except BaseException:
             window.kill()

@@ -32,7 +32,7 @@ def test_a_saved_run_replays_exactly_and_can_be_taken_over(launch, tmp_path):
     path.write_text(path.read_text().replace(f"ticks = {tick}", "ticks = 100000"))
     (broken := tmp_path / "broken.toml").write_text("scene = 'drive'\nformat = 9")
     for dropped, said in ((broken, "newer"), (path, "Playing")):
-        window.ask(f"app.glfw_window.events.append(('drop', ([{str(dropped)!r}],)))")
+        window.ask(f"app.host.events.append(('drop', ([{str(dropped)!r}],)))")
         window.wait(f"{said!r} in workspace.toast.text")
     window.wait("workspace.active.playback.replaying and scene.tick > 0")
     window.keys("Down")
@@ -44,7 +44,7 @@ def test_screenshots_and_films_never_overwrite(launch, tmp_path):
     window.keys("F12")
     window.wait_frames(4)
     twice = "[('key', (glfw.KEY_F12, 0, glfw.PRESS, 0))] * 2"  # between two frames
-    window.ask(f"later(lambda: app.glfw_window.events.extend({twice}))")
+    window.ask(f"later(lambda: app.host.events.extend({twice}))")
     window.wait_frames(6)
     pictures = [np.asarray(Image.open(path)) for path in tmp_path.glob("*.png")]
     assert [picture.shape for picture in pictures] == [(301, 401, 3)] * 3

@@ -100,7 +100,7 @@ def test_driving_reaches_the_vehicle_beside_other_tiles_and_stops_with_the_focus
     try:
         window.wait("simulation_of(workspace.driven[0].scene).state['speed'] < 0")
         window.xdotool("windowminimize", "--sync", window.id)
-        window.wait("not workspace.driven[0].held and app.glfw_window.hidden")
+        window.wait("not workspace.driven[0].held and app.host.hidden")
     finally:
         window.xdotool("keyup", "Down")
     frames = window.ask("frames")

@@ -11,7 +11,7 @@ from viewer.gl.surface import Surface
 from viewer.window import endings
 from viewer.window.capture import Capture
 from viewer.window.events import Router
-from viewer.window.glfw_window import GlfwWindow
+from viewer.window.host import Host
 from viewer.window.painter import Painter
 from viewer.window.ui.interface import Interface
 from viewer.window.warming import Warmer
@@ -24,12 +24,12 @@ _LONGEST_SLEEP = 0.25  # seconds; Python sees Ctrl+C only between waits
 
 
 class Application:
-    def __init__(self, glfw_window: GlfwWindow, workspace: Workspace) -> None:
-        self.glfw_window, self.workspace = glfw_window, workspace
+    def __init__(self, host: Host, workspace: Workspace) -> None:
+        self.host, self.workspace = host, workspace
         self.capture = Capture(workspace)
-        self.interface = Interface(glfw_window, workspace)
-        self.painter = Painter(workspace, glfw_window.renderer)
-        self._router = Router(glfw_window, workspace, self.interface, self._commands())
+        self.interface = Interface(host, workspace)
+        self.painter = Painter(workspace, host.renderer)
+        self._router = Router(host, workspace, self.interface, self._commands())
         self._warmer = Warmer()
         self._signals: list[int] = []
         self._last_frame = time.perf_counter()
@@ -57,13 +57,12 @@ class Application:
             "escape": self.interface.escape,
             "screenshot": self.capture.ask_for_screenshot,
             "film": self.capture.toggle_film,
-            "full screen": self.glfw_window.toggle_full_screen,
+            "full screen": self.host.toggle_full_screen,
         }
 
     @interrupts.deferred()
     def run(self) -> None:
         """Draw frames until the window is closed."""
-        period, due = 1 / self.glfw_window.refresh_rate, time.perf_counter()
         with ExitStack() as ending:
             self._signals = ending.enter_context(endings.signals_held())
             ending.enter_context(endings.before_losing_the_display(self.capture.finish_film))
@@ -74,9 +73,7 @@ class Application:
             while not self._is_ending():
                 self.frame()
                 self._warm()
-                # Vertical sync does not hold back a covered window or a virtual screen.
-                due = max(due + period, now := time.perf_counter())
-                time.sleep(due - now)
+                self.host.wait_for_refresh()
                 self._leave_work_in_peace()
                 self._sleep_while_idle()
 
@@ -84,7 +81,7 @@ class Application:
         interrupts.check()
         if self.workspace.failure:
             raise self.workspace.failure
-        return self.glfw_window.closing or bool(self._signals)
+        return self.host.closing or bool(self._signals)
 
     def _warm(self) -> None:
         if self.workspace.is_searching:  # it would lower the answer
@@ -94,27 +91,27 @@ class Application:
 
     def _leave_work_in_peace(self) -> None:
         """Drawing the same picture again would take the processor from what it is waiting for."""
-        workspace, glfw_window, until = self.workspace, self.glfw_window, time.monotonic() + _PEACE
-        while not (glfw_window.events or self._is_ending()) and time.monotonic() < until:
+        workspace, host, until = self.workspace, self.host, time.monotonic() + _PEACE
+        while not (host.events or self._is_ending()) and time.monotonic() < until:
             is_animated = self.interface.panel and self.interface.panel.animating
             if is_animated or not all(tile.jobs.are_running for tile in workspace.shown):
                 return
-            glfw_window.wait(0.01)
+            host.wait(0.01)
 
     def _sleep_while_idle(self) -> None:
-        workspace, glfw_window = self.workspace, self.glfw_window
+        workspace, host = self.workspace, self.host
         while not self._is_ending():
             if workspace.toast and time.monotonic() > workspace.toast.until:
                 workspace.toast = None
                 return
             is_busy = self.interface.needs_frames or self.painter.is_behind
-            if not glfw_window.hidden and (glfw_window.events or is_busy):
+            if not host.hidden and (host.events or is_busy):
                 return
-            glfw_window.wait(_LONGEST_SLEEP)
+            host.wait(_LONGEST_SLEEP)
             self._warm()
             if workspace.reload_changed():
                 return
-            if glfw_window.hidden:
+            if host.hidden:
                 workspace.collect()
                 self._router.drain()
             self._was_idle = True
@@ -126,16 +123,16 @@ class Application:
             seconds, self._was_idle = 0.0, False
             self.interface.timings.restart_count()
         self._router.drain()
-        if self.glfw_window.closing:
+        if self.host.closing:
             return
         workspace.reload_changed()
         shown = sorted(workspace.shown, key=lambda tile: tile is not workspace.active)
-        self.glfw_window.set_title(f"{' + '.join(t.scene.name for t in shown)} - Kinetoscope")
+        self.host.set_title(f"{' + '.join(t.scene.name for t in shown)} - Kinetoscope")
 
         if not self.interface.gallery:
             self._advance(seconds)
-        self.draw(self.glfw_window.surface())
-        self.glfw_window.present()
+        self.draw(self.host.surface())
+        self.host.present()
         self.painter.presented()
         self._take_times()
 

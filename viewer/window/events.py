@@ -8,7 +8,7 @@ from pathlib import Path
 
 import glfw
 
-from viewer.window.glfw_window import GlfwWindow
+from viewer.window.host import Host
 from viewer.window.keys import BY_KEY, DRIVING, Command, setting_keys
 from viewer.window.ui import timeline
 from viewer.window.ui.exhibits import Exhibit
@@ -30,12 +30,12 @@ _LONGEST_DRAIN = 0.25  # seconds, after which the other events wait for a frame 
 class Router:
     def __init__(
         self,
-        glfw_window: GlfwWindow,
+        host: Host,
         workspace: Workspace,
         interface: Interface,
         commands: Mapping[str, Callable[..., object]],
     ) -> None:
-        self._glfw_window, self._workspace, self._interface = glfw_window, workspace, interface
+        self._host, self._workspace, self._interface = host, workspace, interface
         self._commands = commands
         self._opened = time.perf_counter()
         self._pixel: tuple[float, float] | None = None  # of the pointer
@@ -53,7 +53,7 @@ class Router:
         The panel learns of a click or of Enter a frame late. Events behind one wait until it has,
         or the first letters typed into a field would be taken for hotkeys.
         """
-        events, panel = self._glfw_window.events, self._interface.panel
+        events, panel = self._host.events, self._interface.panel
         deadline, self._has_repeated = time.perf_counter() + _LONGEST_DRAIN, False
         self._wants_pixels = False
         while events and not (panel and panel.settling) and not self._waits_for_tick():
@@ -76,7 +76,7 @@ class Router:
         tile, patience = self._workspace.active, self._workspace.patience
         between_ticks = max(tile.usual_cost, 1 / (tile.scene.rate * self._workspace.speed))
         is_slow = between_ticks > patience or tile.jobs.in_hand[1] > 3 * patience
-        if is_slow or tile.awaits_compile or self._glfw_window.hidden:
+        if is_slow or tile.awaits_compile or self._host.hidden:
             return False
         return self._is_running() and (tile.is_behind or STEPPING in tile.jobs)
 
@@ -94,7 +94,7 @@ class Router:
         position, panel = _KEY_NAMES.get(code, ""), self._interface.panel
         name = position = _TWINS.get(position, position)
         if modifiers & (glfw.MOD_CONTROL | glfw.MOD_SUPER):
-            name = self._glfw_window.letter_on(code) or position  # as shortcuts do everywhere
+            name = self._host.letter_on(code) or position  # as shortcuts do everywhere
         self._last_key = (position, action == glfw.REPEAT, False)
         if action == glfw.RELEASE:
             self._let_go(position)
@@ -165,7 +165,7 @@ class Router:
             self._carry_out(binding.commands[symbol])
 
     def _on_motion(self, x: float, y: float) -> None:
-        pixel, previous = self._glfw_window.to_pixels(x, y), self._pixel
+        pixel, previous = self._host.to_pixels(x, y), self._pixel
         self._pixel, workspace = pixel, self._workspace
         if gallery := self._interface.gallery:
             gallery.point_at(pixel)
@@ -210,9 +210,7 @@ class Router:
 
     def _on_button(self, button: int, action: int, modifiers: int) -> None:
         if self._pixel is None:
-            self._pixel = self._glfw_window.to_pixels(
-                *glfw.get_cursor_pos(self._glfw_window.handle)
-            )
+            self._pixel = self._host.to_pixels(*self._host.pointer())
         if (gallery := self._interface.gallery) and action == glfw.PRESS:
             if button == glfw.MOUSE_BUTTON_LEFT:
                 self._choose(gallery.point_at(self._pixel), modifiers)

@@ -5,6 +5,7 @@ import sys
 import time
 from collections import deque
 from contextlib import ExitStack
+from functools import cached_property
 from typing import Any
 
 import glfw
@@ -41,11 +42,14 @@ _CALLBACKS = {
 class GlfwWindow:
     """Open inside a `with` block. Events wait in `events` as a name and glfw's arguments."""
 
+    is_remote = False
+
     def __init__(self, size: Size, title: str, *, vsync: bool = True) -> None:
         self._window = _open(size, title, vsync)
         self.handle = glfw.get_current_context()
         self.events: deque[tuple[str, tuple[Any, ...]]] = deque()
         self._before_full_screen: monitors.Area | None = None
+        self._refresh_due = time.perf_counter()
         self._undo = ExitStack()
         # The window's own destroy() would end glfw, and with it the context that render() keeps.
         self._undo.callback(glfw.poll_events)
@@ -85,7 +89,7 @@ class GlfwWindow:
         minimised = glfw.get_window_attrib(self.handle, glfw.ICONIFIED)
         return bool(minimised) or 0 in glfw.get_framebuffer_size(self.handle)
 
-    @property
+    @cached_property
     def refresh_rate(self) -> int:
         """Frames a second of the fastest monitor."""
         rates = [glfw.get_video_mode(monitor).refresh_rate for monitor in glfw.get_monitors()]
@@ -120,6 +124,9 @@ class GlfwWindow:
         """macOS and Wayland measure windows and the pointer in points, and the others in pixels."""
         width = max(glfw.get_framebuffer_size(self.handle)[0], 1)
         return width / max(glfw.get_window_size(self.handle)[0], 1)
+
+    def pointer(self) -> tuple[float, float]:
+        return glfw.get_cursor_pos(self.handle)
 
     def to_pixels(self, x: float, y: float) -> tuple[float, float]:
         """A pointer position as pixels from the bottom left."""
@@ -159,6 +166,16 @@ class GlfwWindow:
     def present(self) -> None:
         """Show the frame and collect events."""
         self._window.swap_buffers()
+
+    def wait_for_refresh(self) -> None:
+        """Vertical sync does not hold back a covered window or a virtual screen."""
+        now = time.perf_counter()
+        self._refresh_due = max(self._refresh_due + 1 / self.refresh_rate, now)
+        time.sleep(self._refresh_due - now)
+
+    def wake(self) -> None:
+        self.events.append(("exposed", ()))
+        glfw.post_empty_event()
 
     def wait(self, seconds: float) -> None:
         """Sleep until an event arrives, for `seconds` at most."""

@@ -9,7 +9,7 @@ from viewer.draw.frame import freeze, overlay
 from viewer.draw.picture import Picture
 from viewer.draw.readouts import MARGIN, draw_message
 from viewer.gl.surface import Surface
-from viewer.window.glfw_window import GlfwWindow
+from viewer.window.host import Host
 from viewer.window.ui import hud, timeline
 from viewer.window.ui.gallery import Gallery
 from viewer.window.ui.help import draw_help
@@ -25,8 +25,8 @@ _PARTS = ("help", "gallery", "panel", "timings")  # the topmost first
 
 
 class Interface:
-    def __init__(self, glfw_window: GlfwWindow, workspace: Workspace) -> None:
-        self._glfw_window, self._workspace = glfw_window, workspace
+    def __init__(self, host: Host, workspace: Workspace) -> None:
+        self._host, self._workspace = host, workspace
         self.timings = Timings()
         self.open: set[str] = set()
         self._panel: Panel | None = None  # made when it is first opened
@@ -53,7 +53,7 @@ class Interface:
         if name == "panel" and not self._panel:
             from viewer.window.ui.panel import Panel
 
-            self._panel = Panel(self._glfw_window, self._workspace)
+            self._panel = Panel(self._host, self._workspace)
         if name == "gallery" and not self.gallery:
             self._gallery = self._gallery or Gallery()
             self._gallery.open_at(self._workspace.active.scene.name)
@@ -68,7 +68,7 @@ class Interface:
         elif self._workspace.search:
             self._workspace.end_search()
         else:
-            self._glfw_window.escape()
+            self._host.escape()
 
     def close(self) -> None:
         if self._panel:

@@ -10,7 +10,7 @@ from viewer.draw import palette
 from viewer.gl.passes.panel import PanelPass
 from viewer.gl.surface import Surface
 from viewer.scenes.catalogue import presets
-from viewer.window.glfw_window import GlfwWindow
+from viewer.window.host import Host
 from viewer.window.ui.fields import Fields, write_wrapped
 from viewer.window.workspace.workspace import Workspace
 
@@ -31,18 +31,19 @@ _MODIFIERS = {
 
 
 class Panel:
-    def __init__(self, glfw_window: GlfwWindow, workspace: Workspace) -> None:
-        self._glfw_window, self._workspace = glfw_window, workspace
+    def __init__(self, host: Host, workspace: Workspace) -> None:
+        self._host, self._workspace = host, workspace
         self._context = imgui.create_context()
+        imgui.set_current_context(self._context)  # a notebook may have a panel in each cell
         self._io = imgui.get_io()
         self._io.ini_filename = None
         self._io.backend_flags |= imgui.BackendFlags.RENDERER_HAS_TEXTURES
         self._io.fonts.add_font_from_memory_ttf(FONT_FILE.read_bytes(), 16)
         _apply_style(imgui.get_style())
-        self._pass = PanelPass(glfw_window.renderer.programs)
+        self._pass = PanelPass(host.renderer.programs)
         self._fields = Fields(workspace)
         self._presets = {name: (each, each.scene, each.summary) for name, each in presets().items()}
-        self._surface = glfw_window.surface()
+        self._surface = host.surface()
         self._unsettled = 0  # frames
         self._keys_down: dict[str, imgui.Key] = {}  # by position
         self._menu_open = False
@@ -82,7 +83,7 @@ class Panel:
                 self._io.add_key_event(key, False)
         elif name in _EDITING_KEYS or (name in _SHORTCUT_LETTERS and modifiers & ~glfw.MOD_SHIFT):
             if name == "V":
-                imgui.set_clipboard_text(self._glfw_window.clipboard())
+                imgui.set_clipboard_text(self._host.clipboard())
             self._keys_down[position] = imgui.Key[f"KEY_{_EDITING_KEYS.get(name, name)}"]
             self._io.add_key_event(self._keys_down[position], True)
             self._unsettled = _FRAMES_TO_SETTLE
@@ -112,6 +113,7 @@ class Panel:
     # Drawing.
 
     def draw(self, surface: Surface) -> None:
+        imgui.set_current_context(self._context)
         now, self._surface = time.perf_counter(), surface
         width, height = (side / surface.scale for side in surface.size)
         self._io.display_size = (width, height)

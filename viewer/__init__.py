@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from viewer.draw.picture import Picture
     from viewer.export.runs import film
     from viewer.export.stills import render
+    from viewer.pointsets.frames import load_points
     from viewer.scene.controls import Controls
     from viewer.scene.scene import Scene
     from viewer.scene.settings import setting
@@ -25,6 +26,7 @@ __all__ = [
     "create",
     "film",
     "load",
+    "load_points",
     "measure",
     "render",
     "setting",
@@ -40,6 +42,7 @@ _HOMES = {
     "create": "scenes.catalogue",
     "film": "export.runs",
     "load": "scenes.catalogue",
+    "load_points": "pointsets.frames",
     "measure": "stress.interface",
     "render": "export.stills",
     "setting": "scene.settings",

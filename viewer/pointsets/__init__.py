@@ -1,0 +1,1 @@
+"""Point sets with their attributes, read from files or made of arrays, and filters on them."""

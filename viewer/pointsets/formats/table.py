@@ -1,0 +1,223 @@
+"""Text tables, such as CSV, PTS and plain XYZ: a row for each point, with or without names."""
+
+import io
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import BinaryIO
+
+import numpy as np
+
+from viewer.base.arrays import Array
+from viewer.base.errors import InputError
+from viewer.pointsets.columns import (
+    Collector,
+    axes_among,
+    distinct,
+    name_bare_columns,
+    narrowed,
+    split_unit,
+)
+from viewer.pointsets.formats.datafile import BLOCK, DataFile, Index, cut_off
+from viewer.pointsets.formats.rows import LONGEST_LINE, Dialect, parse_rows
+from viewer.pointsets.pointset import PointSet
+
+_DIALECTS = tuple(map(Dialect, ("\t", ";", ",", "|", None)))
+_SAMPLED_LINES = 300
+_DECIMAL_COMMA = re.compile(r"[-+−]?(?:\d*|\d{1,3}(?:[. \xa0\u202f]\d{3})+),\d+(?:[eE][-+]?\d+)?")
+_COMMENT = re.compile(r"\s*(?:#|//|%)+\s*")
+_COUNT = re.compile(r"\s*(\d{1,12})\s*")
+# Text with rows of numbers that are not all points: OBJ, OFF, STL, VTK, LAMMPS data, JSON, TOML.
+_OTHER_KINDS = re.compile(
+    rb"(?m)^v\s+-?\d|\A(?:C?OFF|solid)\b|^# vtk |xlo xhi|\A\s*[\[{<]|^\w+ = \[|^\[+\w+\]+\s*$"
+)
+_UNIT = re.compile(r"\s+(?=[(\[])")  # the space in "X (m)"
+
+
+@dataclass
+class _Shape:
+    """What the first lines show."""
+
+    dialect: Dialect
+    start: int  # the lines before the first row
+    is_text: list[bool]
+    names: list[str] = field(default_factory=list)  # none, if the file gives none
+    promised: int | None = None  # by a line that holds a count alone
+
+
+def recognises(head: bytes) -> bool:
+    lines = head.decode(errors="replace").splitlines()
+    if b"\0" in head[:4096] or _OTHER_KINDS.search(head[:4096]):
+        return False
+    return _find_rows(lines[:_SAMPLED_LINES]) is not None
+
+
+def index(file: DataFile) -> Index:
+    return Index(1, lambda _: _read(file))
+
+
+def _find_rows(lines: list[str]) -> _Shape | None:
+    """The dialect in which the most lines are rows of one width, with two numbers or more."""
+    best, most = None, (0, 0)
+    for plain in _DIALECTS:
+        rows = {
+            place: plain.split(line[:20_000])
+            for place, line in enumerate(lines)
+            if not _COMMENT.match(line)
+        }
+        fields = [each for row in list(rows.values())[-40:] for each in row]
+        has_points = any(re.fullmatch(r"[-+]?[\d,]*\.(?:\d{1,2}|\d{4,})", each) for each in fields)
+        has_commas = any(map(_DECIMAL_COMMA.fullmatch, fields)) and not has_points
+        dialect = Dialect(plain.separator, has_commas)
+        numbers = {place: _count_numbers(row, dialect) for place, row in rows.items()}
+        widths = Counter(len(rows[place]) for place, count in numbers.items() if count > 1)
+        if not widths:
+            continue
+        width = widths.most_common(1)[0][0]
+        places = [place for place, row in rows.items() if len(row) == width and numbers[place] > 1]
+        start = next(
+            place
+            for place in rows
+            if numbers[place] > 1 and (place in places or numbers[place] == len(rows[place]) > 2)
+        )
+        others = sum(any(row) for place, row in rows.items() if place > start) - len(places)
+        if others < len(places) and (score := (len(places), numbers[places[-1]])) > most:
+            is_text = dialect.text_columns([rows[place] for place in places])
+            best, most = _Shape(dialect, start, is_text), score
+    return best
+
+
+def _count_numbers(row: list[str], dialect: Dialect) -> int:
+    return sum(dialect.number(each) is not None for each in row if each not in ("", "-"))
+
+
+def _shape_of(lines: list[str]) -> _Shape:
+    if not (shape := _find_rows(lines[:_SAMPLED_LINES])):
+        raise InputError("It has no rows of numbers. Write a point on each line.")
+    dialect, width = shape.dialect, len(shape.is_text)
+    first = dialect.split(lines[shape.start])
+    numbered = [str(number) for number in range(width)]
+    if dialect.separator and first in (numbered, ["", *numbered[:-1]]):  # pandas's own headings
+        shape.start += "." in "".join(lines[shape.start + 1 : shape.start + 2])
+    above = [line for line in lines[: shape.start] if any(dialect.split(line))]
+    for line in reversed(above):
+        if count := _COUNT.fullmatch(line):
+            shape.promised = shape.promised or int(count[1])
+        elif not axes_among(shape.names):
+            shape.names = _headings(line, shape) or shape.names
+    if shape.names and above and not any(split_unit(name)[1] for name in shape.names):
+        units = dialect.split(above[-1])  # which some programs put on a line of their own
+        if len(units) == width and units != shape.names:
+            for place, name in enumerate(shape.names):
+                headed = f"{name} ({units[place].strip('()[]')})"
+                is_length = name in axes_among(shape.names) and split_unit(headed)[1]
+                shape.names[place] = headed if is_length else name
+    return shape
+
+
+def _headings(line: str, shape: _Shape) -> list[str]:
+    """The names on a line above the rows, if it has one for each column."""
+    width, bare = len(shape.is_text), _COMMENT.sub("", line, 1) if _COMMENT.match(line) else line
+    tries = [shape.dialect.split(bare if shape.dialect.separator else _UNIT.sub("", bare))]
+    tries += [each.split(_UNIT.sub("", bare)) for each in _DIALECTS]
+    for names in tries:
+        while len(names) > width and not names[-1]:
+            names.pop()
+        if len(names) == width:
+            return distinct(names)
+    names = max(tries, key=len)
+    if len(axes_among(names)) < 2 or (line != bare and len(names) > width + 1):
+        return []
+    if len(names) == width - 1:  # R gives its row names no heading
+        return distinct(["row", *names] if shape.is_text[0] or '"' in line else [*names, ""])
+    if len(names) == width + 1 and names[0].endswith(":"):  # as in "# columns: x y z"
+        return distinct(names[1:])
+    raise InputError(
+        f"It has {len(names)} headings for {width} columns. Give each column one, with no spaces."
+    )
+
+
+def _read(file: DataFile) -> PointSet:
+    with file.open() as stream:
+        text = io.TextIOWrapper(stream, "utf-8-sig", "replace")
+        try:
+            return _read_text(text, stream, file)
+        finally:
+            text.detach()
+
+
+def _read_text(text: io.TextIOWrapper, stream: BinaryIO, file: DataFile) -> PointSet:
+    def next_lines() -> list[str]:
+        block = text.read(BLOCK // 2) + (rest := text.readline(LONGEST_LINE))
+        if len(rest) == LONGEST_LINE:
+            raise InputError("It has a line of over a megabyte, so it is damaged or is not text.")
+        return block.removesuffix("\n").split("\n") if block else []
+
+    lines = next_lines()
+    shape = _shape_of(lines)
+    for name in axes_among(shape.names):
+        shape.is_text[shape.names.index(name)] = False
+    expected = len(lines) * file.size // max(stream.tell(), 1)
+    collector = Collector(expected + expected // 8)
+    names: list[str] = []
+    lines, number, promised = lines[shape.start :], shape.start + 1, shape.promised
+    while lines:
+        if promised is not None and min(map(len, lines)) < 13:  # each scan of a PTS has a count
+            promised += sum(int(line) for line in lines if _COUNT.fullmatch(line))
+            lines = ["" if _COUNT.fullmatch(line) else line for line in lines]
+        columns = parse_rows(lines, shape.is_text, shape.dialect, number)
+        if not names:
+            names, notes = _names_of(columns, shape, is_pts=file.suffix == ".pts")
+            collector.facts |= {"notes": notes, "kind": "scan" if promised else "points"}
+            axes = axes_among(names)
+        named = zip(names, columns, strict=True)
+        block = {name: each if name in axes else narrowed(each) for name, each in named if name}
+        collector.add(block, stream.tell() / file.size)
+        lines, number = next_lines(), number + len(lines)
+    if promised is not None and collector.count < promised:
+        raise cut_off(promised, collector.count)
+    return collector.finish()
+
+
+def _names_of(
+    columns: list[Array], shape: _Shape, *, is_pts: bool
+) -> tuple[list[str], tuple[str, ...]]:
+    """A name for each column, or nothing for one to leave out, and what had to be guessed."""
+    names = shape.names or distinct([""] * len(columns))
+    is_blank = [
+        name == f"column{place + 1}" and each.dtype.kind == "f" and np.isnan(each).all()
+        for place, (name, each) in enumerate(zip(names, columns, strict=True))
+    ]
+    names = ["" if blank else name for name, blank in zip(names, is_blank, strict=True)]
+    if len(axes_among(names)) > 1:
+        return names, ()
+    numeric = [place for place, name in enumerate(names) if name and not shape.is_text[place]]
+    if len(numeric) < min(3, len(columns) - sum(is_blank)):
+        place = shape.is_text.index(True)
+        odd = next(each for each in columns[place] if shape.dialect.number(each) is None)
+        if sum(shape.dialect.number(each) is not None for each in columns[place][:50]) > 1:
+            raise InputError(f"Column {place + 1} has {str(odd)!r} in place of a number. Mend it.")
+    if len(numeric) < 2:
+        raise InputError("No columns hold x, y and z. Give three those names.")
+    notes: tuple[str, ...] = ()
+    if skipped := _count_labels([columns[place] for place in numeric]):
+        del numeric[:skipped]
+        notes = (f"Column 1 numbers the points, so x y z were taken from column {numeric[0] + 1}.",)
+    sample = [columns[place][:2000] for place in numeric]
+    guessed, doubts = name_bare_columns(sample, intensity_first=is_pts)
+    if shape.names:
+        taken = ", ".join(names[place] for place in numeric[:3])
+        guessed, doubts, notes = guessed[:3], (), (f"No columns are named x y z, so {taken} are.",)
+    for place, name in zip(numeric, guessed, strict=False):
+        names[place] = names[place] if name.startswith("column") else name
+    unique = distinct(names)
+    return [name and unique[place] for place, name in enumerate(names)], notes + doubts
+
+
+def _count_labels(columns: list[Array]) -> int:
+    """How many columns of whole numbers lead the measurements, if the first numbers the rows."""
+    steps = np.diff(columns[0])
+    if len(steps) < 2 or not (steps > 0).all() or np.median(steps) != 1:
+        return 0
+    is_measured = [narrowed(each).dtype.kind == "f" for each in columns[:-2]]
+    return is_measured.index(True) if any(is_measured) else 0

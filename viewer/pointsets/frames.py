@@ -1,0 +1,91 @@
+"""The frames of one or more files, indexed once and then read one at a time."""
+
+import bisect
+import itertools
+import os
+import threading
+import warnings
+from collections.abc import Iterable
+from pathlib import Path
+
+from viewer.base.errors import InputError, quoted
+from viewer.pointsets import formats, progress
+from viewer.pointsets.arrays import LazyFrames, is_path
+from viewer.pointsets.formats.datafile import DataFile, FileChangedError, Index, natural_key
+from viewer.pointsets.pointset import PointSet
+
+PathLike = str | os.PathLike[str]
+
+
+class FileFrames(LazyFrames):
+    """A sequence of PointSets. A file that has changed is indexed again before it is read."""
+
+    def __init__(self, paths: Iterable[PathLike], earlier: "FileFrames | None" = None) -> None:
+        """What `earlier` learned of the same paths is used again where it still holds."""
+        self.paths = sorted(map(Path, paths), key=natural_key)
+        self._lock = threading.RLock()
+        self._index(earlier._parts if earlier else [])  # noqa: SLF001
+        super().__init__(self._firsts[-1], self._read_frame)
+
+    def __repr__(self) -> str:
+        return f"<{len(self):,} frames of points, from {self.paths[0].name}>"
+
+    @property
+    def notes(self) -> list[str]:
+        """What was left out, such as a last frame that is cut off."""
+        return [f"{file.path.name}: {index.note}" for file, index in self._parts if index.note]
+
+    @property
+    def has_changed(self) -> bool:
+        return any(file.has_changed for file, _ in self._parts)
+
+    def _index(self, known: list[tuple[DataFile, Index]]) -> None:
+        parts: list[tuple[DataFile, Index]] = []
+        for path, old in itertools.zip_longest(self.paths, known):
+            if old and not old[0].has_changed:
+                parts.append(old)
+            elif len(self.paths) == 1:
+                parts.append((file := DataFile(path, old and old[0]), formats.index(file)))
+            else:
+                progress.report(len(parts) / len(self.paths))
+                with progress.reporting_to(None):
+                    parts.append((file := DataFile(path, old and old[0]), formats.index(file)))
+                file.release()
+        self._parts, self._last_read = parts, parts[0][0]
+        self._firsts = [0, *itertools.accumulate(index.frames for _, index in parts)]
+        self._count = self._firsts[-1]
+
+    def _read_frame(self, number: int) -> PointSet:
+        with self._lock:
+            try:
+                return self._read_indexed(number)
+            except FileChangedError:
+                self._index(self._parts)
+                if number >= len(self):
+                    raise
+                return self._read_indexed(number)
+
+    def _read_indexed(self, number: int) -> PointSet:
+        part = bisect.bisect_right(self._firsts, number) - 1
+        file, index = self._parts[part]
+        if file is not self._last_read:
+            self._last_read.release()
+            self._last_read = file
+        with file.blamed():
+            return index.read(number - self._firsts[part])
+
+
+def load_points(paths: PathLike | Iterable[PathLike]) -> FileFrames:
+    """The frames in a file, or in several files in natural order. Each is read as it is used.
+
+    A frame has `positions`, (n, 3) in the file's own coordinates; `attributes`, which maps names to
+    arrays of n; and `colours`, which is uint8 (n, 3) or None.
+    """
+    given = list(paths) if isinstance(paths, Iterable) and not is_path(paths) else [paths]
+    named = [each for each in given if isinstance(each, str | os.PathLike)]
+    if not named or len(named) < len(given):
+        raise InputError(f"load_points takes a path or a list of paths, not {quoted(paths)}.")
+    frames = FileFrames(named)
+    for note in frames.notes:
+        warnings.warn(note, stacklevel=2)
+    return frames

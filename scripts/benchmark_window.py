@@ -17,7 +17,7 @@ from scripts.targets import Targets
 from viewer.base.background import end_process, short_switch_interval
 from viewer.cli.options import open_recording
 from viewer.runtime.recording import Recording
-from viewer.window.application import PATIENCE, Application
+from viewer.window.application import FRAME_TIMEOUT, Application
 from viewer.window.glfw_window import GlfwWindow
 from viewer.window.workspace.workspace import Workspace
 
@@ -47,7 +47,7 @@ _LOADS = {
 def longest_wait(opener: Callable[[], Recording]) -> tuple[float, float]:
     """Seconds of the slowest two frames in a row, and the share of the scene that was drawn."""
     with short_switch_interval(), GlfwWindow((1280, 720), "Benchmark") as glfw_window:
-        (workspace := Workspace(None, PATIENCE)).read(opener, "benchmark")
+        (workspace := Workspace(None, FRAME_TIMEOUT)).read(opener, "benchmark")
         application, ends, deadline = Application(glfw_window, workspace), [], np.inf
         while (now := time.perf_counter()) < deadline:
             ends.append(now)

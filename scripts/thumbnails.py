@@ -13,7 +13,7 @@ from viewer.gl.surface import off_screen
 from viewer.runtime.history import Archive
 from viewer.runtime.playback import Playback
 from viewer.scenes.catalogue import open_source
-from viewer.window.ui.exhibits import THUMBNAILS, sections
+from viewer.window.ui.gallery_items import THUMBNAILS, sections
 
 SIZE = (480, 270)  # twice a card's, for dense screens
 
@@ -32,7 +32,7 @@ def draw(name: str) -> Image.Image:
 
 
 def main() -> None:
-    names = [exhibit.name for exhibits in sections().values() for exhibit in exhibits]
+    names = [item.name for items in sections().values() for item in items]
     THUMBNAILS.mkdir(exist_ok=True)
     for path in THUMBNAILS.iterdir():
         if path.stem not in names:

@@ -9,7 +9,7 @@ from slimgui import imgui
 
 from viewer.cli.main import main
 from viewer.scene.scene import simulation_of
-from viewer.window import warming
+from viewer.window import precompile
 from viewer.window.application import Application
 from viewer.window.ui import fields
 
@@ -37,7 +37,7 @@ def watch(owner, name, note):
 
 
 def note_frame(app):
-    """Frames that show a scene's stand-in, or say that it is compiling, do not count."""
+    """Frames that show a scene's placeholder, or say that it is compiling, do not count."""
     tile = app.workspace.active
     names.update(app=app, workspace=app.workspace)
     if not (tile.is_on_show and (tile.has_started or tile.code_error)):
@@ -64,8 +64,8 @@ def answer():
         print(reply, file=sys.__stdout__, flush=True)
 
 
-names.update(sys=sys, watch=watch, warming=warming)
-warming.QUIET_FRAMES = 10**9  # the tests compile what they need, once
+names.update(sys=sys, watch=watch, precompile=precompile)
+precompile.QUIET_FRAMES = 10**9  # the tests compile what they need, once
 watch(Application, "frame", note_frame)
 watch(fields.Fields, "_widgets", lambda _, tile, declared, value: note_place(declared.name))
 watch(imgui, "slider_float", lambda *_: note_place(f"slider {len(names['sliders'])}"))

@@ -13,13 +13,13 @@ from viewer.gl.surface import off_screen
 from viewer.scene.source import Source
 from viewer.scenes.catalogue import SCENES, presets
 from viewer.window.ui import hud, timeline
-from viewer.window.ui.exhibits import sections
 from viewer.window.ui.gallery import Gallery
+from viewer.window.ui.gallery_items import sections
 from viewer.window.ui.help import draw_help
 from viewer.window.ui.timings import Timings
 from viewer.window.workspace.workspace import Workspace
 
-EXHIBITS = [exhibit for exhibits in sections().values() for exhibit in exhibits]
+ITEMS = [item for items in sections().values() for item in items]
 
 
 def texts_of(picture):
@@ -39,11 +39,11 @@ def assert_no_text_collides(picture):
 
 
 def test_every_scene_and_preset_has_a_line_and_a_picture():
-    assert sorted(exhibit.name for exhibit in EXHIBITS) == sorted([*SCENES, *presets()])
-    for exhibit in EXHIBITS:
-        assert exhibit.picture is not None, f"Run: python -m scripts.thumbnails {exhibit.name}"
-        assert exhibit.picture.shape[1::-1] == SIZE
-        assert exhibit.summary and np.ptp(exhibit.picture) > 60, exhibit.name
+    assert sorted(item.name for item in ITEMS) == sorted([*SCENES, *presets()])
+    for item in ITEMS:
+        assert item.picture is not None, f"Run: python -m scripts.thumbnails {item.name}"
+        assert item.picture.shape[1::-1] == SIZE
+        assert item.summary and np.ptp(item.picture) > 60, item.name
 
 
 @pytest.mark.parametrize("size", [(800, 600), (1280, 720)])
@@ -51,11 +51,11 @@ def test_the_keys_bring_every_card_into_view_with_its_whole_line(size):
     gallery = Gallery()
     gallery.pictures(size, 1)
     gallery.key("HOME")
-    for exhibit in EXHIBITS:
+    for item in ITEMS:
         page, _ = gallery.pictures(size, 1)[0]
         seen = [each.text for each in contents_of(page).labels if 0 < each.position[1] < size[1]]
-        assert f"{exhibit.name} {exhibit.summary}" in " ".join(seen)
-        assert gallery.key("ENTER") == exhibit
+        assert f"{item.name} {item.summary}" in " ".join(seen)
+        assert gallery.key("ENTER") == item
         gallery.key("RIGHT")
     assert_no_text_collides(page)
 
@@ -114,11 +114,11 @@ def test_a_new_user_finds_the_gallery_and_the_limit_in_the_real_window(launch):
     window.wait("not workspace.search and scene.settings.flakes == 4000")
 
     window.keys("F2", "Home", "Right", "Return")
-    window.wait(f"scene.name == {EXHIBITS[1].name!r} and not app.interface.open")
+    window.wait(f"scene.name == {ITEMS[1].name!r} and not app.interface.open")
     window.keys("F2")
     window.wait("app.interface.gallery")
     window.point(100, 100)
     window.xdotool("keydown", "shift", "click", 1, "keyup", "shift")
-    window.wait(f"scene.name == {EXHIBITS[0].name!r} and len(workspace.shown) == 2")
+    window.wait(f"scene.name == {ITEMS[0].name!r} and len(workspace.shown) == 2")
     window.keys("F2", "End", "Return")
-    window.wait(f"scene.name == {EXHIBITS[-1].scene!r}")
+    window.wait(f"scene.name == {ITEMS[-1].scene!r}")

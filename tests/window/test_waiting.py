@@ -15,7 +15,7 @@ from viewer.base import files, kernels
 from viewer.base.errors import InputError
 from viewer.runtime.recording import Recording
 from viewer.scenes.catalogue import SCENES
-from viewer.window import warming
+from viewer.window import precompile
 from viewer.window.workspace import jobs
 from viewer.window.workspace.workspace import Workspace
 
@@ -31,7 +31,7 @@ def gate():
 
 
 def settle(workspace):
-    while lines := workspace.lines_of_work:
+    while lines := workspace.busy_queues:
         lines[0].wait()
         workspace.collect()
 
@@ -41,7 +41,7 @@ def test_during_a_long_tick_the_window_obeys_and_the_scenes_keys_wait_their_turn
         def advance(self, state, controls):
             gate.wait()
 
-    workspace = Workspace(slow := Slow(), patience=0)
+    workspace = Workspace(slow := Slow(), timeout=0)
     for _ in range(5):
         workspace.advance(1 / 60)
     workspace.change_count(1)
@@ -60,7 +60,7 @@ def test_a_scene_that_is_starting_has_its_name_and_takes_its_keys(gate):
             gate.wait()
             return super().start()
 
-    workspace = Workspace(Recording(Late, 0, {"size": 4}), patience=0)
+    workspace = Workspace(Recording(Late, 0, {"size": 4}), timeout=0)
     tile = workspace.active
     workspace.change_count(1)
     assert (tile.scene.name, tile.in_use("size"), tile.has_started) == ("late", 4, False)
@@ -77,14 +77,14 @@ def test_a_late_refusal_puts_back_the_scene_that_was_running(gate, beside):
                 raise InputError("Not two.")
             return super().start()
 
-    workspace = Workspace(running := Refusing(), patience=0)
+    workspace = Workspace(running := Refusing(), timeout=0)
     workspace.play(Recording(Refusing, 0, {"size": 2}), beside=beside)
     gate.set()
     settle(workspace)
     assert [tile.scene for tile in workspace.tiles] == [running] == [workspace.active.scene]
     assert (workspace.toast.text[:7], workspace.failure) == ("Not two", None)
 
-    first = Workspace(None, patience=0)
+    first = Workspace(None, timeout=0)
     gate.clear()
     first.play(Recording(Refusing, 0, {"size": 2}))
     gate.set()
@@ -92,7 +92,7 @@ def test_a_late_refusal_puts_back_the_scene_that_was_running(gate, beside):
     assert str(first.failure) == "Not two."
 
 
-def test_a_stand_in_runs_none_of_the_authors_code_and_bears_a_bad_default(tmp_path, monkeypatch):
+def test_a_placeholder_runs_none_of_the_authors_code_and_bears_a_bad_default(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "path", list(sys.path))
     (path := tmp_path / "odd.py").write_text(
         "import viewer\n"
@@ -108,11 +108,11 @@ def test_a_stand_in_runs_none_of_the_authors_code_and_bears_a_bad_default(tmp_pa
 
 
 def test_the_scene_runs_on_while_a_file_is_read(gate):
-    workspace = Workspace(running := Counter(), patience=0)
+    workspace = Workspace(running := Counter(), timeout=0)
     workspace.read(lambda: gate.wait() and Recording(SCENES["drag"]), "long.toml")
     workspace.advance(1 / 60)
     workspace.active.jobs.wait()
-    assert (running.tick, workspace.reading[0].in_hand[0]) == (1, "Reading long.toml")
+    assert (running.tick, workspace.reading[0].current[0]) == (1, "Reading long.toml")
     gate.set()
     settle(workspace)
     assert (workspace.active.scene.name, workspace.toast.text) == ("drag", "Playing long.toml")
@@ -145,7 +145,7 @@ def test_r_cuts_short_a_tick_that_would_never_end(gate, monkeypatch):
                 pass
 
     monkeypatch.setattr(jobs, "_STUCK_AFTER_SECONDS", -1)
-    workspace = Workspace(Endless(), patience=0)
+    workspace = Workspace(Endless(), timeout=0)
     workspace.advance(1 / 60)
     gate.wait()
     workspace.change_count(1)
@@ -173,7 +173,7 @@ def test_a_non_blocking_call_leaves_its_kernel_compiling_and_gets_it_later():
     assert wait_for(non_blocking_call, lambda: "a compile") == 42
 
 
-def test_warming_tries_each_key_and_choice_of_a_scene_that_it_has_never_heard_of():
+def test_precompiling_tries_each_key_and_choice_of_a_scene_that_it_has_never_heard_of():
     class New(Counter):
         class Settings(Counter.Settings):
             fancy: bool = viewer.setting(False)
@@ -184,12 +184,12 @@ def test_warming_tries_each_key_and_choice_of_a_scene_that_it_has_never_heard_of
             seen.update(controls.held, [self.settings.fancy])
 
     seen = set()
-    warming.exercise(New(), thoroughly=True)
+    precompile.exercise(New(), thoroughly=True)
     assert seen >= {"boost", "action", "press", True, False}
 
 
-def test_the_warming_process_goes_when_the_windows_does():
-    command = [sys.executable, "-m", warming.__name__]
+def test_the_precompiling_process_goes_when_the_windows_does():
+    command = [sys.executable, "-m", precompile.__name__]
     done = subprocess.run(command, input=b"", capture_output=True, timeout=PATIENCE)
     assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
 

@@ -9,7 +9,7 @@ from viewer.base import memory
 from viewer.runtime.recording import Recording
 from viewer.scenes.catalogue import SCENES
 from viewer.window.keys import BY_KEY, setting_keys
-from viewer.window.workspace.tiling import split
+from viewer.window.workspace.layout import split
 from viewer.window.workspace.workspace import Workspace
 
 

@@ -14,7 +14,7 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from typing import NoReturn
 
-_DOUBLE_TAP = 1.0  # seconds within which presses count as one
+_DEBOUNCE_SECONDS = 1.0  # seconds within which presses count as one
 
 _depth = 0  # of `deferred` blocks
 _asked_at: float | None = None
@@ -27,7 +27,7 @@ def take_over(end_at_once: Callable[[], NoReturn]) -> None:
 
     def handle(*_: object) -> None:
         global _asked_at
-        if _asked_at is not None and time.monotonic() - _asked_at < _DOUBLE_TAP:
+        if _asked_at is not None and time.monotonic() - _asked_at < _DEBOUNCE_SECONDS:
             return
         if not _depth:
             end_at_once()

@@ -8,7 +8,7 @@ import psutil
 
 from viewer.base.errors import MachineError
 
-_NOT_WORTH_ASKING = 16 * 2**20  # bytes
+_UNCHECKED_BYTES = 16 * 2**20  # bytes
 _HEADROOM = 128 * 2**20  # bytes left for the driver, the compiler and everything else
 
 
@@ -28,7 +28,7 @@ def free_memory() -> int:
 
 def require_memory(size: int, purpose: str) -> None:
     """Refuse `purpose`, a plural such as "5,000,000 flakes", unless `size` bytes are free."""
-    if size > _NOT_WORTH_ASKING and size > (free := max(0, free_memory() - _HEADROOM)):
+    if size > _UNCHECKED_BYTES and size > (free := max(0, free_memory() - _HEADROOM)):
         raise MachineError(
             f"{purpose} need {size / 1e6:,.0f} MB of memory and {free / 1e6:,.0f} MB is free. "
             "Ask for less, or close other programs."

@@ -8,18 +8,18 @@ from contextlib import ExitStack
 from viewer.base import interrupts
 from viewer.base.kernels import is_compiling
 from viewer.gl.surface import Surface
-from viewer.window import endings
+from viewer.window import shutdown
 from viewer.window.capture import Capture
-from viewer.window.events import Router
-from viewer.window.host import Host
+from viewer.window.glfw_window import GlfwWindow
 from viewer.window.painter import Painter
+from viewer.window.precompile import Precompiler
+from viewer.window.router import Router
 from viewer.window.ui.interface import Interface
-from viewer.window.warming import Warmer
 from viewer.window.workspace.workspace import Workspace
 
-PATIENCE = 0.2  # seconds that a frame waits for a scene's code, before it goes on without it
+FRAME_TIMEOUT = 0.2  # seconds that a frame waits for a scene's code, before it goes on without it
 
-_PEACE = 0.6  # seconds between frames while all scenes are at work and the user is not
+_BUSY_FRAME_SECONDS = 0.6  # seconds between frames while all scenes are at work and the user is not
 _LONGEST_SLEEP = 0.25  # seconds; Python sees Ctrl+C only between waits
 
 
@@ -27,10 +27,10 @@ class Application:
     def __init__(self, host: Host, workspace: Workspace) -> None:
         self.host, self.workspace = host, workspace
         self.capture = Capture(workspace)
-        self.interface = Interface(host, workspace)
-        self.painter = Painter(workspace, host.renderer)
-        self._router = Router(host, workspace, self.interface, self._commands())
-        self._warmer = Warmer()
+        self.interface = Interface(glfw_window, workspace)
+        self.painter = Painter(workspace, glfw_window.renderer)
+        self._router = Router(glfw_window, workspace, self.interface, self._commands())
+        self._precompiler = Precompiler()
         self._signals: list[int] = []
         self._last_frame = time.perf_counter()
         self._was_idle = True
@@ -64,17 +64,19 @@ class Application:
     def run(self) -> None:
         """Draw frames until the window is closed."""
         with ExitStack() as ending:
-            self._signals = ending.enter_context(endings.signals_held())
-            ending.enter_context(endings.before_losing_the_display(self.capture.finish_film))
+            self._signals = ending.enter_context(shutdown.signals_held())
+            ending.enter_context(shutdown.before_losing_the_display(self.capture.finish_film))
             for tidy in (self.workspace.finish_saving, self.capture.finish_film):
                 ending.callback(tidy)
             ending.callback(self.interface.close)
-            ending.callback(self._warmer.stop)
+            ending.callback(self._precompiler.stop)
             while not self._is_ending():
                 self.frame()
-                self._warm()
-                self.host.wait_for_refresh()
-                self._leave_work_in_peace()
+                self._precompile()
+                # Vertical sync does not hold back a covered window or a virtual screen.
+                due = max(due + period, now := time.perf_counter())
+                time.sleep(due - now)
+                self._sleep_while_busy()
                 self._sleep_while_idle()
 
     def _is_ending(self) -> bool:
@@ -83,16 +85,20 @@ class Application:
             raise self.workspace.failure
         return self.host.closing or bool(self._signals)
 
-    def _warm(self) -> None:
+    def _precompile(self) -> None:
         if self.workspace.is_searching:  # it would lower the answer
-            self._warmer.stop()
+            self._precompiler.stop()
         else:
-            self._warmer.count_frame(is_quiet=not is_compiling())
+            self._precompiler.count_frame(is_quiet=not is_compiling())
 
-    def _leave_work_in_peace(self) -> None:
+    def _sleep_while_busy(self) -> None:
         """Drawing the same picture again would take the processor from what it is waiting for."""
-        workspace, host, until = self.workspace, self.host, time.monotonic() + _PEACE
-        while not (host.events or self._is_ending()) and time.monotonic() < until:
+        workspace, glfw_window, until = (
+            self.workspace,
+            self.glfw_window,
+            time.monotonic() + _BUSY_FRAME_SECONDS,
+        )
+        while not (glfw_window.events or self._is_ending()) and time.monotonic() < until:
             is_animated = self.interface.panel and self.interface.panel.animating
             if is_animated or not all(tile.jobs.are_running for tile in workspace.shown):
                 return
@@ -107,8 +113,8 @@ class Application:
             is_busy = self.interface.needs_frames or self.painter.is_behind
             if not host.hidden and (host.events or is_busy):
                 return
-            host.wait(_LONGEST_SLEEP)
-            self._warm()
+            glfw_window.wait(_LONGEST_SLEEP)
+            self._precompile()
             if workspace.reload_changed():
                 return
             if host.hidden:

@@ -13,7 +13,7 @@ from viewer.gl.surface import Size, parse_size
 from viewer.runtime.recording import Recording
 from viewer.runtime.scene_code import CodeError, is_loading
 from viewer.scene.scene import Scene
-from viewer.window.application import PATIENCE, Application
+from viewer.window.application import FRAME_TIMEOUT, Application
 from viewer.window.glfw_window import GlfwWindow
 from viewer.window.workspace.drafts import naming_new_drafts
 from viewer.window.workspace.workspace import Workspace
@@ -26,7 +26,7 @@ def show(scene: Scene | ArrayLike, *, size: tuple[int, int] = DEFAULT_SIZE) -> N
     source = scene if isinstance(scene, Scene) else points_in(scene)
     if not is_loading.get():
         size = parse_size(size)
-        workspace = Workspace(source, PATIENCE)
+        workspace = Workspace(source, FRAME_TIMEOUT)
         _run(workspace, size)
         workspace.finish_work()
 
@@ -42,12 +42,12 @@ def open_window(opener: Callable[[], Recording], name: str, size: Size) -> None:
                 print(f"Error: {printable(str(error))}", file=sys.stderr)
             raise
 
-    workspace = Workspace(None, patience=0)
+    workspace = Workspace(None, timeout=0)
     if has_display():
-        workspace.read(read, name, patience=_READING_TIME)
+        workspace.read(read, name, timeout=_READING_TIME)
     else:
         opener()  # what is wrong with the request is said before the want of a display
-    workspace.patience = PATIENCE
+    workspace.timeout = FRAME_TIMEOUT
     _run(workspace, size)
 
 

@@ -16,8 +16,8 @@ from viewer.gl.driver import Timer
 from viewer.gl.renderer import Renderer
 from viewer.gl.surface import Surface
 from viewer.window.workspace.jobs import DRAWING
+from viewer.window.workspace.layout import split
 from viewer.window.workspace.tile import Tile
-from viewer.window.workspace.tiling import split
 from viewer.window.workspace.workspace import Workspace
 
 HEADROOM = 54.0  # points that the title takes from the top left
@@ -105,17 +105,17 @@ class Painter:
             shows, frame = present(), tile.compose(viewport, scale, HEADROOM)
             return shows, self.governor.fit(frame, tiles) if frame else None
 
-        def put_up(composed: tuple[tuple[object, ...], Fitted | None]) -> None:
+        def set_frame(composed: tuple[tuple[object, ...], Fitted | None]) -> None:
             (canvas.shows, canvas.fitted), canvas.is_new = composed, True
             if canvas.fitted:
-                tile.put_up(canvas.fitted.frame, canvas.fitted.share)
+                tile.set_frame(canvas.fitted.frame, canvas.fitted.share)
             else:
                 tile.go_blank(viewport, scale)
 
         # Behind other work, the picture is sure to be out of date by the time that its turn comes.
         if DRAWING not in tile.jobs and (tile.jobs or canvas.shows != present()):
             was_idle = not tile.jobs
-            tile.jobs.add(DRAWING, compose, put_up, partial(self._fail, tile))
+            tile.jobs.add(DRAWING, compose, set_frame, partial(self._fail, tile))
             if was_idle:
                 self._workspace.wait_for(tile)
         elif DRAWING in tile.jobs:

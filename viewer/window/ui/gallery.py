@@ -6,7 +6,7 @@ from viewer.base.typeface import text_width, wrap
 from viewer.draw import palette
 from viewer.draw.camera import Camera
 from viewer.draw.picture import Picture
-from viewer.window.ui.exhibits import Exhibit, sections
+from viewer.window.ui.gallery_items import GalleryItem, sections
 from viewer.window.ui.hud import draw_hint
 
 _NARROWEST, _GAP, _EDGE = 190.0, 14.0, 24.0  # a card, between cards, and round them all
@@ -24,7 +24,7 @@ _HINTS = (
 
 
 class _Card(NamedTuple):
-    exhibit: Exhibit
+    item: GalleryItem
     left: float
     top: float  # down from the top of the page
     row: int
@@ -40,17 +40,17 @@ class Gallery:
         self._lay_out(1280, 720)
 
     @property
-    def chosen(self) -> Exhibit:
-        return self._cards[self._chosen].exhibit
+    def chosen(self) -> GalleryItem:
+        return self._cards[self._chosen].item
 
     def open_at(self, name: str) -> None:
         """At the top of the page, with the scene called `name` chosen."""
-        names = [card.exhibit.name for card in self._cards]
+        names = [card.item.name for card in self._cards]
         self._chosen, self._scrolled = names.index(name) if name in names else 0, 0.0
 
-    # Input. Each returns the exhibit that it picks out, if it does.
+    # Input. Each returns the item that it picks out, if it does.
 
-    def key(self, name: str) -> Exhibit | None:
+    def key(self, name: str) -> GalleryItem | None:
         """A letter goes on to the next name that begins with it."""
         page, last = max(1, int(self._size[1] // (self._height + _GAP))), len(self._cards) - 1
         steps = {"LEFT": -1, "RIGHT": 1, "TAB": 1, "HOME": -last, "END": last}
@@ -62,17 +62,17 @@ class Gallery:
             self._choose(max(0, min(self._chosen + steps[name], last)))
         elif len(name) == 1:
             onward = [*range(self._chosen + 1, last + 1), *range(self._chosen + 1)]
-            named = (i for i in onward if self._cards[i].exhibit.name[0].upper() == name)
+            named = (i for i in onward if self._cards[i].item.name[0].upper() == name)
             self._choose(next(named, self._chosen))
         return self.chosen if name in ("ENTER", "SPACE") else None
 
-    def point_at(self, pixel: tuple[float, float]) -> Exhibit | None:
+    def point_at(self, pixel: tuple[float, float]) -> GalleryItem | None:
         x, y = pixel[0] / self._scale, pixel[1] / self._scale - _FOOTER
         down = self._size[1] - y + self._scrolled
         for index, card in enumerate(self._cards if y > 0 else ()):
             if 0 <= x - card.left <= self._width and 0 <= down - card.top <= self._height:
                 self._chosen = index
-                return card.exhibit
+                return card.item
         return None
 
     def scroll(self, notches: float) -> None:
@@ -97,12 +97,12 @@ class Gallery:
         self._cards: list[_Card] = []
         self._headings: dict[str, float] = {}
         top, row = 0.0, 0
-        for title, exhibits in self._sections.items():
+        for title, items in self._sections.items():
             self._headings[title], top = top, top + _HEADING
-            for first in range(0, len(exhibits), columns):
-                for column, exhibit in enumerate(exhibits[first : first + columns]):
+            for first in range(0, len(items), columns):
+                for column, item in enumerate(items[first : first + columns]):
                     left = _EDGE + column * (self._width + _GAP)
-                    self._cards.append(_Card(exhibit, left, top, row, column))
+                    self._cards.append(_Card(item, left, top, row, column))
                 top, row = top + self._height + _GAP, row + 1
         self._length = top - _GAP + _EDGE
         self._scroll_to(self._scrolled)
@@ -129,30 +129,28 @@ class Gallery:
             page.text(beside, count, colour=palette.MUTED, size=13, align="left")
         for index, card in enumerate(self._cards):
             if 0 < (top := origin - card.top) < height + self._height:
-                self._draw_card(page, card.exhibit, card.left, top, index == self._chosen)
+                self._draw_card(page, card.item, card.left, top, index == self._chosen)
         if self._length > height:
             ends = [self._scrolled, self._scrolled + height]
             start, end = ((width - 9, height - 8 - (height - 16) * e / self._length) for e in ends)
             page.segments(start, end, 2.5, palette.LINE)
 
     def _draw_card(
-        self, page: Picture, exhibit: Exhibit, left: float, top: float, is_chosen: bool
+        self, page: Picture, item: GalleryItem, left: float, top: float, is_chosen: bool
     ) -> None:
-        width, tall, accent = self._width, self._width * _PICTURE, exhibit.family.accent
+        width, tall, accent = self._width, self._width * _PICTURE, item.family.accent
         middle, size = (left + width / 2, top - self._height / 2), (width, self._height)
         page.boxes(middle, size, palette.SURFACE, corner=3)
-        if exhibit.picture is not None:
-            page.image(exhibit.picture, (middle[0], top - tall / 2), (width - 2, tall - 2))
+        if item.picture is not None:
+            page.image(item.picture, (middle[0], top - tall / 2), (width - 2, tall - 2))
         page.boxes(
             middle, size, accent if is_chosen else palette.LINE, corner=3, outline=1 + is_chosen
         )
         x, y = left + 11, top - tall - 16
         page.discs((x + 3, y), 3.5, accent)
-        page.text((x + 12, y), exhibit.name, size=15, align="left")
-        size_of_type = next(
-            (n for n in (12, 11) if len(wrap(exhibit.summary, n, width - 22)) < 4), 10
-        )
-        for number, line in enumerate(wrap(exhibit.summary, size_of_type, width - 22)[:3]):
+        page.text((x + 12, y), item.name, size=15, align="left")
+        size_of_type = next((n for n in (12, 11) if len(wrap(item.summary, n, width - 22)) < 4), 10)
+        for number, line in enumerate(wrap(item.summary, size_of_type, width - 22)[:3]):
             page.text(
                 (x, y - 21 - 15.5 * number),
                 line,

@@ -22,7 +22,7 @@ Hint = tuple[str, str]
 
 _FOOTER = 26.0  # the height of the line of hints
 _SHADE = ((0, 0.86), (30, 0.76), (48, 0.42), (66, 0.12), (84, 0.0))  # heights, and their opacities
-_NOTICED = 0.5  # seconds of work, after which it is named
+_NAMED_AFTER = 0.5  # seconds of work, after which it is named
 _LONG_TICK = 3.0  # seconds; a shorter one is named in the corner, as a card would flash on and off
 
 
@@ -110,15 +110,15 @@ def _draw_bottom_shade(screen: Picture) -> None:
 
 def _doing(workspace: Workspace, tile: Tile) -> str:
     """What the user is waiting for, once that has taken long enough to be worth saying."""
-    doing, seconds = tile.jobs.in_hand
+    doing, seconds = tile.jobs.current
     if workspace.reading and not tile.has_started and not doing:
-        return f"{workspace.reading[0].in_hand[0]}…"
-    if is_compiling() and (tile.awaits_compile or seconds > _NOTICED or not tile.is_on_show):
+        return f"{workspace.reading[0].current[0]}…"
+    if is_compiling() and (tile.awaits_compile or seconds > _NAMED_AFTER or not tile.is_on_show):
         return f"Compiling {tile.scene.name} for this processor. This takes a few seconds, once."
     if doing in (STEPPING, DRAWING):
         is_long = seconds > _LONG_TICK
         return f"{doing} has taken {seconds:.0f} s so far. R starts again." * is_long
-    return f"{doing}…" * (seconds > _NOTICED)
+    return f"{doing}…" * (seconds > _NAMED_AFTER)
 
 
 def _status(workspace: Workspace, tile: Tile) -> str:
@@ -133,7 +133,7 @@ def _status(workspace: Workspace, tile: Tile) -> str:
         f"{workspace.speed:g}× speed" if workspace.speed > 1 else f"1/{1 / workspace.speed:g} speed"
     )
     parts = (
-        f"Slow: {tile.usual_cost:.1f} s a tick" if tile.usual_cost > _NOTICED / 2 else "",
+        f"Slow: {tile.usual_cost:.1f} s a tick" if tile.usual_cost > _NAMED_AFTER / 2 else "",
         "Replaying" if playback.replaying else "" if playback.controls else "Playing itself",
         "1 tick a second" if ticks_a_second <= 1 else "" if workspace.speed == 1 else speed,
     )

@@ -11,9 +11,9 @@ from viewer.draw.readouts import MARGIN, draw_message
 from viewer.gl.surface import Surface
 from viewer.window.host import Host
 from viewer.window.ui import hud, timeline
+from viewer.window.ui.capacity_card import draw_search
 from viewer.window.ui.gallery import Gallery
 from viewer.window.ui.help import draw_help
-from viewer.window.ui.limit_card import draw_search
 from viewer.window.ui.timings import CARD_WIDTH, Timings
 from viewer.window.workspace.tile import Tile
 from viewer.window.workspace.workspace import Workspace
@@ -125,7 +125,7 @@ class Interface:
         if workspace.toast:
             text, colour = workspace.toast.text, workspace.toast.colour
         elif workspace.reading and workspace.active.has_started:
-            text = f"{workspace.reading[0].in_hand[0]}…"
+            text = f"{workspace.reading[0].current[0]}…"
         if text:
             left = (camera.visible[2] - text_width(text[:200], 14)) / 2 - MARGIN
             floor = hud.FOOTROOM if left > MARGIN + CARD_WIDTH else above_cards

@@ -8,7 +8,7 @@ from viewer.window.workspace.tile import Tile
 
 _HEIGHT = 58.0  # above the bottom of the tile
 _READING = 136.0  # beside the bar, for the number of the tick
-_GRIP = 11.0  # to each side of the bar
+_HIT_MARGIN = 11.0  # to each side of the bar
 
 
 def draw(screen: Picture, tile: Tile) -> None:
@@ -30,7 +30,7 @@ def draw(screen: Picture, tile: Tile) -> None:
 
 
 def is_under(tile: Tile, pixel: tuple[float, float]) -> bool:
-    return abs((pixel[1] - tile.camera.viewport[1]) / tile.camera.scale - _HEIGHT) <= _GRIP
+    return abs((pixel[1] - tile.camera.viewport[1]) / tile.camera.scale - _HEIGHT) <= _HIT_MARGIN
 
 
 def tick_at(tile: Tile, pixel: tuple[float, float]) -> int:

@@ -28,7 +28,7 @@ class _Job:
     since: float = field(default_factory=time.monotonic)
 
 
-class Jobs:
+class JobQueue:
     """A scene's code runs only here, on one thread, so the window never has to wait for it."""
 
     def __init__(self) -> None:
@@ -46,7 +46,7 @@ class Jobs:
         return bool(self._line) and not self._line[-1].task.done
 
     @property
-    def in_hand(self) -> tuple[str, float]:
+    def current(self) -> tuple[str, float]:
         """What is being done, and for how many seconds it has been awaited."""
         line = self._line
         return (line[0].doing, time.monotonic() - line[0].since) if line else ("", 0.0)
@@ -61,9 +61,9 @@ class Jobs:
         """`collect` will call `then` with the result, or `failed` with what was raised."""
         self._line.append(_Job(doing, self._worker.submit(work), then, failed))
 
-    def collect(self, patience: float = 0.0) -> None:
-        """Act on the jobs that have ended, or that end within `patience` seconds."""
-        deadline = time.monotonic() + patience
+    def collect(self, timeout: float = 0.0) -> None:
+        """Act on the jobs that have ended, or that end within `timeout` seconds."""
+        deadline = time.monotonic() + timeout
         while self._line and self._line[0].task.wait(deadline - time.monotonic()):
             job = self._line.popleft()
             if self._line:
@@ -81,7 +81,7 @@ class Jobs:
 
     def cancel_if_stuck(self) -> None:
         """For a caller that is about to throw away the state that the job is working on."""
-        doing, seconds = self.in_hand
+        doing, seconds = self.current
         is_stuck = (
             doing in (STEPPING, DRAWING) and seconds > _STUCK_AFTER_SECONDS and not is_compiling()
         )

@@ -19,11 +19,11 @@ from viewer.runtime.scene_code import CodeError, SceneCode, code_of
 from viewer.scene.source import Source
 from viewer.scenes.catalogue import FAMILIES, open_run_or_level
 from viewer.scenes.points import open_points
-from viewer.window.workspace.jobs import Jobs
+from viewer.window.workspace.jobs import JobQueue
+from viewer.window.workspace.layout import Tiling
 from viewer.window.workspace.placeholder import unread_file
 from viewer.window.workspace.reloading import Reloader, carried_over
 from viewer.window.workspace.tile import Tile
-from viewer.window.workspace.tiling import Tiling
 
 Opener = Callable[[], Recording]
 
@@ -38,17 +38,17 @@ class Toast:
 
 
 class Opening(Tiling):
-    """A request waits `patience` seconds for its work. If that ends in time, a refusal is raised
+    """A request waits `timeout` seconds for its work. If that ends in time, a refusal is raised
     to the caller. If not, the work goes on, and `collect` shows the refusal as a toast.
     """
 
-    def __init__(self, patience: float = math.inf) -> None:
+    def __init__(self, timeout: float = math.inf) -> None:
         super().__init__()
-        self.patience = patience
+        self.timeout = timeout
         self.paused = False
         self.toast: Toast | None = None
         self.failure: BaseException | None = None  # of the first scene, so that none is left
-        self.reading: list[Jobs] = []  # files, each on the thread that its scene will have
+        self.reading: list[JobQueue] = []  # files, each on the thread that its scene will have
         self._archive = Archive()
         self._seed = 0
 
@@ -68,12 +68,12 @@ class Opening(Tiling):
     # Work in the background.
 
     @property
-    def lines_of_work(self) -> list[Jobs]:
+    def busy_queues(self) -> list[JobQueue]:
         return [jobs for jobs in (*self.reading, *(tile.jobs for tile in self.tiles)) if jobs]
 
     def collect(self) -> None:
         """Act on all the work that has ended since it was asked for."""
-        for jobs in self.lines_of_work:
+        for jobs in self.busy_queues:
             with self.reporting():
                 jobs.collect()
 
@@ -88,7 +88,7 @@ class Opening(Tiling):
         was_idle = not tile.jobs
         tile.jobs.add(doing, work, then)
         if was_idle:
-            tile.jobs.collect(self.patience)
+            tile.jobs.collect(self.timeout)
 
     # Choosing scenes.
 
@@ -111,18 +111,18 @@ class Opening(Tiling):
             else:
                 self._give_up(tile, displaced, error)
 
-        work = lambda: tile.take_up(Playback.of(recording, self._archive))  # noqa: E731
+        work = lambda: tile.set_playback(Playback.of(recording, self._archive))  # noqa: E731
         tile.jobs.add(f"Starting {tile.scene.name}", work, started, failed)
-        tile.jobs.collect(self.patience)
+        tile.jobs.collect(self.timeout)
 
     def _give_up(self, tile: Tile | None, displaced: Tile | None, error: BaseException) -> None:
         if tile and not self._withdraw(tile, displaced):
             self.failure = error
         raise error
 
-    def read(self, opener: Opener, name: str, patience: float | None = None) -> None:
+    def read(self, opener: Opener, name: str, timeout: float | None = None) -> None:
         """Play what `opener` returns. What is on screen carries on until then."""
-        jobs, self.paused = Jobs(), False
+        jobs, self.paused = JobQueue(), False
         first = None if self.shown else Tile.awaiting(unread_file(name))
         if first:
             self._show(first)
@@ -153,7 +153,7 @@ class Opening(Tiling):
 
         self.reading.append(jobs)
         jobs.add(f"Reading {name}", opener, opened, failed)
-        jobs.collect(self.patience if patience is None else patience)
+        jobs.collect(self.timeout if timeout is None else timeout)
 
     def read_file(self, path: Path) -> None:
         if path.suffix.lower() == ".py":
@@ -215,7 +215,7 @@ class Opening(Tiling):
 
     def _reload(self, tile: Tile, reloader: Reloader) -> None:
         try:
-            tile.take_up(reloader.reload(tile.playback, self._archive))
+            tile.set_playback(reloader.reload(tile.playback, self._archive))
         except Exception as error:
             tile.code_error = describe(error)
 

@@ -16,7 +16,7 @@ from viewer.base.files import unused_path, write_text
 
 SCORES_FORMAT = 2
 
-_PATIENCE = 1.5  # seconds to wait for another window that is writing
+_LOCK_TIMEOUT = 1.5  # seconds to wait for another window that is writing
 
 
 class _Best(pydantic.BaseModel, extra="allow"):
@@ -52,7 +52,7 @@ class Scores:
         run, folder = _Best(**plain), self._path.parent
         try:
             folder.mkdir(parents=True, exist_ok=True)
-            with FileLock(folder / "scores.lock", _PATIENCE):
+            with FileLock(folder / "scores.lock", _LOCK_TIMEOUT):
                 return self._enter(run)
         except (OSError, KinetoscopeError):
             raise MachineError(

@@ -20,19 +20,19 @@ from viewer.scene.scene import Scene
 from viewer.scene.settings import Declaration, declarations
 from viewer.scene.source import Source
 from viewer.scenes.catalogue import FAMILIES, OWN
-from viewer.window.workspace.clerk import Clerk
-from viewer.window.workspace.jobs import Jobs
+from viewer.window.workspace.held_inputs import HeldInputs
+from viewer.window.workspace.jobs import JobQueue
 from viewer.window.workspace.placeholder import Placeholder, placeholder_for
-from viewer.window.workspace.presses import Presses
 from viewer.window.workspace.reloading import Reloader
+from viewer.window.workspace.request_handler import RequestHandler
 
 
 class Tile:
     def __init__(
-        self, playback: Playback, reloader: Reloader | None = None, jobs: Jobs | None = None
+        self, playback: Playback, reloader: Reloader | None = None, jobs: JobQueue | None = None
     ) -> None:
-        self.take_up(playback)
-        self.reloader, self.jobs = reloader, Jobs() if jobs is None else jobs
+        self.set_playback(playback)
+        self.reloader, self.jobs = reloader, JobQueue() if jobs is None else jobs
         self.family = next((each for each in FAMILIES if self.source in each.sources), OWN)
         self.frame = _blank((0, 0, 1, 1), 1)  # as last drawn
         self.share_drawn = 1.0  # of what the scene asked for
@@ -42,19 +42,19 @@ class Tile:
         self.step_cost = 0.0  # seconds that all the ticks of the last frame took
         self.compose_costs = deque([0.0], maxlen=2)
         self.is_live = False  # whether its last tick was new, and not a replay
-        self._presses = Presses()
+        self._inputs = HeldInputs()
         self._pointing: Controls | None = None  # where the pointer has moved since the last tick
         self._is_blank = True
         self._early_pixel: tuple[float, float] | None = None  # pointed at while it was blank
         self._clock = Clock()
 
     @classmethod
-    def awaiting(cls, recording: Recording, jobs: Jobs | None = None) -> "Tile":
+    def awaiting(cls, recording: Recording, jobs: JobQueue | None = None) -> "Tile":
         """A tile that holds the place of `recording`, and takes its keys, until it has started."""
         return cls(Playback.of(placeholder_for(recording), Archive(0)), jobs=jobs)
 
-    def take_up(self, playback: Playback) -> None:
-        self.clerk = playback.tasks = Clerk(playback)
+    def set_playback(self, playback: Playback) -> None:
+        self.requests = playback.tasks = RequestHandler(playback)
         self.playback = playback
         self.code_error: str | None = None  # why the last save of its file could not be taken up
 
@@ -98,10 +98,10 @@ class Tile:
 
     @property
     def held(self) -> set[str]:
-        return self._presses.held
+        return self._inputs.held
 
     def press(self, name: str) -> None:
-        self._presses.add(name)
+        self._inputs.add(name)
 
     def point_at(self, pixel: tuple[float, float]) -> None:
         self._early_pixel = pixel if self._is_blank else None
@@ -127,12 +127,12 @@ class Tile:
         """
         playback = self.playback
         seen = playback.controls.held if playback.controls and not playback.replaying else set()
-        is_unseen = self._presses.down != seen
-        return (is_unseen and self.scene.uses_pointer) or self.clerk.has_command
+        is_unseen = self._inputs.down != seen
+        return (is_unseen and self.scene.uses_pointer) or self.requests.has_command
 
     def forget_input(self) -> None:
         """Drop the presses and motion that no tick has seen."""
-        self._presses.forget()
+        self._inputs.forget()
         self._pointing = None
 
     def advance(self, seconds: float, speed: float, budget: float) -> list[Event]:
@@ -152,14 +152,14 @@ class Tile:
         """One step, with the user's input. Returns its events."""
         # Swapped out in one move, as the window's thread may set it at any moment.
         pointing, self._pointing = self._pointing, None
-        playback, held, began = self.playback, self._presses.take(), time.perf_counter()
+        playback, held, began = self.playback, self._inputs.take(), time.perf_counter()
         # A recording gives way to a key or a click, but not to a nudge of the mouse.
         is_steered = playback.controls is not None or pointing is not None
         if not playback.fault and (held or (is_steered and not playback.replaying)):
             aim = pointing or playback.controls or Controls()
             playback.steer(Controls(pointer=aim.pointer, ray=aim.ray, held=held))
         self.is_live = not playback.replaying
-        self.clerk.camera = None if self._is_blank else self.camera
+        self.requests.camera = None if self._is_blank else self.camera
         events = playback.step()
         self.tick_costs.append(time.perf_counter() - began)
         return events
@@ -216,7 +216,7 @@ class Tile:
         finally:
             self.compose_costs.append(time.perf_counter() - began)
 
-    def put_up(self, frame: Frame, share_drawn: float = 1.0) -> None:
+    def set_frame(self, frame: Frame, share_drawn: float = 1.0) -> None:
         self.frame, self.share_drawn, self._is_blank = frame, share_drawn, False
         if self._early_pixel:
             self.point_at(self._early_pixel)

@@ -20,11 +20,11 @@ from viewer.scene.controls import Event
 from viewer.scene.scene import Scene
 from viewer.scene.settings import declarations, parse_settings
 from viewer.scenes.catalogue import SCENES
-from viewer.window.workspace.adjusting import step_choice, step_count
+from viewer.window.workspace.capacity import CapacitySearch
 from viewer.window.workspace.jobs import SAVING, STEPPING
-from viewer.window.workspace.limit import LimitSearch
 from viewer.window.workspace.opening import Opening
 from viewer.window.workspace.scores import Scores
+from viewer.window.workspace.setting_keys import step_choice, step_count
 from viewer.window.workspace.tile import Tile
 
 SLOWEST, FASTEST = 1 / 64, 8.0  # the slowest is held at one tick a second
@@ -35,12 +35,12 @@ _LONGEST_SAVE = 20.0  # seconds
 
 
 class Workspace(Opening):
-    def __init__(self, source: Recording | Scene | None, patience: float = math.inf) -> None:
+    def __init__(self, source: Recording | Scene | None, timeout: float = math.inf) -> None:
         """With no `source`, call `read` next."""
-        super().__init__(patience)
+        super().__init__(timeout)
         self.speed = 1.0
         self.scores = Scores()
-        self.search: LimitSearch | None = None  # under way, or over and still on show
+        self.search: CapacitySearch | None = None  # under way, or over and still on show
         self._seed = source.seed if source else 0
         if isinstance(source, Scene):
             self._show(Tile(Playback(source, self._archive)))
@@ -91,7 +91,7 @@ class Workspace(Opening):
         if self.is_searching:
             self.end_search()
         else:
-            self.search, self.paused = LimitSearch(self.active), False
+            self.search, self.paused = CapacitySearch(self.active), False
 
     def end_search(self) -> None:
         search, self.search = self.search, None
@@ -106,7 +106,7 @@ class Workspace(Opening):
             self.end_search()
         if self.reading and not self.active.has_started:  # frames of nothing would only slow it
             with self.reporting():
-                self.reading[0].collect(self.patience)
+                self.reading[0].collect(self.timeout)
         share = _TICK_BUDGET / len(self.shown)
         budget = share if drop_late_ticks else math.inf
         for tile in list(self.shown):
@@ -121,9 +121,9 @@ class Workspace(Opening):
 
     def wait_for(self, tile: Tile) -> None:
         """Give its work a little time to end, unless it is slow and would hold other tiles back."""
-        is_slow = max(tile.usual_cost, tile.jobs.in_hand[1]) > self.patience
+        is_slow = max(tile.usual_cost, tile.jobs.current[1]) > self.timeout
         with self.reporting():
-            tile.jobs.collect(0 if is_slow and len(self.shown) > 1 else self.patience)
+            tile.jobs.collect(0 if is_slow and len(self.shown) > 1 else self.timeout)
 
     @property
     def is_working(self) -> bool:
@@ -133,7 +133,7 @@ class Workspace(Opening):
     @property
     def at_rest(self) -> bool:
         """Whether no scene will change until the user does something."""
-        return not self.lines_of_work and all(
+        return not self.busy_queues and all(
             (self.paused or tile.playback.fault or not tile.has_started)
             and tile.playback.seeking is None
             and not tile.awaits_compile
@@ -195,14 +195,14 @@ class Workspace(Opening):
 
     def finish_saving(self) -> None:
         """Before the window goes: all other work may be left undone."""
-        for jobs in self.lines_of_work:
+        for jobs in self.busy_queues:
             if SAVING in jobs:
                 with self.reporting():
                     jobs.collect(_LONGEST_SAVE)
 
     def finish_work(self) -> None:
         """A program must not get its scene back in the middle of a step, nor end in a compile."""
-        for jobs in self.lines_of_work:
+        for jobs in self.busy_queues:
             jobs.wait()
         while is_compiling():
             time.sleep(0.05)

@@ -124,7 +124,7 @@ def test_unsaved_work_is_offered_again_until_it_is_saved(user):
     work = user.table
     user.key("ESCAPE", "ESCAPE")
     assert "not saved" in user.words
-    assert not user.clerk.offer("ESCAPE")
+    assert not user.requests.offer("ESCAPE")
     user.playback.restart()
     user.wait()
     assert user.table != work

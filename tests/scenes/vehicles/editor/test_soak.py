@@ -54,7 +54,7 @@ def act_at_random(user, random):
             user.click(user.screen.from_cards((button.low + button.high) / 2))
         case 9 | 10:
             for key in (*pick(TEXTS), pick(["ENTER"] * 4 + ["ESCAPE", "BACKSPACE", "CTRL+S"])):
-                user.clerk.offer(key)
+                user.requests.offer(key)
             user.wait()
         case _:
             user.simulation.viewpoint = Viewpoint(zoom=pick([1, 1, 0.05, 5, 500]))

@@ -1,4 +1,4 @@
-"""A user of the editor, with a clerk to answer it and no window."""
+"""A user of the editor, with a handler of requests to answer it and no window."""
 
 import tomllib
 from pathlib import Path
@@ -13,7 +13,7 @@ from viewer.scenes.vehicles.editor.dimensions import dimensions_of
 from viewer.scenes.vehicles.editor.scene import Editor
 from viewer.scenes.vehicles.editor.screen import Screen
 from viewer.scenes.vehicles.editor.session import Session
-from viewer.window.workspace.clerk import Clerk
+from viewer.window.workspace.request_handler import RequestHandler
 
 
 class User:
@@ -23,7 +23,7 @@ class User:
         chosen = parse_settings(Editor.Settings, settings or {"vehicle": "caravan"})
         self.playback = Playback.of(recording or Recording(Editor, 0, chosen), Archive())
         self.scene, self.simulation = self.playback.scene, self.playback.simulation
-        self.clerk = self.playback.tasks = Clerk(self.playback)
+        self.requests = self.playback.tasks = RequestHandler(self.playback)
         self.pointer, self.held, self.events = None, set(), []
         self.wait()
 
@@ -58,7 +58,7 @@ class User:
         for _ in range(ticks):
             if not self.playback.replaying:
                 self.playback.steer(Controls(pointer=self.pointer, held=self.held))
-            self.clerk.camera = self.camera
+            self.requests.camera = self.camera
             self.events += self.playback.step()
             if self.playback.fault:
                 raise self.playback.fault
@@ -97,7 +97,7 @@ class User:
 
     def key(self, *keys):
         for key in keys:
-            assert self.clerk.offer(key), f"the editor is not listening for {key}"
+            assert self.requests.offer(key), f"the editor is not listening for {key}"
             self.wait()
 
     def enter(self, text):

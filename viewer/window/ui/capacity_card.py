@@ -12,13 +12,13 @@ from viewer.draw import palette
 from viewer.draw.picture import Align, Picture
 from viewer.draw.readouts import MARGIN, draw_card
 from viewer.window.ui.timings import CARD_WIDTH
-from viewer.window.workspace.limit import BUDGET, RATE, LimitSearch
+from viewer.window.workspace.capacity import BUDGET, RATE, CapacitySearch
 
 _HEIGHT, _PADDING = 226.0, 14.0
 _TALLEST = 2.5 * BUDGET  # seconds at the top of the graph
 
 
-def words_for(search: LimitSearch) -> tuple[str, str, str]:
+def words_for(search: CapacitySearch) -> tuple[str, str, str]:
     """A heading, the figure, and a line under it."""
     count = f"{search.count:,} {search.noun}"
     if not search.is_over:
@@ -30,7 +30,7 @@ def words_for(search: LimitSearch) -> tuple[str, str, str]:
     return f"At {RATE} fps this machine holds", count, f"{limit} Esc closes this."
 
 
-def draw_search(screen: Picture, search: LimitSearch, bottom: float) -> float:
+def draw_search(screen: Picture, search: CapacitySearch, bottom: float) -> float:
     """Returns the height of the room above it."""
     left, right, top = MARGIN + _PADDING, MARGIN + CARD_WIDTH - _PADDING, bottom + _HEIGHT
     draw_card(screen, MARGIN, bottom, MARGIN + CARD_WIDTH, top)
@@ -47,7 +47,7 @@ def draw_search(screen: Picture, search: LimitSearch, bottom: float) -> float:
 
 
 def _draw_graph(
-    screen: Picture, search: LimitSearch, left: float, bottom: float, right: float, top: float
+    screen: Picture, search: CapacitySearch, left: float, bottom: float, right: float, top: float
 ) -> None:
     """The time of a frame against the count, which is on a scale of powers of ten."""
     tried = {count: each for count, each in search.seconds.items() if each < math.inf}

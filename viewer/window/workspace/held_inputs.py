@@ -5,7 +5,7 @@ import threading
 _MOST_WAITING = 8  # presses; more would keep a slow scene busy long after the user had stopped
 
 
-class Presses:
+class HeldInputs:
     """A scene sees every press for at least a tick, and a tick's release between two of one key.
 
     Clicks that share a tick are joined instead, as the pointer will have moved on by the next.

@@ -35,19 +35,19 @@ def save(text, replaces=""):
 
 
 def test_the_screen_is_as_last_drawn(tile):
-    tile.put_up(tile.compose((0, 0, 800, 400), 2))
+    tile.set_frame(tile.compose((0, 0, 800, 400), 2))
     assert ask(tile, requests.Screen()) == {"visible": [-2, -1, 2, 1], "point": 0.01}
 
 
 def test_a_scene_gets_the_keys_that_it_asks_for_while_it_asks(tile):
     assert ask(tile, requests.Keys(("ESCAPE",))) is None
-    assert [tile.clerk.offer(key) for key in ("1", "ENTER", "ESCAPE")] == [False, False, True]
+    assert [tile.requests.offer(key) for key in ("1", "ENTER", "ESCAPE")] == [False, False, True]
     assert tile.is_behind
     assert ask(tile, requests.Keys(text=True)) == ["ESCAPE"]
-    assert tile.clerk.offer("é")
+    assert tile.requests.offer("é")
     assert ask(tile, requests.Keys(text=True)) == ["é"]
     ask(tile, requests.Screen())
-    assert not tile.clerk.offer("1")
+    assert not tile.requests.offer("1")
 
 
 def test_a_press_and_its_release_each_hold_back_later_events_for_a_tick(tile):

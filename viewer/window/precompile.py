@@ -27,7 +27,7 @@ _PACKAGE = Path(__file__).parents[1]
 _MOST_CHOICES = 6  # of one setting; a longer list is of data, such as vehicles, and not of code
 
 
-class Warmer:
+class Precompiler:
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
         self._frames = 0

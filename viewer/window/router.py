@@ -11,7 +11,7 @@ import glfw
 from viewer.window.host import Host
 from viewer.window.keys import BY_KEY, DRIVING, Command, setting_keys
 from viewer.window.ui import timeline
-from viewer.window.ui.exhibits import Exhibit
+from viewer.window.ui.gallery_items import GalleryItem
 from viewer.window.ui.interface import Interface
 from viewer.window.workspace.jobs import STEPPING
 from viewer.window.workspace.tile import Tile
@@ -21,8 +21,8 @@ _KEY_NAMES = {code: name[4:] for name, code in vars(glfw).items() if name.starts
 # A layout such as the Russian one types letters here, and has no other key for these symbols.
 _SYMBOL_POSITIONS = {"COMMA": ",", "PERIOD": ".", "LEFT_BRACKET": "[", "RIGHT_BRACKET": "]"}
 _TWINS = {"KP_ENTER": "ENTER", "LEFT_SHIFT": "SHIFT", "RIGHT_SHIFT": "SHIFT"}
-_BEYOND_THE_GALLERY = ("ESCAPE", "F1", "F2", "F11")  # keys that keep their meaning there
-_STEADY_HAND = 3.0  # points that the pointer may move in a click
+_GLOBAL_KEYS = ("ESCAPE", "F1", "F2", "F11")  # keys that keep their meaning there
+_CLICK_SLOP = 3.0  # points that the pointer may move in a click
 _ZOOM_A_NOTCH = 1.15
 _LONGEST_DRAIN = 0.25  # seconds, after which the other events wait for a frame to be drawn
 
@@ -73,22 +73,22 @@ class Router:
 
     def _waits_for_tick(self) -> bool:
         """Never for a scene so slow that the window's own keys would suffer."""
-        tile, patience = self._workspace.active, self._workspace.patience
+        tile, timeout = self._workspace.active, self._workspace.timeout
         between_ticks = max(tile.usual_cost, 1 / (tile.scene.rate * self._workspace.speed))
-        is_slow = between_ticks > patience or tile.jobs.in_hand[1] > 3 * patience
-        if is_slow or tile.awaits_compile or self._host.hidden:
+        is_slow = between_ticks > timeout or tile.jobs.current[1] > 3 * timeout
+        if is_slow or tile.awaits_compile or self._glfw_window.hidden:
             return False
         return self._is_running() and (tile.is_behind or STEPPING in tile.jobs)
 
     def _scene_takes(self, name: str, modifiers: int) -> bool:
         """Offer a key to a scene that has asked for it, or that is taking text."""
-        clerk = self._workspace.active.clerk
+        requests = self._workspace.active.requests
         if not self._is_running() or (name == "ESCAPE" and self._interface.open):
             return False
         if modifiers & (glfw.MOD_CONTROL | glfw.MOD_SUPER):
-            return not modifiers & glfw.MOD_SHIFT and clerk.offer(f"CTRL+{name}")
-        is_typed = clerk.takes_text and not re.fullmatch(r"F\d+|TAB|SHIFT|ESCAPE", name)
-        return (len(name) > 1 and clerk.offer(name)) or is_typed
+            return not modifiers & glfw.MOD_SHIFT and requests.offer(f"CTRL+{name}")
+        is_typed = requests.takes_text and not re.fullmatch(r"F\d+|TAB|SHIFT|ESCAPE", name)
+        return (len(name) > 1 and requests.offer(name)) or is_typed
 
     def _on_key(self, code: int, scancode: int, action: int, modifiers: int) -> None:
         position, panel = _KEY_NAMES.get(code, ""), self._interface.panel
@@ -98,7 +98,7 @@ class Router:
         self._last_key = (position, action == glfw.REPEAT, False)
         if action == glfw.RELEASE:
             self._let_go(position)
-        if (gallery := self._interface.gallery) and name not in _BEYOND_THE_GALLERY:
+        if (gallery := self._interface.gallery) and name not in _GLOBAL_KEYS:
             self._last_key = (position, False, True)
             if action != glfw.RELEASE:
                 self._choose(gallery.key(name), modifiers)
@@ -108,10 +108,10 @@ class Router:
             used = self._press(position, name, action, modifiers)
             self._last_key = (position, action == glfw.REPEAT, used)
 
-    def _choose(self, exhibit: Exhibit | None, modifiers: int) -> None:
-        if exhibit:
+    def _choose(self, item: GalleryItem | None, modifiers: int) -> None:
+        if item:
             self._interface.toggle("gallery")
-            exhibit.open_in(self._workspace, beside=bool(modifiers & glfw.MOD_SHIFT))
+            item.open_in(self._workspace, beside=bool(modifiers & glfw.MOD_SHIFT))
 
     def _press(self, position: str, name: str, action: int, modifiers: int) -> bool:
         """Act on a key, and say whether it has a meaning."""
@@ -153,7 +153,7 @@ class Router:
         if panel and panel.has_keyboard:
             panel.character(code)
             return
-        if self._is_running() and self._workspace.active.clerk.offer(chr(code)):
+        if self._is_running() and self._workspace.active.requests.offer(chr(code)):
             return
         position, repeats, used = self._last_key
         symbol = chr(code) if chr(code).isascii() else _SYMBOL_POSITIONS.get(position, "")
@@ -185,7 +185,7 @@ class Router:
             workspace.active.turn_by(pixel[0] - previous[0], pixel[1] - previous[1])
         elif "click" in dragging:
             across, up = pixel[0] - self._pressed_at[0], pixel[1] - self._pressed_at[1]
-            if math.hypot(across, up) > _STEADY_HAND * workspace.active.camera.scale:
+            if math.hypot(across, up) > _CLICK_SLOP * workspace.active.camera.scale:
                 self._dragging[glfw.MOUSE_BUTTON_LEFT] = "turn"
                 workspace.active.turn_by(across, up)
         else:

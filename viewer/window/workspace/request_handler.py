@@ -19,7 +19,7 @@ from viewer.scene.simulation import PENDING
 from viewer.window.workspace.drafts import Drafts
 
 
-class Clerk(Tasks):
+class RequestHandler(Tasks):
     """Work that is no request goes to a thread, as usual."""
 
     def __init__(self, playback: Playback) -> None:

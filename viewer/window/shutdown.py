@@ -32,7 +32,7 @@ def signals_held() -> Iterator[list[int]]:
 def before_losing_the_display(tidy: Callable[[], object]) -> Iterator[None]:
     """Xlib ends the process when its server goes, from C, where no `finally` can run."""
 
-    def last_words(display: int) -> int:
+    def on_io_error(display: int) -> int:
         with suppress(Exception):
             tidy()
             print("Error: The connection to the display was lost.", file=sys.stderr, flush=True)
@@ -42,6 +42,6 @@ def before_losing_the_display(tidy: Callable[[], object]) -> Iterator[None]:
         with suppress(OSError):  # there is no X on this system
             install = ctypes.CDLL("libX11.so.6").XSetIOErrorHandler
             install.argtypes, install.restype = [ctypes.c_void_p], ctypes.c_void_p
-            handler = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p)(last_words)
+            handler = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p)(on_io_error)
             undo.callback(install, install(handler))
         yield

@@ -15,7 +15,7 @@ THUMBNAILS = Path(__file__).parent / "thumbnails"  # drawn by scripts/thumbnails
 
 
 @dataclass(frozen=True)
-class Exhibit:
+class GalleryItem:
     name: str
     summary: str
     family: Family
@@ -39,16 +39,16 @@ class Exhibit:
             workspace.play(presets()[self.name].read(), beside=beside)
 
 
-def sections() -> dict[str, list[Exhibit]]:
+def sections() -> dict[str, list[GalleryItem]]:
     """The scenes, and then the presets, each in the order of the families."""
     scenes = [
-        Exhibit(scene.name, scene.summary, family, scene.name)
+        GalleryItem(scene.name, scene.summary, family, scene.name)
         for family in FAMILIES
         for scene in family.sources
     ]
     described = [(name, each.summary, each.scene) for name, each in presets().items()]
     variations = [
-        Exhibit(name, summary, scene.family, scene.name)
+        GalleryItem(name, summary, scene.family, scene.name)
         for scene in scenes
         for name, summary, of_scene in described
         if of_scene == scene.name

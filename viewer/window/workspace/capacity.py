@@ -40,7 +40,7 @@ def counts_to_try(first: int, lowest: int, highest: int) -> Generator[int, float
         seconds[count] = yield count
 
 
-class LimitSearch:
+class CapacitySearch:
     """Takes the time of each new frame of one tile, and gives the tile its next count."""
 
     def __init__(self, tile: Tile) -> None:

@@ -5,7 +5,7 @@ import pytest
 import viewer
 from tests.support.scenes import Counter
 from viewer.base.errors import MachineError
-from viewer.window.ui.limit_card import words_for
+from viewer.window.ui.capacity_card import words_for
 from viewer.window.workspace.workspace import Workspace
 
 

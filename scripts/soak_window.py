@@ -1,4 +1,4 @@
-"""A real window under a storm of random events, sent the way that glfw's callbacks send them."""
+"""A real window under a storm of random events, put in the queue that glfw's callbacks fill."""
 
 import contextlib
 import ctypes
@@ -22,13 +22,13 @@ from viewer.scene.settings import Declaration, declarations
 from viewer.scenes.catalogue import SCENES, SOURCES, presets
 from viewer.window.application import Application
 from viewer.window.glfw_window import GlfwWindow
+from viewer.window.host import Button, Character, Drop, Focus, Key, Motion, Scroll
 from viewer.window.keys import BY_KEY
 from viewer.window.workspace.workspace import Workspace
 
 _RARE_KEYS = ["ESCAPE", "F2", "F5", "F9", "F11", "F12", "CTRL+S"]
 _KEYS = [key for key in BY_KEY if key not in _RARE_KEYS]
 _LETTERS = list("BEFIJKLMNOQUVXYZ")  # those that scenes may take
-_MODIFIERS = {"": 0, "SHIFT": glfw.MOD_SHIFT, "CTRL": glfw.MOD_CONTROL}
 _GL_TYPES = (moderngl.Buffer, moderngl.Texture, moderngl.Framebuffer, moderngl.VertexArray)
 _UNFORESEEN = re.compile(r"\w+\.py, line \d+")  # in the account of an error that is not ours
 _SLOW_FRAME = 0.15  # seconds; counts are then put back, or the soak would take days
@@ -50,28 +50,31 @@ class Storm:
     def _key(self) -> None:
         key = self._random.choice(_RARE_KEYS if self._random.random() < 0.02 else _KEYS + _LETTERS)
         if len(key) == 1 and not key.isalnum():
-            self._send(("key", (glfw.KEY_UNKNOWN, 0, glfw.PRESS, 0)))
-            self._send(("character", (ord(key),)))
+            self._send(Key(""))
+            self._send(Character(key))
         elif key != "ESCAPE" or (
             self._application.interface.open and not self._application.host.events
         ):
             modifier, _, name = key.rpartition("+")
-            for action in (glfw.PRESS, glfw.RELEASE)[: self._random.choice([1, 2, 2])]:
-                self._send(("key", (getattr(glfw, f"KEY_{name}"), 0, action, _MODIFIERS[modifier])))
+            pressed = Key(name, "press", frozenset(modifier.split()))
+            self._send(pressed)
+            if self._random.choice([False, True, True]):
+                self._send(pressed._replace(action="release"))
 
     def _move(self) -> None:
-        size = glfw.get_window_size(glfw.get_current_context())
-        self._send(("motion", tuple(self._random.uniform(-20, side + 20) for side in size)))
+        size = self._application.host.surface().size
+        x, y = (self._random.uniform(-20, side + 20) for side in size)
+        self._send(Motion((x, y)))
 
     def _click(self) -> None:
         button = self._random.choice([0, 0, 0, 1, 2])
-        self._send(("button", (button, glfw.PRESS, 0)))
+        self._send(Button(button, True, (0, 0)))
         if self._random.random() < 0.5:
             self._move()
-        self._send(("button", (button, glfw.RELEASE, 0)))
+        self._send(Button(button, False, (0, 0)))
 
     def _scroll(self) -> None:
-        self._send(("scroll", (0, self._random.gauss(0, 4))))
+        self._send(Scroll(0, self._random.gauss(0, 4)))
 
     def _set(self) -> None:
         declared = self._random.choice(
@@ -97,10 +100,10 @@ class Storm:
 
     def _drop(self) -> None:
         files = [*(preset.path for preset in presets().values()), *sorted(Path().iterdir())]
-        self._send(("drop", ([str(self._random.choice(files))],)))
+        self._send(Drop([str(self._random.choice(files))]))
 
     def _lose_focus(self) -> None:
-        self._send(("focus", (0,)))
+        self._send(Focus(is_gained=False))
 
 
 def _check(application: Application) -> None:

@@ -153,7 +153,7 @@ def test_the_real_window_outlives_a_broken_file_and_follows_each_save(launch, fi
     assert window.ask("scene.tick") == tick
 
     (other := file.with_name("other.py")).write_text(CODE.replace("Walker", "Runner"))
-    window.ask(f"app.host.events.append(('drop', ([{str(other)!r}],)))")
+    window.ask(f"app.host.events.append(host.Drop([{str(other)!r}]))")
     window.wait("scene.name == 'runner'")
 
 

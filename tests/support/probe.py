@@ -1,5 +1,6 @@
 """Runs the real program, and answers a test's questions about it: an expression a line."""
 
+import importlib
 import json
 import runpy
 import sys
@@ -9,7 +10,7 @@ from slimgui import imgui
 
 from viewer.cli.main import main
 from viewer.scene.scene import simulation_of
-from viewer.window import precompile
+from viewer.window import host, precompile
 from viewer.window.application import Application
 from viewer.window.ui import fields
 
@@ -21,7 +22,7 @@ names = {
     "app": None,
     "later": errands.append,
 }
-names["glfw"] = sys.modules["glfw"]  # which the program must be first to import
+names["glfw"] = importlib.import_module("glfw")  # after viewer.window has chosen its library
 
 
 def watch(owner, name, note):
@@ -64,7 +65,7 @@ def answer():
         print(reply, file=sys.__stdout__, flush=True)
 
 
-names.update(sys=sys, watch=watch, precompile=precompile)
+names.update(sys=sys, watch=watch, host=host, precompile=precompile)
 precompile.QUIET_FRAMES = 10**9  # the tests compile what they need, once
 watch(Application, "frame", note_frame)
 watch(fields.Fields, "_widgets", lambda _, tile, declared, value: note_place(declared.name))

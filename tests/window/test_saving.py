@@ -32,7 +32,7 @@ def test_a_saved_run_replays_exactly_and_can_be_taken_over(launch, tmp_path):
     path.write_text(path.read_text().replace(f"ticks = {tick}", "ticks = 100000"))
     (broken := tmp_path / "broken.toml").write_text("scene = 'drive'\nformat = 9")
     for dropped, said in ((broken, "newer"), (path, "Playing")):
-        window.ask(f"app.host.events.append(('drop', ([{str(dropped)!r}],)))")
+        window.ask(f"app.host.events.append(host.Drop([{str(dropped)!r}]))")
         window.wait(f"{said!r} in workspace.toast.text")
     window.wait("workspace.active.playback.replaying and scene.tick > 0")
     window.keys("Down")
@@ -43,7 +43,7 @@ def test_screenshots_and_films_never_overwrite(launch, tmp_path):
     window = launch("drag", size="401x301")
     window.keys("F12")
     window.wait_frames(4)
-    twice = "[('key', (glfw.KEY_F12, 0, glfw.PRESS, 0))] * 2"  # between two frames
+    twice = "[host.Key('F12')] * 2"  # between two frames
     window.ask(f"later(lambda: app.host.events.extend({twice}))")
     window.wait_frames(6)
     pictures = [np.asarray(Image.open(path)) for path in tmp_path.glob("*.png")]

@@ -48,6 +48,8 @@ SOURCES = {name: Source(scene) for name, scene in SCENES.items()}
 FIRST_SCENE = "snow"
 
 _PRESET_FOLDER = Path(__file__).parent / "presets"
+# Other TOML files: the table that tells each kind, and the scene and setting that take it.
+_DOCUMENTS = {"bay": ("park", "level"), "bone": ("pose", "skeleton")}
 _OTHER_DATA = (".npz", ".csv", ".xyz", ".ply", ".las", ".laz", ".h5")
 
 
@@ -108,21 +110,25 @@ def open_source(source: str, scene_code: str | None = None) -> Recording:
         return Recording(code.load())
     found = locate(source, (*SCENES, *presets()), "scene")
     if isinstance(found, Path):
-        if found.suffix.lower() in _OTHER_DATA:
-            raise InputError(f"{found} is not a scene file. Save points as .npy, with numpy.save.")
-        return open_points(found) if found.suffix.lower() == ".npy" else open_run_or_level(found)
+        return open_path(found)
     return Recording(SCENES[found]) if found in SCENES else presets()[found].read()
 
 
-def open_run_or_level(path: Path, own: Iterable[Source] = ()) -> Recording:
-    """A scene file, or a level file to play in `park`."""
+def open_path(path: Path, own: Iterable[Source] = ()) -> Recording:
+    """What to play for any file but code, named on the command line or dropped on the window."""
+    if path.suffix.lower() in _OTHER_DATA:
+        raise InputError(f"{path} is not a scene file. Save points as .npy, with numpy.save.")
+    if path.suffix.lower() == ".npy":
+        return open_points(path)
     try:
         return open_scene_file(path, own)
     except InputError:
-        if "bay" not in read_table(path):
-            raise
-    park = SCENES["park"]
-    return Recording(park, settings=parse_settings(park.Settings, {"level": str(path)}))
+        table = read_table(path)
+        for key, (name, setting) in _DOCUMENTS.items():
+            if key in table:
+                scene = SCENES[name]
+                return Recording(scene, settings=parse_settings(scene.Settings, {setting: path}))
+        raise
 
 
 def open_scene_file(path: Path, own: Iterable[Source] = (), *, only_own: bool = False) -> Recording:

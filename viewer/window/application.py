@@ -10,7 +10,9 @@ from viewer.base.kernels import is_compiling
 from viewer.gl.surface import Surface
 from viewer.window import shutdown
 from viewer.window.capture import Capture
-from viewer.window.glfw_window import GlfwWindow
+from viewer.window.host import (
+    Host,
+)
 from viewer.window.painter import Painter
 from viewer.window.precompile import Precompiler
 from viewer.window.router import Router
@@ -27,9 +29,9 @@ class Application:
     def __init__(self, host: Host, workspace: Workspace) -> None:
         self.host, self.workspace = host, workspace
         self.capture = Capture(workspace)
-        self.interface = Interface(glfw_window, workspace)
-        self.painter = Painter(workspace, glfw_window.renderer)
-        self._router = Router(glfw_window, workspace, self.interface, self._commands())
+        self.interface = Interface(host, workspace)
+        self.painter = Painter(workspace, host.renderer)
+        self._router = Router(host, workspace, self.interface, self._commands())
         self._precompiler = Precompiler()
         self._signals: list[int] = []
         self._last_frame = time.perf_counter()
@@ -73,9 +75,7 @@ class Application:
             while not self._is_ending():
                 self.frame()
                 self._precompile()
-                # Vertical sync does not hold back a covered window or a virtual screen.
-                due = max(due + period, now := time.perf_counter())
-                time.sleep(due - now)
+                self.host.wait_for_refresh()
                 self._sleep_while_busy()
                 self._sleep_while_idle()
 
@@ -93,12 +93,12 @@ class Application:
 
     def _sleep_while_busy(self) -> None:
         """Drawing the same picture again would take the processor from what it is waiting for."""
-        workspace, glfw_window, until = (
+        workspace, host, until = (
             self.workspace,
-            self.glfw_window,
+            self.host,
             time.monotonic() + _BUSY_FRAME_SECONDS,
         )
-        while not (glfw_window.events or self._is_ending()) and time.monotonic() < until:
+        while not (host.events or self._is_ending()) and time.monotonic() < until:
             is_animated = self.interface.panel and self.interface.panel.animating
             if is_animated or not all(tile.jobs.are_running for tile in workspace.shown):
                 return
@@ -113,7 +113,7 @@ class Application:
             is_busy = self.interface.needs_frames or self.painter.is_behind
             if not host.hidden and (host.events or is_busy):
                 return
-            glfw_window.wait(_LONGEST_SLEEP)
+            host.wait(_LONGEST_SLEEP)
             self._precompile()
             if workspace.reload_changed():
                 return

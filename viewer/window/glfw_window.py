@@ -4,6 +4,7 @@ import math
 import sys
 import time
 from collections import deque
+from collections.abc import Callable
 from contextlib import ExitStack
 from functools import cached_property
 from typing import Any
@@ -21,33 +22,44 @@ from viewer.gl.device import HiddenContext, adopt_current, claim_opengl, glfw_co
 from viewer.gl.renderer import Renderer
 from viewer.gl.surface import Size, Surface, check_size
 from viewer.window import monitors
+from viewer.window.host import (
+    Button,
+    Character,
+    Drop,
+    Event,
+    Exposed,
+    Focus,
+    Key,
+    Modifiers,
+    Motion,
+    Pixel,
+    Scroll,
+)
 
 _NO_DISPLAY = (
     "There is no display to open a window on{}. Run this on a desktop, "
     "or use `kinetoscope render` or `kinetoscope stress`, which need none."
 )
 _SETTLING_FRAMES = 6
-_CALLBACKS = {
-    "key": glfw.set_key_callback,
-    "character": glfw.set_char_callback,
-    "motion": glfw.set_cursor_pos_callback,
-    "button": glfw.set_mouse_button_callback,
-    "scroll": glfw.set_scroll_callback,
-    "focus": glfw.set_window_focus_callback,
-    "drop": glfw.set_drop_callback,
-    "exposed": glfw.set_window_refresh_callback,
+_KEY_NAMES = {code: name[4:] for name, code in vars(glfw).items() if name.startswith("KEY_")}
+_ACTIONS: dict[int, Any] = {glfw.PRESS: "press", glfw.REPEAT: "repeat", glfw.RELEASE: "release"}
+_MODIFIERS = {
+    glfw.MOD_SHIFT: "SHIFT",
+    glfw.MOD_CONTROL: "CTRL",
+    glfw.MOD_ALT: "ALT",
+    glfw.MOD_SUPER: "SUPER",
 }
 
 
 class GlfwWindow:
-    """Open inside a `with` block. Events wait in `events` as a name and glfw's arguments."""
+    """The Host on a desktop. Open it in a `with` block."""
 
     is_remote = False
 
     def __init__(self, size: Size, title: str, *, vsync: bool = True) -> None:
         self._window = _open(size, title, vsync)
         self.handle = glfw.get_current_context()
-        self.events: deque[tuple[str, tuple[Any, ...]]] = deque()
+        self.events: deque[Event] = deque()
         self._before_full_screen: monitors.Area | None = None
         self._refresh_due = time.perf_counter()
         self._undo = ExitStack()
@@ -55,15 +67,13 @@ class GlfwWindow:
         self._undo.callback(glfw.poll_events)
         self._undo.callback(glfw.destroy_window, self.handle)
         if monitors.is_wayland():
-            self._undo.callback(self._give_up_the_keyboard)
+            self._undo.callback(self._release_keyboard)
 
     def __enter__(self) -> "GlfwWindow":
         with self._undo:
             check_size(self._window.ctx, glfw.get_framebuffer_size(self.handle))
             self.renderer = Renderer(self._window.ctx)
-            # moderngl-window passes on neither focus, drops nor the Command key, so ask glfw.
-            for name, register in _CALLBACKS.items():
-                register(self.handle, lambda _, *rest, name=name: self.events.append((name, rest)))
+            self._listen()
             self._note_renderer: Renderer | None = None
             compile_listeners.append(self._show_compiling)
             self._undo.callback(compile_listeners.pop)
@@ -73,7 +83,31 @@ class GlfwWindow:
     def __exit__(self, *_: object) -> None:
         self._undo.close()
 
-    def _give_up_the_keyboard(self) -> None:
+    def _listen(self) -> None:
+        """moderngl-window passes on neither focus, drops nor the Command key, so ask glfw."""
+
+        def key(code: int, scancode: int, action: int, modifiers: int) -> Key:
+            name = _KEY_NAMES.get(code, "")
+            return Key(name, _ACTIONS[action], _named(modifiers), _letter_on(code))
+
+        def button(number: int, action: int, modifiers: int) -> Button:
+            pixel = self._pixel_at(*glfw.get_cursor_pos(self.handle))
+            return Button(number, action == glfw.PRESS, pixel, _named(modifiers))
+
+        makers: dict[Any, Callable[..., Event]] = {
+            glfw.set_key_callback: key,
+            glfw.set_char_callback: lambda code: Character(chr(code)),
+            glfw.set_cursor_pos_callback: lambda x, y: Motion(self._pixel_at(x, y)),
+            glfw.set_mouse_button_callback: button,
+            glfw.set_scroll_callback: Scroll,
+            glfw.set_window_focus_callback: lambda focused: Focus(bool(focused)),
+            glfw.set_drop_callback: Drop,
+            glfw.set_window_refresh_callback: Exposed,
+        }
+        for register, make in makers.items():
+            register(self.handle, lambda _, *rest, make=make: self.events.append(make(*rest)))
+
+    def _release_keyboard(self) -> None:
         """glfw 3.4 goes on repeating a held key, such as Esc, to a destroyed window, and aborts."""
         glfw.hide_window(self.handle)
         deadline = time.monotonic() + 1
@@ -125,18 +159,9 @@ class GlfwWindow:
         width = max(glfw.get_framebuffer_size(self.handle)[0], 1)
         return width / max(glfw.get_window_size(self.handle)[0], 1)
 
-    def pointer(self) -> tuple[float, float]:
-        return glfw.get_cursor_pos(self.handle)
-
-    def to_pixels(self, x: float, y: float) -> tuple[float, float]:
-        """A pointer position as pixels from the bottom left."""
+    def _pixel_at(self, x: float, y: float) -> Pixel:
         ratio, height = self._pixels_a_unit, glfw.get_framebuffer_size(self.handle)[1]
         return (x + 0.5) * ratio, height - (y + 0.5) * ratio
-
-    def letter_on(self, key: int) -> str | None:
-        """The Latin letter that a key types on the present layout, as a capital."""
-        typed = glfw.get_key_name(key, 0) if key != glfw.KEY_UNKNOWN else None
-        return typed.upper() if typed and typed.isascii() and typed.isalpha() else None
 
     def clipboard(self) -> str:
         with glfw_complaints():  # it complains of a clipboard that holds no text
@@ -174,7 +199,7 @@ class GlfwWindow:
         time.sleep(self._refresh_due - now)
 
     def wake(self) -> None:
-        self.events.append(("exposed", ()))
+        self.events.append(Exposed())
         glfw.post_empty_event()
 
     def wait(self, seconds: float) -> None:
@@ -184,9 +209,9 @@ class GlfwWindow:
     def present_unless_closed(self) -> None:
         """`present`, for a window with no other input: Esc or closing it acts as Ctrl+C."""
         self.present()
-        keys = [arguments[0] for name, arguments in self.events if name == "key"]
+        keys = [event.position for event in self.events if isinstance(event, Key)]
         self.events.clear()
-        if self.closing or glfw.KEY_ESCAPE in keys:
+        if self.closing or "ESCAPE" in keys:
             raise KeyboardInterrupt
 
     def _show_compiling(self) -> None:
@@ -199,6 +224,16 @@ class GlfwWindow:
         picture.text((x, y - 16), "This takes a few seconds, once.", colour=palette.MUTED)
         self._note_renderer.draw(freeze(picture, camera), surface.framebuffer)
         self.present()
+
+
+def _named(modifiers: int) -> Modifiers:
+    return frozenset(name for bit, name in _MODIFIERS.items() if modifiers & bit)
+
+
+def _letter_on(key: int) -> str | None:
+    """The Latin letter that a key types on the present layout, as a capital."""
+    typed = glfw.get_key_name(key, 0) if key != glfw.KEY_UNKNOWN else None
+    return typed.upper() if typed and typed.isascii() and typed.isalpha() else None
 
 
 def _open(size: Size, title: str, vsync: bool) -> Window:

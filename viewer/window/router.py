@@ -1,4 +1,4 @@
-"""Sends each of the window's events to the panel, the timeline, a key binding or a tile."""
+"""Sends each event to the panel, the timeline, a key binding or a tile."""
 
 import math
 import re
@@ -6,9 +6,20 @@ import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-import glfw
-
-from viewer.window.host import Host
+from viewer.window.host import (
+    LEFT_BUTTON,
+    Button,
+    Character,
+    Drop,
+    Event,
+    Focus,
+    Host,
+    Key,
+    Modifiers,
+    Motion,
+    Pixel,
+    Scroll,
+)
 from viewer.window.keys import BY_KEY, DRIVING, Command, setting_keys
 from viewer.window.ui import timeline
 from viewer.window.ui.gallery_items import GalleryItem
@@ -17,7 +28,6 @@ from viewer.window.workspace.jobs import STEPPING
 from viewer.window.workspace.tile import Tile
 from viewer.window.workspace.workspace import Workspace
 
-_KEY_NAMES = {code: name[4:] for name, code in vars(glfw).items() if name.startswith("KEY_")}
 # A layout such as the Russian one types letters here, and has no other key for these symbols.
 _SYMBOL_POSITIONS = {"COMMA": ",", "PERIOD": ".", "LEFT_BRACKET": "[", "RIGHT_BRACKET": "]"}
 _TWINS = {"KP_ENTER": "ENTER", "LEFT_SHIFT": "SHIFT", "RIGHT_SHIFT": "SHIFT"}
@@ -57,14 +67,32 @@ class Router:
         deadline, self._has_repeated = time.perf_counter() + _LONGEST_DRAIN, False
         self._wants_pixels = False
         while events and not (panel and panel.settling) and not self._waits_for_tick():
-            name, arguments = events.popleft()
-            if name == "motion" and events and events[0][0] == "motion" and self._pixel:
+            event = events.popleft()
+            if isinstance(event, Motion) and self._pixel and events and type(events[0]) is Motion:
                 continue  # on the timeline, each would be a rewind
             with self._workspace.reporting():
-                getattr(self, f"_on_{name}")(*arguments)
+                self._handle(event)
             if self._wants_pixels or time.perf_counter() > deadline:
                 return
             panel = self._interface.panel
+
+    def _handle(self, event: Event) -> None:
+        """One that matches nothing still brings a new frame."""
+        match event:
+            case Key():
+                self._on_key(event)
+            case Character(text):
+                self._on_character(text)
+            case Motion(pixel):
+                self._on_motion(pixel)
+            case Button():
+                self._on_button(*event)
+            case Scroll(across, up):
+                self._on_scroll(across, up)
+            case Focus(is_gained=False):
+                self._on_focus_lost()
+            case Drop(paths):
+                self._on_drop(paths)
 
     def _is_running(self) -> bool:
         tile = self._workspace.active
@@ -76,58 +104,59 @@ class Router:
         tile, timeout = self._workspace.active, self._workspace.timeout
         between_ticks = max(tile.usual_cost, 1 / (tile.scene.rate * self._workspace.speed))
         is_slow = between_ticks > timeout or tile.jobs.current[1] > 3 * timeout
-        if is_slow or tile.awaits_compile or self._glfw_window.hidden:
+        if is_slow or tile.awaits_compile or self._host.hidden:
             return False
         return self._is_running() and (tile.is_behind or STEPPING in tile.jobs)
 
-    def _scene_takes(self, name: str, modifiers: int) -> bool:
+    def _scene_takes(self, name: str, key: Key) -> bool:
         """Offer a key to a scene that has asked for it, or that is taking text."""
         requests = self._workspace.active.requests
         if not self._is_running() or (name == "ESCAPE" and self._interface.open):
             return False
-        if modifiers & (glfw.MOD_CONTROL | glfw.MOD_SUPER):
-            return not modifiers & glfw.MOD_SHIFT and requests.offer(f"CTRL+{name}")
+        if key.is_shortcut:
+            # With Shift it is the window's, so an editor's run can still be saved.
+            return "SHIFT" not in key.modifiers and requests.offer(f"CTRL+{name}")
         is_typed = requests.takes_text and not re.fullmatch(r"F\d+|TAB|SHIFT|ESCAPE", name)
         return (len(name) > 1 and requests.offer(name)) or is_typed
 
-    def _on_key(self, code: int, scancode: int, action: int, modifiers: int) -> None:
-        position, panel = _KEY_NAMES.get(code, ""), self._interface.panel
-        name = position = _TWINS.get(position, position)
-        if modifiers & (glfw.MOD_CONTROL | glfw.MOD_SUPER):
-            name = self._host.letter_on(code) or position  # as shortcuts do everywhere
-        self._last_key = (position, action == glfw.REPEAT, False)
-        if action == glfw.RELEASE:
+    def _on_key(self, key: Key) -> None:
+        position, panel = _TWINS.get(key.position, key.position), self._interface.panel
+        # A shortcut goes by its letter, as shortcuts do everywhere.
+        name = key.letter if key.is_shortcut and key.letter else position
+        is_down, repeats = key.action != "release", key.action == "repeat"
+        self._last_key = (position, repeats, False)
+        if not is_down:
             self._let_go(position)
         if (gallery := self._interface.gallery) and name not in _GLOBAL_KEYS:
             self._last_key = (position, False, True)
-            if action != glfw.RELEASE:
-                self._choose(gallery.key(name), modifiers)
-        elif panel and (panel.has_keyboard or action == glfw.RELEASE):
-            panel.key(position, name, action != glfw.RELEASE, modifiers)
-        elif action != glfw.RELEASE and not self._scene_takes(name, modifiers):
-            used = self._press(position, name, action, modifiers)
-            self._last_key = (position, action == glfw.REPEAT, used)
+            if is_down:
+                self._choose(gallery.key(name), key.modifiers)
+        elif panel and (panel.has_keyboard or not is_down):
+            panel.key(position, name, is_down, key.modifiers)
+        elif is_down and not self._scene_takes(name, key):
+            self._last_key = (position, repeats, self._press(position, name, key))
 
-    def _choose(self, item: GalleryItem | None, modifiers: int) -> None:
+    def _choose(self, item: GalleryItem | None, modifiers: Modifiers) -> None:
         if item:
             self._interface.toggle("gallery")
-            item.open_in(self._workspace, beside=bool(modifiers & glfw.MOD_SHIFT))
+            item.open_in(self._workspace, beside="SHIFT" in modifiers)
 
-    def _press(self, position: str, name: str, action: int, modifiers: int) -> bool:
+    def _press(self, position: str, name: str, key: Key) -> bool:
         """Act on a key, and say whether it has a meaning."""
         tile = self._workspace.active
         if position.endswith(("_CONTROL", "_SUPER")):
-            for key in DRIVING:
-                self._let_go(key)
-        if modifiers & (glfw.MOD_CONTROL | glfw.MOD_SUPER):
-            name = f"CTRL+{name}"
-        elif modifiers & glfw.MOD_ALT:
+            for driving in DRIVING:
+                self._let_go(driving)
+        if key.is_shortcut:
+            is_redo = name == "Z" and "SHIFT" in key.modifiers  # its other usual spelling
+            name = "CTRL+Y" if is_redo else f"CTRL+{name}"
+        elif "ALT" in key.modifiers:
             return False
-        elif modifiers & glfw.MOD_SHIFT and f"SHIFT+{name}" in BY_KEY:
+        elif "SHIFT" in key.modifiers and f"SHIFT+{name}" in BY_KEY:
             name = f"SHIFT+{name}"
 
         binding, settings, own = BY_KEY.get(name), setting_keys(tile.scene), tile.scene.keys
-        if action == glfw.REPEAT:
+        if key.action == "repeat":
             pass
         elif binding and name in binding.commands:
             self._carry_out(binding.commands[name])
@@ -148,15 +177,15 @@ class Router:
         if held and held not in self._holding.values():
             self._workspace.release(held)
 
-    def _on_character(self, code: int) -> None:
+    def _on_character(self, text: str) -> None:
         panel = self._interface.panel
         if panel and panel.has_keyboard:
-            panel.character(code)
+            panel.character(ord(text))
             return
-        if self._is_running() and self._workspace.active.requests.offer(chr(code)):
+        if self._is_running() and self._workspace.active.requests.offer(text):
             return
         position, repeats, used = self._last_key
-        symbol = chr(code) if chr(code).isascii() else _SYMBOL_POSITIONS.get(position, "")
+        symbol = text if text.isascii() else _SYMBOL_POSITIONS.get(position, "")
         binding = None if used or symbol.isalnum() else BY_KEY.get(symbol)
         # A held key repeats faster than a slow scene could obey, and must not build up a backlog.
         is_behind = self._has_repeated or self._workspace.active.jobs
@@ -164,8 +193,8 @@ class Router:
             self._has_repeated |= repeats
             self._carry_out(binding.commands[symbol])
 
-    def _on_motion(self, x: float, y: float) -> None:
-        pixel, previous = self._host.to_pixels(x, y), self._pixel
+    def _on_motion(self, pixel: Pixel) -> None:
+        previous = self._pixel
         self._pixel, workspace = pixel, self._workspace
         if gallery := self._interface.gallery:
             gallery.point_at(pixel)
@@ -186,7 +215,7 @@ class Router:
         elif "click" in dragging:
             across, up = pixel[0] - self._pressed_at[0], pixel[1] - self._pressed_at[1]
             if math.hypot(across, up) > _CLICK_SLOP * workspace.active.camera.scale:
-                self._dragging[glfw.MOUSE_BUTTON_LEFT] = "turn"
+                self._dragging[LEFT_BUTTON] = "turn"
                 workspace.active.turn_by(across, up)
         else:
             self._point()
@@ -208,17 +237,16 @@ class Router:
                     return tile
         return None
 
-    def _on_button(self, button: int, action: int, modifiers: int) -> None:
-        if self._pixel is None:
-            self._pixel = self._host.to_pixels(*self._host.pointer())
-        if (gallery := self._interface.gallery) and action == glfw.PRESS:
-            if button == glfw.MOUSE_BUTTON_LEFT:
+    def _on_button(self, button: int, is_down: bool, pixel: Pixel, modifiers: Modifiers) -> None:
+        self._pixel = self._pixel or pixel
+        if (gallery := self._interface.gallery) and is_down:
+            if button == LEFT_BUTTON:
                 self._choose(gallery.point_at(self._pixel), modifiers)
             return
         tile = self._tile_under_pointer()
         if self._interface.panel:
-            self._interface.panel.button(button, action == glfw.PRESS, self._pixel)
-        if action == glfw.RELEASE:
+            self._interface.panel.button(button, is_down, self._pixel)
+        if not is_down:
             drag = self._dragging.pop(button, None)
             if drag == "click" and self._workspace.active.scene.uses_pointer:
                 self._point()
@@ -227,12 +255,12 @@ class Router:
                 self._workspace.release("press")
         elif tile is None:
             self._dragging[button] = "panel"
-        elif button != glfw.MOUSE_BUTTON_LEFT:
+        elif button != LEFT_BUTTON:
             self._workspace.active, self._dragging[button] = tile, "pan"
         elif self._interface.shows_timeline(tile) and timeline.is_under(tile, self._pixel):
             self._workspace.active, self._dragging[button] = tile, "timeline"
             self._workspace.seek(timeline.tick_at(tile, self._pixel))
-        elif tile.camera.turns and not modifiers & glfw.MOD_SHIFT:
+        elif tile.camera.turns and "SHIFT" not in modifiers:
             self._workspace.active, self._dragging[button] = tile, "click"
             self._pressed_at = self._pixel
         elif self._point() and tile.scene.uses_pointer:
@@ -249,16 +277,12 @@ class Router:
         elif self._interface.panel:
             self._interface.panel.scroll(across, up)
 
-    def _on_focus(self, focused: int) -> None:
-        if not focused:
-            self._holding.clear()
-            self._dragging.clear()
-            self._workspace.release_all()
+    def _on_focus_lost(self) -> None:
+        self._holding.clear()
+        self._dragging.clear()
+        self._workspace.release_all()
 
     def _on_drop(self, paths: list[str]) -> None:
         self._interface.open.discard("gallery")
         for path in paths:
             self._workspace.open_file(Path(path))
-
-    def _on_exposed(self) -> None:
-        """Nothing to do: any event brings a new frame."""

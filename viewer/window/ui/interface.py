@@ -9,7 +9,9 @@ from viewer.draw.frame import freeze, overlay
 from viewer.draw.picture import Picture
 from viewer.draw.readouts import MARGIN, draw_message
 from viewer.gl.surface import Surface
-from viewer.window.host import Host
+from viewer.window.host import (
+    Host,
+)
 from viewer.window.ui import hud, timeline
 from viewer.window.ui.capacity_card import draw_search
 from viewer.window.ui.gallery import Gallery

@@ -2,7 +2,6 @@
 
 import time
 
-import glfw
 from slimgui import imgui
 
 from viewer.base.typeface import FONT_FILE
@@ -10,7 +9,10 @@ from viewer.draw import palette
 from viewer.gl.passes.panel import PanelPass
 from viewer.gl.surface import Surface
 from viewer.scenes.catalogue import presets
-from viewer.window.host import Host
+from viewer.window.host import (
+    Host,
+    Modifiers,
+)
 from viewer.window.ui.fields import Fields, write_wrapped
 from viewer.window.workspace.workspace import Workspace
 
@@ -24,9 +26,9 @@ _EDITING_KEYS = {
 }
 _SHORTCUT_LETTERS = frozenset("ACVXYZ")
 _MODIFIERS = {
-    glfw.MOD_CONTROL: imgui.Key.MOD_CTRL,
-    glfw.MOD_SHIFT: imgui.Key.MOD_SHIFT,
-    glfw.MOD_SUPER: imgui.Key.MOD_SUPER,
+    "CTRL": imgui.Key.MOD_CTRL,
+    "SHIFT": imgui.Key.MOD_SHIFT,
+    "SUPER": imgui.Key.MOD_SUPER,
 }
 
 
@@ -74,14 +76,14 @@ class Panel:
     def covers(self, pixel: tuple[float, float]) -> bool:
         return self._menu_open or pixel[0] >= self._surface.size[0] - self.width(self._surface)
 
-    def key(self, position: str, name: str, down: bool, modifiers: int) -> None:
+    def key(self, position: str, name: str, down: bool, modifiers: Modifiers) -> None:
         """`name` is the letter that a shortcut types, which may not be that of its `position`."""
-        for bit, modifier in _MODIFIERS.items():
-            self._io.add_key_event(modifier, bool(modifiers & bit))
+        for held, modifier in _MODIFIERS.items():
+            self._io.add_key_event(modifier, held in modifiers)
         if not down:
             if key := self._keys_down.pop(position, None):
                 self._io.add_key_event(key, False)
-        elif name in _EDITING_KEYS or (name in _SHORTCUT_LETTERS and modifiers & ~glfw.MOD_SHIFT):
+        elif name in _EDITING_KEYS or (name in _SHORTCUT_LETTERS and modifiers - {"SHIFT"}):
             if name == "V":
                 imgui.set_clipboard_text(self._host.clipboard())
             self._keys_down[position] = imgui.Key[f"KEY_{_EDITING_KEYS.get(name, name)}"]

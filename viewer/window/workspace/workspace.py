@@ -25,8 +25,7 @@ from viewer.scene.controls import Event
 from viewer.scene.scene import Scene
 from viewer.scene.settings import declarations, parse_settings
 from viewer.scene.source import Source
-from viewer.scenes.catalogue import FAMILIES, OWN, SCENES, Family, open_run_or_level
-from viewer.scenes.points import open_points
+from viewer.scenes.catalogue import FAMILIES, OWN, SCENES, Family, open_path
 from viewer.window.workspace.capacity import CapacitySearch
 from viewer.window.workspace.jobs import SAVING, STEPPING, JobQueue
 from viewer.window.workspace.placeholder import unread_file
@@ -260,10 +259,8 @@ class Workspace:
         if path.suffix.lower() == ".py":
             code = SceneCode(path)
             self.read(lambda: Recording(code.load(), self._seed), path.name)
-        elif path.suffix.lower() == ".npy":
-            self.read(partial(open_points, path), path.name)
         else:
-            self.read(partial(open_run_or_level, path, self.own), path.name)
+            self.read(partial(open_path, path, self.own), path.name)
 
     def show_scene(self, source: Source, *, beside: bool = False) -> None:
         on_screen = [tile for tile in self.shown if tile.source == source]

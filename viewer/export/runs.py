@@ -16,6 +16,7 @@ from viewer.base.values import bounded, choose, parse_count, parse_number
 from viewer.export.films import FILM_SUFFIXES, filming, frame_rate
 from viewer.export.stills import DEFAULT_SIZE, draw_scene, points_in, write_png, write_state
 from viewer.gl.surface import Size, off_screen, parse_size
+from viewer.notebook.kernel import in_notebook
 from viewer.runtime.history import Archive
 from viewer.runtime.playback import Playback
 from viewer.runtime.scene_file import MOST_TICKS
@@ -45,6 +46,10 @@ def film(
         turntable = bounded("turntable", turntable, parse_number, *TURNTABLE_RANGE)
     playback = Playback(shown, Archive(0))
     export_run(playback, length, Path(path), parse_size(size), turntable=turntable)
+    if in_notebook():
+        from viewer.notebook.outputs import show_film
+
+        show_film(Path(path))
 
 
 def export_run(

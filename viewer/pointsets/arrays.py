@@ -124,6 +124,23 @@ def check_shape(shape: tuple[int, ...], dtype: np.dtype[Any]) -> None:
 
 def as_point_set(data: Any, attributes: Mapping[str, Any] | None = None, **facts: Any) -> PointSet:
     """A read-only copy of one frame. `facts` go to the PointSet."""
+    columns, guessed = as_columns(data, attributes)
+    return collected(columns, guessed | facts)
+
+
+def collected(columns: Mapping[str, Array], facts: Mapping[str, Any]) -> PointSet:
+    """A read-only copy of what `as_columns` gave."""
+    axes = axes_among(columns)
+    collector = Collector(len(columns[axes[0]]) if axes else 0, **facts)
+    collector.add(dict(columns))
+    return collector.finish()
+
+
+def as_columns(
+    data: Any, attributes: Mapping[str, Any] | None
+) -> tuple[dict[str, Array], dict[str, Any]]:
+    """One frame's columns, checked but not copied, and what they tell of the PointSet."""
+    facts: dict[str, Any] = {}
     if is_table(data):
         columns = _columns_of_table(data)
     else:
@@ -131,8 +148,7 @@ def as_point_set(data: Any, attributes: Mapping[str, Any] | None = None, **facts
         check_shape(array.shape, array.dtype)
         if has_frames(array.shape, array.dtype):
             raise InputError(f"One frame takes the shape (n, 2) or (n, 3), not {array.shape}.")
-        columns, guessed = columns_of_array(array)
-        facts = guessed | facts
+        columns, facts = columns_of_array(array)
     axes = axes_among(columns)
     count = len(np.atleast_1d(columns[axes[0]])) if axes else 0
     for name, value in _checked_attributes(attributes).items():
@@ -141,9 +157,7 @@ def as_point_set(data: Any, attributes: Mapping[str, Any] | None = None, **facts
         columns[str(name)] = as_array(value)
     if axes:  # without them, the collector says what is missing
         columns = {name: as_column(name, each, count) for name, each in columns.items()}
-    collector = Collector(count, **facts)
-    collector.add(columns)
-    return collector.finish()
+    return columns, facts
 
 
 def columns_of_array(array: Array) -> tuple[dict[str, Array], dict[str, Any]]:

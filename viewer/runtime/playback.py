@@ -43,6 +43,10 @@ class Playback:
             playback.first_hand = False
         return playback
 
+    def begin_here(self) -> None:
+        """Start a new timeline, for a scene that other code has stepped or changed."""
+        self._begin(pinned=True)
+
     def _begin(self, *, pinned: bool) -> None:
         """Start a new timeline here. A pinned start is copied; any other is made again."""
         self.revision = object()  # replaced when the state changes by other means than a step

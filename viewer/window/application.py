@@ -26,8 +26,9 @@ _LONGEST_SLEEP = 0.25  # seconds; Python sees Ctrl+C only between waits
 
 
 class Application:
-    def __init__(self, host: Host, workspace: Workspace) -> None:
-        self.host, self.workspace = host, workspace
+    def __init__(self, host: Host, workspace: Workspace, *, precompiles: bool = True) -> None:
+        """If it `precompiles`, another process compiles other scenes' kernels at quiet times."""
+        self.host, self.workspace, self._precompiles = host, workspace, precompiles
         self.capture = Capture(workspace)
         self.interface = Interface(host, workspace)
         self.painter = Painter(workspace, host.renderer)
@@ -88,7 +89,7 @@ class Application:
     def _precompile(self) -> None:
         if self.workspace.is_searching:  # it would lower the answer
             self._precompiler.stop()
-        else:
+        elif self._precompiles:
             self._precompiler.count_frame(is_quiet=not is_compiling())
 
     def _sleep_while_busy(self) -> None:

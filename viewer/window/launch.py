@@ -10,24 +10,37 @@ from viewer.base.display import has_display
 from viewer.base.errors import printable
 from viewer.export.stills import DEFAULT_SIZE, points_in
 from viewer.gl.surface import Size, parse_size
+from viewer.notebook.cells import CELL_SIZE
+from viewer.notebook.kernel import in_notebook
 from viewer.runtime.recording import Recording
 from viewer.runtime.scene_code import CodeError, is_loading
 from viewer.scene.scene import Scene
 from viewer.window.application import FRAME_TIMEOUT, Application
 from viewer.window.glfw_window import GlfwWindow
+from viewer.window.in_cell import show_in_cell
 from viewer.window.workspace.drafts import naming_new_drafts
 from viewer.window.workspace.workspace import Workspace
 
 _READING_TIME = 0.5  # seconds; a source that is refused sooner than this never flashes a window
 
 
-def show(scene: Scene | ArrayLike, *, size: tuple[int, int] = DEFAULT_SIZE) -> None:
-    """Run a scene from where it stands, or show an array of points, until the window is closed."""
+def show(
+    scene: Scene | ArrayLike, *, size: tuple[int, int] | None = None, window: bool = False
+) -> None:
+    """Run a scene from where it stands, or show an array of points, until the window is closed.
+
+    In a notebook it plays in the cell and this returns at once, unless you ask for a `window`.
+    """
     source = scene if isinstance(scene, Scene) else points_in(scene)
-    if not is_loading.get():
-        size = parse_size(size)
+    if is_loading.get():
+        return
+    if in_notebook() and not window:
+        started = source if isinstance(source, Scene) else source.start()
+        show_in_cell(started, parse_size(CELL_SIZE if size is None else size))
+    else:
+        pixels = parse_size(DEFAULT_SIZE if size is None else size)
         workspace = Workspace(source, FRAME_TIMEOUT)
-        _run(workspace, size)
+        _run(workspace, pixels)
         workspace.finish_work()
 
 

@@ -257,6 +257,8 @@ class Router:
             self._dragging[button] = "panel"
         elif button != LEFT_BUTTON:
             self._workspace.active, self._dragging[button] = tile, "pan"
+        elif self._interface.shows_timeline(tile) and timeline.is_on_button(tile, self._pixel):
+            self._carry_out(("pause",))
         elif self._interface.shows_timeline(tile) and timeline.is_under(tile, self._pixel):
             self._workspace.active, self._dragging[button] = tile, "timeline"
             self._workspace.seek(timeline.tick_at(tile, self._pixel))

@@ -26,9 +26,16 @@ _NAMED_AFTER = 0.5  # seconds of work, after which it is named
 _LONG_TICK = 3.0  # seconds; a shorter one is named in the corner, as a card would flash on and off
 
 
-def draw_tile(screen: Picture, workspace: Workspace, tile: Tile, frame_rate: float | None) -> None:
+def draw_tile(
+    screen: Picture,
+    workspace: Workspace,
+    tile: Tile,
+    frame_rate: float | None,
+    *,
+    is_remote: bool = False,
+) -> None:
     _draw_title(screen, workspace, tile, frame_rate)
-    _draw_footer(screen, workspace, tile)
+    _draw_footer(screen, workspace, tile, is_remote)
     middle = screen.visible[3] / 2 + 30
     if doing := _doing(workspace, tile):
         draw_message(screen, doing, palette.TEXT, middle, size=16)
@@ -61,7 +68,7 @@ def _draw_title(screen: Picture, workspace: Workspace, tile: Tile, fps: float | 
     screen.text((MARGIN, top - 27), line, colour=palette.MUTED, size=13, align="left")
 
 
-def _draw_footer(screen: Picture, workspace: Workspace, tile: Tile) -> None:
+def _draw_footer(screen: Picture, workspace: Workspace, tile: Tile, is_remote: bool) -> None:
     width, status, colour = screen.visible[2], _status(workspace, tile), tile.family.accent
     if tile.share_drawn < 1:
         status, colour = (
@@ -74,7 +81,8 @@ def _draw_footer(screen: Picture, workspace: Workspace, tile: Tile) -> None:
     for hint in hints_for(
         tile, tile is workspace.active, width - 2 * MARGIN - text_width(status, 12)
     ):
-        x = draw_hint(screen, x, _FOOTER, hint)
+        if not (is_remote and hint[0] == "F5"):  # which reloads a browser's page
+            x = draw_hint(screen, x, _FOOTER, hint)
 
 
 def hints_for(tile: Tile, is_active: bool, room: float) -> list[Hint]:

@@ -77,7 +77,8 @@ class Interface:
             self._panel.close()
 
     def shows_timeline(self, tile: Tile) -> bool:
-        return self._workspace.paused or "panel" in self.open or tile.playback.replaying
+        is_asked_for = self._workspace.paused or "panel" in self.open
+        return is_asked_for or tile.playback.replaying or self._host.is_remote
 
     def draw(self, stage: Surface, filmed: float | None) -> None:
         """`stage` is the part of the window beside the panel. `filmed` is a film's seconds."""
@@ -86,9 +87,9 @@ class Interface:
         for place, tile in enumerate(workspace.shown):
             camera = Camera.on_screen(tile.camera.viewport, tile.camera.scale)
             screen = camera.blank_picture()
-            hud.draw_tile(screen, workspace, tile, frame_rate)
+            hud.draw_tile(screen, workspace, tile, frame_rate, is_remote=self._host.is_remote)
             if self.shows_timeline(tile):
-                timeline.draw(screen, tile)
+                timeline.draw(screen, tile, paused=workspace.paused)
             if len(workspace.shown) > 1:
                 size = camera.visible[2:]
                 screen.path([(0, size[1]), (0, 0), (size[0], 0)], palette.LINE, width=2)

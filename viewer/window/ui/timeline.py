@@ -8,11 +8,13 @@ from viewer.window.workspace.tile import Tile
 
 _HEIGHT = 58.0  # above the bottom of the tile
 _READING = 136.0  # beside the bar, for the number of the tick
+_BUTTON = 30.0  # between the two, for play and pause
 _HIT_MARGIN = 11.0  # to each side of the bar
 
 
-def draw(screen: Picture, tile: Tile) -> None:
-    playback, right = tile.playback, screen.visible[2] - MARGIN - _READING
+def draw(screen: Picture, tile: Tile, *, paused: bool = True) -> None:
+    playback, right = tile.playback, screen.visible[2] - MARGIN - _READING - _BUTTON
+    _draw_button(screen, right + _BUTTON - 6, paused)
     if not playback.can_rewind:
         note = "Too large to rewind: one checkpoint would not fit in 256 MB."
         screen.text((MARGIN, _HEIGHT), note, colour=palette.WARNING, size=12, align="left")
@@ -24,9 +26,24 @@ def draw(screen: Picture, tile: Tile) -> None:
     screen.segments((MARGIN, _HEIGHT), knob, 2, tile.family.accent)
     screen.discs(knob, 6, palette.TEXT)
     reading = f"tick {tick:,} of {playback.end:,}"
-    end = (right + _READING, _HEIGHT)
+    end = (right + _BUTTON + _READING, _HEIGHT)
     size = 12 * min(1, (_READING - 14) / text_width(reading, 12))
     screen.text(end, reading, colour=palette.MUTED, size=size, align="right")
+
+
+def _draw_button(screen: Picture, x: float, paused: bool) -> None:
+    if paused:
+        screen.triangles(
+            [[(x - 4, _HEIGHT - 6), (x + 7, _HEIGHT), (x - 4, _HEIGHT + 6)]], palette.TEXT
+        )
+    else:
+        screen.boxes([(x - 3, _HEIGHT), (x + 4, _HEIGHT)], (3.5, 12), palette.TEXT)
+
+
+def is_on_button(tile: Tile, pixel: tuple[float, float]) -> bool:
+    left, _, width, _ = tile.camera.viewport
+    x = (left + width - pixel[0]) / tile.camera.scale
+    return is_under(tile, pixel) and abs(x - MARGIN - _READING - 6) <= _HIT_MARGIN
 
 
 def is_under(tile: Tile, pixel: tuple[float, float]) -> bool:
@@ -36,5 +53,6 @@ def is_under(tile: Tile, pixel: tuple[float, float]) -> bool:
 def tick_at(tile: Tile, pixel: tuple[float, float]) -> int:
     left, _, width, _ = tile.camera.viewport
     margin, playback = MARGIN * tile.camera.scale, tile.playback
-    share = (pixel[0] - left - margin) / max(width - 2 * margin - _READING * tile.camera.scale, 1)
+    length = width - 2 * margin - (_READING + _BUTTON) * tile.camera.scale
+    share = (pixel[0] - left - margin) / max(length, 1)
     return round(playback.start + share * (playback.end - playback.start))

@@ -1,0 +1,163 @@
+"""JupyterLab on the loopback address, and a real Chromium to use it with."""
+
+import inspect
+import io
+import json
+import os
+import secrets
+import shutil
+import subprocess
+import sys
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+import nbformat
+import numpy as np
+import psutil
+from PIL import Image
+from playwright.sync_api import sync_playwright
+
+from tests.support.desktop import PATIENCE, wait_for
+
+_OFFLINE = (
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+)
+
+
+def until(condition):
+    return wait_for(condition, lambda: inspect.getsource(condition).strip())
+
+
+def jupyter_environment(folder):
+    """Keeps Jupyter out of the developer's own settings and history."""
+    names = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")
+    return {name: str(folder / f".{name.lower()}") for name in names}
+
+
+def _switch_off_extras(config):
+    """They would ask for news, and look for language servers and for Node."""
+    (config / "labconfig").mkdir(parents=True)
+    off = {"@jupyterlab/apputils-extension:announcements": True}
+    page = {"disabledExtensions": off, "buildCheck": False}
+    (config / "labconfig/page_config.json").write_text(json.dumps(page))
+    server = {"ServerApp": {"jpserver_extensions": {"jupyter_lsp": False}}}
+    (config / "jupyter_server_config.json").write_text(json.dumps(server))
+
+
+class Lab:
+    """Open inside a `with` block. Notebooks are kept in `folder`."""
+
+    def __init__(self, folder):
+        self.folder, self._token, self._undo = folder, secrets.token_hex(16), ExitStack()
+
+    def __enter__(self):
+        with self._undo as undo:
+            environment = os.environ | jupyter_environment(self.folder)
+            _switch_off_extras(Path(environment["JUPYTER_CONFIG_DIR"]))
+            options = (
+                "--no-browser --allow-root --expose-app-in-browser --ip=127.0.0.1 --port=0 "
+                "--LabApp.news_url= --LabApp.extension_manager=readonly --log-level=ERROR "
+                "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"
+            )
+            self.server = psutil.Popen(
+                [sys.executable, "-m", "jupyterlab", *options.split()],
+                cwd=self.folder,
+                env=environment | {"JUPYTER_TOKEN": self._token},
+                stdin=subprocess.DEVNULL,
+            )
+            undo.callback(self._stop_server)
+            chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+            assert chromium, "These tests need Chromium. Run scripts/test, which installs it."
+            launcher = undo.enter_context(sync_playwright()).chromium
+            browser = launcher.launch(executable_path=chromium, args=_OFFLINE)
+            undo.callback(browser.close)
+            self.page = browser.new_page(viewport={"width": 1200, "height": 900})
+            self.page.set_default_timeout(1000 * PATIENCE)
+            self._address = until(self._announced_address)
+            self._undo = undo.pop_all()
+        return self
+
+    def __exit__(self, *_):
+        self._undo.close()
+
+    def _announced_address(self):
+        for path in self.folder.glob(".jupyter_runtime_dir/jpserver-*.json"):
+            with suppress(ValueError):  # it is still being written
+                return f"http://127.0.0.1:{json.loads(path.read_text())['port']}"
+        return None
+
+    def _stop_server(self):
+        everyone = [self.server, *self.server.children(recursive=True)]
+        self.server.terminate()
+        for process in psutil.wait_procs(everyone, 10)[1]:
+            process.kill()
+
+    def open(self, name, *cells):
+        """A new notebook of these cells, alone on the page."""
+        kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+        cells = [nbformat.v4.new_code_cell(each) for each in cells]
+        self.path = self.folder / name
+        nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), self.path)
+        self.page.goto(f"{self._address}/doc/tree/{name}?token={self._token}&reset")
+        self.page.wait_for_function(
+            "window.jupyterapp?.shell.currentWidget?.sessionContext?.kernelDisplayStatus == 'idle'"
+        )
+
+    def run(self, index):
+        """Start a cell, and do not wait for it."""
+        self.page.evaluate(
+            f"jupyterapp.shell.currentWidget.content.activeCellIndex = {index};"
+            "void jupyterapp.commands.execute('notebook:run-cell')"
+        )
+
+    def cell(self, index):
+        return self.page.locator(".jp-CodeCell").nth(index)
+
+    def is_running(self, index):
+        return "*" in self.cell(index).locator(".jp-InputPrompt").inner_text()
+
+    def printed(self, index):
+        """Run a cell to its end, and return its output."""
+        count = self.cell(index).locator(".jp-InputPrompt")
+        before = count.inner_text()
+        self.run(index)
+        until(lambda: count.inner_text() != before and not self.is_running(index))
+        return self.cell(index).locator(".jp-OutputArea").inner_text().strip()
+
+    def canvas(self, index):
+        return Canvas(self.page, self.cell(index).locator("img.renderview-view"))
+
+    def saved(self):
+        self.page.evaluate("jupyterapp.shell.currentWidget.context.save()")
+        return nbformat.read(self.path, 4)
+
+
+class Canvas:
+    """A live picture. Places are shares of its width and height, from the top left."""
+
+    def __init__(self, page, element):
+        self.page, self.element = page, element
+        element.scroll_into_view_if_needed()
+
+    def pixels(self):
+        """As the browser shows them."""
+        shot = self.page.screenshot(clip=self.element.bounding_box())
+        return np.asarray(Image.open(io.BytesIO(shot)).convert("RGB"))
+
+    def point(self, x, y, steps=1):
+        box = self.element.bounding_box()
+        across, down = box["x"] + x * box["width"], box["y"] + y * box["height"]
+        self.page.mouse.move(across, down, steps=steps)
+
+    def drag(self, start, end):
+        self.point(*start)
+        self.page.mouse.down()
+        self.point(*end, steps=4)
+        self.page.mouse.up()
+
+    def click(self, x, y):
+        self.drag((x, y), (x, y))

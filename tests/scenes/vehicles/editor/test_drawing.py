@@ -10,7 +10,7 @@ import viewer
 from tests.scenes.vehicles.editor.user import User
 from tests.support.scenes import run
 from viewer.base.errors import InputError
-from viewer.scenes.vehicles.editor import history
+from viewer.scenes.editing import history
 from viewer.scenes.vehicles.editor.lengths import parse_length
 from viewer.scenes.vehicles.editor.session import Session
 from viewer.vehicles.formats.level_files import LEVELS

@@ -8,10 +8,10 @@ from viewer.runtime.history import Archive
 from viewer.runtime.playback import Playback
 from viewer.runtime.recording import Recording
 from viewer.scene.settings import parse_settings
+from viewer.scenes.editing.screen import Screen
 from viewer.scenes.vehicles.editor import cards, gestures
 from viewer.scenes.vehicles.editor.dimensions import dimensions_of
 from viewer.scenes.vehicles.editor.scene import Editor
-from viewer.scenes.vehicles.editor.screen import Screen
 from viewer.scenes.vehicles.editor.session import Session
 from viewer.window.workspace.request_handler import RequestHandler
 
@@ -109,7 +109,7 @@ class User:
     @property
     def figures(self):
         session = self.session
-        shape = gestures.shape_in_hand(session)
+        shape = gestures.edited_shape(session)
         found = dimensions_of(session.layout, session.selected, shape, self.screen)
         return {each.name: each for each in found}
 

@@ -13,7 +13,7 @@ from viewer.draw.picture import Align, Picture
 from viewer.scene.scene import State
 from viewer.scenes.chains import look, pulling
 from viewer.scenes.chains.flesh import pairs_of
-from viewer.scenes.chains.pose import editing, handles, region
+from viewer.scenes.chains.pose import edits, handles, region
 from viewer.scenes.chains.pose.handles import BUTTON, TRAY, TRAY_RADIUS, Handle, Kind
 
 _CHOSEN = palette.WARNING
@@ -58,7 +58,7 @@ def draw_obstacles(picture: Picture, state: State, hot: Handle) -> None:
     )
 
     centres, radii = state["obstacles"][:, :2], state["obstacles"][:, 2]
-    is_hit = editing.depths(state["joints"], state["parents"], state["obstacles"]) > 0.01
+    is_hit = edits.depths(state["joints"], state["parents"], state["obstacles"]) > 0.01
     is_hot = (np.arange(len(radii)) == hot.row) & (hot.kind in (Kind.DISC, Kind.RIM))
     cores = np.maximum(radii - _BERTH, radii / 2)
     picture.discs(centres + np.array([3, -5]), cores, palette.SHADOW, softness=6)
@@ -142,7 +142,7 @@ def draw_handles(picture: Picture, state: State, buttons: dict[Kind, complex], h
             state["limits"][[bone]],
             handles.arc_radius(state, bone),
         )
-        zero = np.array([editing.zero_of(state, bone)])
+        zero = np.array([edits.zero_of(state, bone)])
         look.draw_fans(picture, pairs_of([start]), zero, state["angles"][[bone]], limits, radius)
         for kind, limit in zip((Kind.LOW, Kind.HIGH), limits[0], strict=True):
             place = places.pop(kind)

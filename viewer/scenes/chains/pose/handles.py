@@ -8,7 +8,7 @@ import numpy as np
 from viewer.base.arrays import Array
 from viewer.scene.scene import State
 from viewer.scenes.chains.flesh import points_of
-from viewer.scenes.chains.pose import editing
+from viewer.scenes.chains.pose import edits
 
 TRAY = -28 + 66j  # which holds the next obstacle
 TRAY_RADIUS = 17.0
@@ -76,13 +76,13 @@ def buttons(state: State) -> dict[Kind, complex]:
     if not (bone := int(state["chosen"])):
         return {Kind.ADD: complex(*state["joints"][0]) - 34j}
     start, span = span_of(state, bone)
-    ends = editing.zero_of(state, bone) + state["limits"][bone]
+    ends = edits.zero_of(state, bone) + state["limits"][bone]
     low, high = start + arc_radius(state, bone) * np.exp(1j * ends)
     # The rest are in a row beside its end: the nearest row that lies on nothing else.
     rows = start + span / abs(span) * (abs(span) + _ROWS)
     discs = np.vstack([state["obstacles"], (low.real, low.imag, 0), (high.real, high.imag, 0)])
     others = (np.abs(rows[..., np.newaxis] - points_of(discs[:, :2])) - discs[:, 2]).min(axis=2)
-    bones = editing.distances(state["joints"], state["parents"], rows.ravel()).min(axis=0)
+    bones = edits.distances(state["joints"], state["parents"], rows.ravel()).min(axis=0)
     row = rows[np.minimum(others, bones.reshape(rows.shape)).min(axis=1).clip(0, 15).argmax()]
     kinds = Kind.REMOVE, Kind.PIN, Kind.STRETCH, Kind.ADD
     return {Kind.LOW: low, Kind.HIGH: high} | dict(zip(kinds, row, strict=True))
@@ -102,7 +102,7 @@ def handle_at(state: State, pointer: complex) -> Handle:
     if (nearest := min(near))[0] < _GRIP:
         return nearest[1]
 
-    distances = editing.distances(state["joints"], parents, np.array([pointer]))
+    distances = edits.distances(state["joints"], parents, np.array([pointer]))
     if distances.min() < _GRIP:
         return Handle(Kind.BONE, 1 + int(distances.argmin()))
     if abs(pointer - TRAY) < TRAY_RADIUS + 4:

@@ -16,7 +16,7 @@ from viewer.scene.controls import Controls
 from viewer.scene.scene import Scene, State
 from viewer.scene.settings import document_setting, setting
 from viewer.scenes.chains import pulling, stage
-from viewer.scenes.chains.pose import drawing, editing, handles, undoing
+from viewer.scenes.chains.pose import drawing, edits, handles, undoing
 from viewer.scenes.chains.pose.handles import Handle, Kind
 
 _MIDDLE, _ROOM = np.array([235.0, 205]), np.array([470.0, 320])  # px, for a skeleton as it opens
@@ -67,7 +67,7 @@ class Pose(Scene):
         """As it now stands, in the unit and the place of the one that it started from."""
         state = self.state()
         scale, origin = state["scale"], state["origin"]
-        ranges = editing.with_wide_ranges(state, self.settings.skeleton.value)
+        ranges = edits.with_wide_ranges(state, self.settings.skeleton.value)
         pose = state["lengths"] / scale, *ranges
         base, discs = (
             (state["joints"][0] - origin) / scale,
@@ -76,7 +76,7 @@ class Pose(Scene):
         return Skeleton(self._names(state), state["parents"], *pose, base, discs)
 
     def start(self) -> State:
-        skeleton = editing.within_one_turn(self.settings.skeleton.value)
+        skeleton = edits.within_one_turn(self.settings.skeleton.value)
         limits = np.nan_to_num(skeleton.limits, neginf=-np.pi, posinf=np.pi)
         scale, origin = _fit(skeleton, limits)
         joints, size = origin + scale * skeleton.joints, len(skeleton.parents)
@@ -188,7 +188,7 @@ class Pose(Scene):
             kind = kind if self._add_bone(state, np.array([end.real, end.imag])) else Kind.NOTHING
             row = int(state["chosen"])
         elif kind == Kind.TRAY:
-            is_added = self._unless(state, editing.add_obstacle(state, pointer), _TOO_MANY_DISCS)
+            is_added = self._unless(state, edits.add_obstacle(state, pointer), _TOO_MANY_DISCS)
             kind, row = Kind.DISC if is_added else Kind.NOTHING, len(state["obstacles"]) - 1
         elif kind == Kind.DISC:
             state["grip"] = state["obstacles"][row, :2] - pointer
@@ -202,32 +202,32 @@ class Pose(Scene):
         (kind, row), pointer, grip = _held(state), state["pointer"], state["grip"]
         if kind == Kind.JOINT:
             state["grip"] = 0.8 * grip  # the joint slips under the pointer
-            editing.pull(state, row, pointer + state["grip"])
+            edits.pull(state, row, pointer + state["grip"])
         elif kind == Kind.BASE:
-            editing.lay_out(state, pointer + grip)
+            edits.lay_out(state, pointer + grip)
         elif kind in (Kind.BONE, Kind.LOW, Kind.HIGH):
             heading = cmath.phase(complex(*pointer) - handles.span_of(state, row)[0])
             if kind == Kind.BONE:
-                editing.turn(state, row, heading + grip[0])
+                edits.turn(state, row, heading + grip[0])
             else:
-                editing.move_limit(state, row, kind - Kind.LOW, heading)
+                edits.move_limit(state, row, kind - Kind.LOW, heading)
         elif kind == Kind.STRETCH:
-            editing.stretch(state, row, _along(state, row) + grip[0])
+            edits.stretch(state, row, _along(state, row) + grip[0])
         elif kind == Kind.ADD:
-            editing.place_end(state, row, pointer)
+            edits.place_end(state, row, pointer)
         elif kind == Kind.DISC:
             state["obstacles"][row, :2] = pointer + grip
         elif kind == Kind.RIM:
-            editing.resize_obstacle(state, row, np.hypot(*(pointer - state["obstacles"][row, :2])))
+            edits.resize_obstacle(state, row, np.hypot(*(pointer - state["obstacles"][row, :2])))
         if kind in (Kind.DISC, Kind.RIM):
-            editing.keep_clear(state)
+            edits.keep_clear(state)
 
     def _let_go(self, state: State) -> None:
         kind, row = _held(state)
         if kind in (Kind.JOINT, Kind.BASE) and state["strayed"] < pulling.CLICK:
             _choose(state, row)
         elif kind == Kind.DISC and handles.is_on_tray(state["obstacles"][row, :2]):
-            editing.remove_obstacle(state, row)
+            edits.remove_obstacle(state, row)
         if kind:
             _conclude(state, state["before"])
         state["held"] = np.array(Handle())
@@ -243,9 +243,9 @@ class Pose(Scene):
         if command == "add_bone":
             self._add_bone(state, pointer)
         elif command == "obstacle":
-            self._unless(state, editing.add_obstacle(state, pointer), _TOO_MANY_DISCS)
+            self._unless(state, edits.add_obstacle(state, pointer), _TOO_MANY_DISCS)
         elif command == "remove" and kind in (Kind.DISC, Kind.RIM):
-            editing.remove_obstacle(state, row)
+            edits.remove_obstacle(state, row)
         elif command == "remove":
             self._remove_bone(state, chosen)
         elif joint := (row if kind == Kind.JOINT else chosen):
@@ -253,13 +253,13 @@ class Pose(Scene):
         _conclude(state, before)
 
     def _add_bone(self, state: State, end: Array) -> bool:
-        if is_added := editing.add_bone(state, int(state["chosen"]), end):
+        if is_added := edits.add_bone(state, int(state["chosen"]), end):
             _choose(state, len(state["parents"]) - 1)
         return self._unless(state, is_added, _TOO_MANY_BONES)
 
     def _remove_bone(self, state: State, bone: int) -> None:
         parent = int(state["parents"][bone])
-        if self._unless(state, editing.remove_bone(state, bone), _LAST_BONE):
+        if self._unless(state, edits.remove_bone(state, bone), _LAST_BONE):
             state["tip"] = np.array(0)
             _choose(state, parent or 1)
 
@@ -275,15 +275,15 @@ def _held(state: State) -> Handle:
 
 def _choose(state: State, bone: int) -> None:
     """Show a bone's handles, and the region of a tip that it moves."""
-    members, tips = editing.subtree(state["parents"], bone), editing.tips_of(state["parents"])
+    members, tips = edits.subtree(state["parents"], bone), edits.tips_of(state["parents"])
     state["chosen"] = np.array(bone)
     if not members[state["tip"]]:
         state["tip"] = np.array(tips[members[tips]][0])
 
 
 def _conclude(state: State, before: Array) -> None:
-    editing.centre_free_ranges(state)
-    editing.keep_clear(state)
+    edits.centre_free_ranges(state)
+    edits.keep_clear(state)
     if not np.array_equal(before, undoing.snapshot(state)):
         undoing.remember(state, before)
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from viewer.base.arrays import Array
 from viewer.scene.scene import State
-from viewer.scenes.chains.pose.editing import BONE_ENTRIES
+from viewer.scenes.chains.pose.edits import BONE_ENTRIES
 
 _ENTRIES = (*BONE_ENTRIES, "joints", "obstacles")
 _ROOM = 8000  # numbers, which is over a hundred changes to an arm

@@ -5,10 +5,10 @@ from functools import cache, lru_cache
 import numpy as np
 
 from viewer.base.lazy_shapely import shapely
+from viewer.scenes.editing.screen import xy
 from viewer.scenes.vehicles.editor.commands import holds_whole_rig
 from viewer.scenes.vehicles.editor.layout import Layout
 from viewer.scenes.vehicles.editor.lengths import show_length
-from viewer.scenes.vehicles.editor.screen import xy
 from viewer.scenes.vehicles.editor.session import Session
 from viewer.scenes.vehicles.editor.shapes import Box, Outline, Stand
 from viewer.scenes.vehicles.editor.tools import TOOLS

@@ -3,11 +3,12 @@
 import textwrap
 from typing import Literal, NamedTuple
 
-from viewer.scenes.vehicles.editor import advice, entries, gestures, keeping
+from viewer.scenes.editing.screen import Screen
+from viewer.scenes.vehicles.editor import advice, entries, gestures, saving
 from viewer.scenes.vehicles.editor.commands import LOOKS, holds_whole_rig
+from viewer.scenes.vehicles.editor.grid import line_spacing
 from viewer.scenes.vehicles.editor.layout import LISTS, Piece
 from viewer.scenes.vehicles.editor.lengths import show_angle, show_length
-from viewer.scenes.vehicles.editor.screen import Screen, line_spacing
 from viewer.scenes.vehicles.editor.session import Session
 from viewer.scenes.vehicles.editor.tools import TOOLS
 from viewer.vehicles.formats.fields import METRES
@@ -142,7 +143,7 @@ def _tools(session: Session, screen: Screen, card: _Card) -> _Card:
 
 
 def _level(session: Session, card: _Card) -> _Card:
-    table, file = session.layout.table, keeping.file_name(session)
+    table, file = session.layout.table, saving.file_name(session)
     card.row(_widget("heading", str(table.get("name") or "Untitled"), "type title"))
     if session.is_demonstration:
         status = "A demonstration"
@@ -179,7 +180,7 @@ def _piece(session: Session, piece: Piece, card: _Card) -> _Card:
     card.row(_widget("heading", kind))
     if is_listed:
         card.row(_widget("field", "Name", "type name", name or "none"))
-    for size, value in (gestures.shape_in_hand(session) or piece.shape).sizes.items():
+    for size, value in (gestures.edited_shape(session) or piece.shape).sizes.items():
         shown = show_angle(value) if size == "heading" else show_length(value, session.unit)
         card.row(_widget("field", size.title(), f"type {size}", shown))
     if is_listed:

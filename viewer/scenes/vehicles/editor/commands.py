@@ -5,7 +5,7 @@ import math
 from viewer.base.values import fold
 from viewer.scene import requests
 from viewer.scene.controls import Controls
-from viewer.scenes.vehicles.editor import entries, gestures, keeping, opening
+from viewer.scenes.vehicles.editor import entries, gestures, opening, saving
 from viewer.scenes.vehicles.editor.layout import LISTS, Piece
 from viewer.scenes.vehicles.editor.session import Session
 from viewer.scenes.vehicles.editor.shapes import Box, Outline
@@ -32,7 +32,7 @@ def carry_out(command: str, session: Session, controls: Controls) -> None:
         case "cancel":
             _cancel(session)
         case "delete" if session.entry:
-            entries.rub_out(session)
+            entries.backspace(session)
         case "delete" | "undo" if session.points and TOOLS[session.tool].manner == "chain":
             _take_back_point(session)
         case "undo" | "redo":
@@ -51,15 +51,15 @@ def carry_out(command: str, session: Session, controls: Controls) -> None:
             settings = {"level": noun} if noun else {"vehicle": session.layout.table["vehicle"]}
             controls.emit("open", scene="editor", settings=settings)
         case "save" if session.file_digest:
-            keeping.save(session, controls, session.file, session.file_digest)
+            saving.save(session, controls, session.file, session.file_digest)
         case "save":
             entries.begin(session, "file")
         case "drive":
-            keeping.drive(session, controls)
+            saving.drive(session, controls)
         case "reopen":
-            keeping.reopen_offer(session, controls)
+            saving.reopen_offer(session, controls)
         case "discard":
-            keeping.discard_offer(session, controls)
+            saving.discard_offer(session, controls)
         case "scale":
             session.tool, session.selected = "picture", ""
         case _ if verb in TOOLS:

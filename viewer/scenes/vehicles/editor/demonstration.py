@@ -7,8 +7,8 @@ from viewer.scenes.vehicles.editor import commands, gestures, opening
 from viewer.scenes.vehicles.editor.session import Session
 from viewer.vehicles.formats.level_files import LEVELS
 
-_REACHING, _DRAGGING, _ADMIRING = 45, 60, 50  # ticks
-_STROKE = _REACHING + _DRAGGING + _ADMIRING
+_REACHING, _DRAGGING, _PAUSING = 45, 60, 50  # ticks
+_STROKE = _REACHING + _DRAGGING + _PAUSING
 
 # A tool, where the button goes down, and where it comes up.
 _STROKES = (

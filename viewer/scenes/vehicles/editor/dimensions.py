@@ -8,13 +8,13 @@ from functools import lru_cache
 import numpy as np
 
 from viewer.base.lazy_shapely import shapely
+from viewer.scenes.editing.screen import Screen, xy
 from viewer.scenes.vehicles.editor.layout import Layout
-from viewer.scenes.vehicles.editor.screen import Screen, xy
 from viewer.scenes.vehicles.editor.shapes import Shape, Side, places_of
 
 TAG = 58 + 20j  # points: the size of a figure's label
 
-_STAND_OFF = 16.0  # points from a side to its dimension line
+_OFFSET = 16.0  # points from a side to its dimension line
 _MOST_SIDES, _MOST_GAPS = 24, 3
 _NEIGHBOURS = 12  # the nearest, among which gaps are looked for
 _WIDEST_GAP = 8.0  # metres
@@ -59,7 +59,7 @@ def dimensions_of(layout: Layout, name: str, shape: Shape, screen: Screen) -> li
     for label, (start, end) in shape.sides(screen).items():
         middle = screen.middle_of(start, end, 0)
         if middle is not None and start != end and len(found) < _MOST_SIDES:
-            aside = -1j * (end - start) / abs(end - start) * _STAND_OFF * screen.point
+            aside = -1j * (end - start) / abs(end - start) * _OFFSET * screen.point
             add(label, start + aside, end + aside, middle + aside + clear(aside))
     for number, (start, end) in enumerate(gaps_around(layout, name, shape)):
         middle, along, across = (start + end) / 2, clear(end - start), clear(1j * (end - start))

@@ -6,7 +6,7 @@ import re
 from viewer.base.errors import InputError
 from viewer.scene import requests
 from viewer.scene.controls import Controls
-from viewer.scenes.vehicles.editor import gestures, keeping, opening
+from viewer.scenes.vehicles.editor import gestures, opening, saving
 from viewer.scenes.vehicles.editor.dimensions import gaps_around
 from viewer.scenes.vehicles.editor.lengths import parse_angle, parse_length, show_angle, show_length
 from viewer.scenes.vehicles.editor.session import Session
@@ -51,7 +51,7 @@ def begin(session: Session, entry: str) -> None:
 def _present_value(session: Session) -> str:
     entry, piece = session.entry, session.piece
     if entry == "file":
-        return keeping.suggested_file(session)
+        return saving.suggested_file(session)
     if entry in ("title", "name"):
         return str(
             (piece.item if piece and entry == "name" else session.layout.table).get("name", "")
@@ -95,7 +95,7 @@ def type_character(session: Session, character: str) -> None:
         session.is_suggested = False
 
 
-def rub_out(session: Session) -> None:
+def backspace(session: Session) -> None:
     if session.entry != "replace":
         session.typed, session.is_suggested = session.typed[:-1], False
 
@@ -104,7 +104,7 @@ def accept(session: Session, controls: Controls) -> None:
     """A refusal leaves the text there, to be mended."""
     entry, text = session.entry, session.typed.strip()
     if entry in ("file", "replace"):
-        keeping.save(session, controls, text, session.rival_digest if entry == "replace" else "")
+        saving.save(session, controls, text, session.rival_digest if entry == "replace" else "")
         return
     if entry in _PATHS:
         _open(session, controls, text.strip("'\""))

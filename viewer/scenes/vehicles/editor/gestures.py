@@ -7,14 +7,15 @@ import numpy as np
 
 from viewer.base.errors import InputError
 from viewer.base.lazy_shapely import shapely
+from viewer.scenes.editing.screen import Screen, xy
 from viewer.scenes.vehicles.editor.dimensions import dimensions_of
-from viewer.scenes.vehicles.editor.screen import REACH, Grid, Screen, xy
+from viewer.scenes.vehicles.editor.grid import REACH, Grid
 from viewer.scenes.vehicles.editor.session import Session
 from viewer.scenes.vehicles.editor.shapes import Box, Post, Shape, places_of
 from viewer.scenes.vehicles.editor.tools import TOOLS, made_by
 from viewer.vehicles.formats.fields import METRES
 
-_STEADY_HAND = 4.0  # points that the pointer may stray in a click
+_CLICK_SLOP = 4.0  # points that the pointer may stray in a click
 _ARROWS = {"right": 1, "up": 1j, "left": -1, "down": -1j}
 _NUDGES = {"m": 0.05, "ft": 0.25}  # in that unit
 _REPEAT_AFTER, _REPEAT_EVERY = 20, 3  # ticks
@@ -52,11 +53,11 @@ def press(session: Session, kind: str, name: str) -> None:
 
 
 def drag(session: Session) -> None:
-    session.has_dragged |= abs(session.pointer - session.pressed_at) > _STEADY_HAND * session.point
+    session.has_dragged |= abs(session.pointer - session.pressed_at) > _CLICK_SLOP * session.point
 
 
 def release(session: Session) -> None:
-    grip, shape, manner = session.grip, shape_in_hand(session), TOOLS[session.tool].manner
+    grip, shape, manner = session.grip, edited_shape(session), TOOLS[session.tool].manner
     session.grip = ""
     if grip not in ("first", "tool"):
         if shape and grip and session.has_dragged:
@@ -133,7 +134,7 @@ def _add_piece(session: Session) -> None:
         session.selected = "" if session.tool == "wall" else name
 
 
-def shape_in_hand(session: Session) -> Shape | None:
+def edited_shape(session: Session) -> Shape | None:
     """The selected piece's shape, as far as it has been dragged or nudged."""
     if not (piece := session.piece):
         return None

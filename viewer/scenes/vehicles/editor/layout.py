@@ -18,8 +18,8 @@ from viewer.base.documents import Table, validate
 from viewer.base.errors import InputError
 from viewer.base.lazy_shapely import shapely
 from viewer.base.values import choose, parse_number
+from viewer.scenes.editing.screen import xy
 from viewer.scenes.vehicles.editor.ground import Ground
-from viewer.scenes.vehicles.editor.screen import xy
 from viewer.scenes.vehicles.editor.shapes import Box, Outline, Post, Shape, Stand
 from viewer.vehicles.formats.fields import METRES
 from viewer.vehicles.formats.level_writing import built_in_name
@@ -35,7 +35,7 @@ MOST_OF_A_KIND = 10_000
 
 
 @dataclass(frozen=True)
-class Sheet:
+class FileUnits:
     """How a file's figures become metres from a place near its start."""
 
     unit: str
@@ -110,8 +110,8 @@ class Layout:
         return hashlib.sha256(self.text.encode()).hexdigest()[:16]
 
     @cached_property
-    def sheet(self) -> Sheet:
-        return Sheet(choose(self.table.get("unit", "m"), METRES, "unit"), self.origin)
+    def units(self) -> FileUnits:
+        return FileUnits(choose(self.table.get("unit", "m"), METRES, "unit"), self.origin)
 
     @cached_property
     def rig(self) -> Rig:
@@ -138,7 +138,7 @@ class Layout:
 
     @property
     def ground_site(self) -> Site:
-        return self.ground.site(METRES[self.sheet.unit], self.origin)
+        return self.ground.site(METRES[self.units.unit], self.origin)
 
     @cached_property
     def is_blank(self) -> bool:
@@ -150,11 +150,11 @@ class Layout:
 
     def piece_from(self, key: str, item: Table) -> Piece:
         """An item that no level could hold is refused."""
-        return _piece(key, json.dumps(item), self.sheet, self.rig if key in SINGLES else None)
+        return _piece(key, json.dumps(item), self.units, self.rig if key in SINGLES else None)
 
     def reshaped(self, name: str, shape: Shape) -> Piece:
         piece = self.pieces[name]
-        before, after = self.sheet.write(piece.shape), self.sheet.write(shape)
+        before, after = self.units.write(piece.shape), self.units.write(shape)
         changed = {key: value for key, value in after.items() if value != before[key]}
         return self.piece_from(piece.key, piece.item | changed)
 
@@ -215,15 +215,15 @@ def _rig_of(text: str) -> Rig:
 
 
 @lru_cache(maxsize=4 * MOST_OF_A_KIND + 1000)
-def _piece(key: str, text: str, sheet: Sheet, rig: Rig | None) -> Piece:
+def _piece(key: str, text: str, units: FileUnits, rig: Rig | None) -> Piece:
     item, site = json.loads(text), Site(())
-    shape = sheet.read(key, item, rig)
+    shape = units.read(key, item, rig)
     try:
         if key in LISTS:
-            table = validate(SiteTable, {"unit": sheet.unit, key: [item]}, key, SITE_FORMAT)
-            site = table.site((sheet.origin.real, sheet.origin.imag))
+            table = validate(SiteTable, {"unit": units.unit, key: [item]}, key, SITE_FORMAT)
+            site = table.site((units.origin.real, units.origin.imag))
         elif isinstance(shape, Box):
-            validate(BoxTable, sheet.write(shape), key, SITE_FORMAT)
+            validate(BoxTable, units.write(shape), key, SITE_FORMAT)
     except InputError as error:
         raise InputError(f"That cannot be, as {str(error).partition(': ')[2]}") from None
     return Piece(key, item, shape, site)

@@ -13,10 +13,11 @@ from viewer.base.errors import InputError
 from viewer.base.values import parse_number
 from viewer.draw.picture import Rectangle
 from viewer.scene.controls import Controls
+from viewer.scenes.editing.screen import Screen, xy
+from viewer.scenes.vehicles.editor.grid import Grid
 from viewer.scenes.vehicles.editor.ground import Ground
-from viewer.scenes.vehicles.editor.layout import MARKS, Layout, Sheet, layout_of
+from viewer.scenes.vehicles.editor.layout import MARKS, FileUnits, Layout, layout_of
 from viewer.scenes.vehicles.editor.pictures import pixels_of
-from viewer.scenes.vehicles.editor.screen import Grid, Screen, xy
 from viewer.scenes.vehicles.editor.session import Session
 from viewer.scenes.vehicles.editor.shapes import Box, Stand, places_of
 from viewer.vehicles.formats.level_files import LEVELS, origin_for
@@ -28,7 +29,7 @@ from viewer.vehicles.parking.levels import Level
 USUAL_VEHICLE = "caravan"
 
 _BAY_MARGIN = 0.6  # rig widths, in all, along a bay and across it
-_BETWEEN_CARDS, _CARDS_ASKEW = 0.68, 0.03  # shares of the usual window's width
+_BETWEEN_CARDS, _CARDS_OFFSET = 0.68, 0.03  # shares of the usual window's width
 
 
 def on_level(level: Document[Level]) -> Session:
@@ -57,11 +58,11 @@ def on_blank_yard(vehicle: Document[Rig] | None = None) -> Session:
 
 def _marks_for(rig: Rig) -> Table:
     """A start and a bay, a corner apart."""
-    sheet, stride = Sheet("m", 0j), _rounded(outline_of(rig).length / 2 + 1.5 * rig.width, rig)
+    units, stride = FileUnits("m", 0j), _rounded(outline_of(rig).length / 2 + 1.5 * rig.width, rig)
     bay = fitted(Box(complex(stride, stride), 1, 1, -np.pi / 2), rig, whole_rig=False)
     return {
-        "start": sheet.write(Stand(complex(-stride, -stride / 2), 0, rig)),
-        "bay": sheet.write(bay),
+        "start": units.write(Stand(complex(-stride, -stride / 2), 0, rig)),
+        "bay": units.write(bay),
     }
 
 
@@ -125,7 +126,7 @@ def _look_at(session: Session, places: Array) -> None:
     """Put them between the cards."""
     (left, bottom), (right, top) = xy(places).min(axis=0).tolist(), xy(places).max(axis=0).tolist()
     width = (right - left) / _BETWEEN_CARDS
-    x = (left + right) / 2 + _CARDS_ASKEW * width
+    x = (left + right) / 2 + _CARDS_OFFSET * width
     session.view = (x - width / 2, bottom, x + width / 2, top)
     screen = Screen.showing(session.view)
     session.visible, session.point = screen.visible, screen.point
@@ -147,12 +148,12 @@ def load_picture(session: Session, controls: Controls) -> None:
     else:
         left, bottom, right, top = session.view
         length = min(_BETWEEN_CARDS * (right - left), (top - bottom) * answer["aspect"])
-        centre = complex(left + right, bottom + top) / 2 - _CARDS_ASKEW * (right - left)
+        centre = complex(left + right, bottom + top) / 2 - _CARDS_OFFSET * (right - left)
         box = Box(centre, length, length / answer["aspect"])
         session.tool, session.selected = "picture", ""
     session.let_go()
     session.put(
-        "picture", layout.piece_from("picture", {"file": answer["file"]} | layout.sheet.write(box))
+        "picture", layout.piece_from("picture", {"file": answer["file"]} | layout.units.write(box))
     )
 
 

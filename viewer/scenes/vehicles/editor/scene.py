@@ -7,11 +7,12 @@ from viewer.draw.picture import Picture, Rectangle
 from viewer.scene.controls import Controls
 from viewer.scene.scene import Scene, State
 from viewer.scene.settings import document_setting, setting
-from viewer.scenes.vehicles.editor import cards, demonstration, entries, hands, keeping, opening
-from viewer.scenes.vehicles.editor.card_painting import painted
-from viewer.scenes.vehicles.editor.look import Look
+from viewer.scenes.editing.screen import Screen
+from viewer.scenes.editing.widgets import painted
+from viewer.scenes.vehicles.editor import cards, demonstration, entries, opening, saving
+from viewer.scenes.vehicles.editor.drawing import Drawing
+from viewer.scenes.vehicles.editor.input import KEYS, follow
 from viewer.scenes.vehicles.editor.pictures import SUFFIXES
-from viewer.scenes.vehicles.editor.screen import Screen
 from viewer.scenes.vehicles.editor.session import Session
 from viewer.vehicles.formats.level_files import LEVELS
 from viewer.vehicles.formats.vehicle_files import VEHICLES
@@ -40,7 +41,7 @@ class Editor(Scene):
         guides: bool = setting(True, help="Show the grid, and snap to it.")
 
     settings: Settings
-    keys = hands.KEYS
+    keys = KEYS
     hints = (
         ("Wheel", "zoom"),
         ("Right drag", "pan"),
@@ -75,14 +76,14 @@ class Editor(Scene):
         state.update(self._stored(session))
 
     def _stored(self, session: Session) -> State:
-        session.unit = self.settings.unit or session.layout.sheet.unit
+        session.unit = self.settings.unit or session.layout.units.unit
         session.snaps = self.settings.guides
         return session.arrays()
 
     def advance(self, state: State, controls: Controls) -> None:
         session = Session.of(state)
         if self.tick == 0:
-            keeping.find_draft(session, controls)
+            saving.find_draft(session, controls)
         wanted = entries.keys_wanted(session)
         keys = controls.ask("keys", wanted) or []
         if keys or controls.held - {"free"}:
@@ -90,7 +91,7 @@ class Editor(Scene):
         if session.is_demonstration:
             demonstration.play_on(session)
         else:
-            hands.follow(session, controls, keys)
+            follow(session, controls, keys)
         if entries.keys_wanted(session) != wanted:  # or the next key would reach the window
             controls.ask("next keys", entries.keys_wanted(session))
         state.update(self._stored(session))
@@ -110,7 +111,7 @@ class Editor(Scene):
             return cards.widget_at(widgets, screen.to_cards(place))
 
         picture.in_use(unit=session.unit, vehicle=session.layout.vehicle_name)
-        look = Look(picture, session, screen, lambda place: bool(widget_at(place)))
-        look.draw(self.settings.opacity)
+        drawing = Drawing(picture, session, screen, lambda place: bool(widget_at(place)))
+        drawing.draw(self.settings.opacity)
         hovered = None if session.grip else widget_at(session.pointer)
         picture.include(painted(widgets, screen, hovered))

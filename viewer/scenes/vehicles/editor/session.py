@@ -8,10 +8,11 @@ import numpy as np
 from viewer.base.arrays import Array
 from viewer.draw.picture import Rectangle
 from viewer.scene.scene import State
-from viewer.scenes.vehicles.editor import history
+from viewer.scenes.editing import history
+from viewer.scenes.editing.screen import Screen
+from viewer.scenes.vehicles.editor.grid import Grid
 from viewer.scenes.vehicles.editor.ground import Ground
 from viewer.scenes.vehicles.editor.layout import Layout, Piece, layout_in
-from viewer.scenes.vehicles.editor.screen import Grid, Screen
 from viewer.vehicles.formats.fields import METRES
 
 

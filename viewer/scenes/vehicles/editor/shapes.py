@@ -12,7 +12,8 @@ import numpy as np
 
 from viewer.base.arrays import Array
 from viewer.base.lazy_shapely import shapely
-from viewer.scenes.vehicles.editor.screen import Grid, Screen, xy
+from viewer.scenes.editing.screen import Screen, xy
+from viewer.scenes.vehicles.editor.grid import Grid
 from viewer.vehicles.model.outlines import outline_of
 from viewer.vehicles.model.rig import Pose, Rig
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from viewer.scenes.vehicles.editor.grid import Grid
 from viewer.scenes.vehicles.editor.layout import MARKS, Layout, Piece
-from viewer.scenes.vehicles.editor.screen import Grid
 from viewer.scenes.vehicles.editor.shapes import SMALLEST, Box, Outline, Post, Shape, Stand
 
 _WALL_THICKNESS = 0.2  # metres
@@ -64,7 +64,7 @@ def made_by(tool: str, layout: Layout, places: tuple[complex, ...], grid: Grid) 
     first, last = places[0], places[-1]
 
     def piece(key: str, shape: Shape, **more: object) -> Piece:
-        return layout.piece_from(key, more | layout.sheet.write(shape))
+        return layout.piece_from(key, more | layout.units.write(shape))
 
     if tool in _RADII:
         radius = grid.length(2 * abs(last - first)) / 2 or _RADII[tool]

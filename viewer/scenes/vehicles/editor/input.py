@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from viewer.base.errors import InputError
 from viewer.scene import requests
 from viewer.scene.controls import Controls
-from viewer.scenes.vehicles.editor import cards, commands, entries, gestures, keeping, opening
-from viewer.scenes.vehicles.editor.screen import Screen
+from viewer.scenes.editing.screen import Screen
+from viewer.scenes.vehicles.editor import cards, commands, entries, gestures, opening, saving
 from viewer.scenes.vehicles.editor.session import Session
 from viewer.scenes.vehicles.editor.tools import TOOLS
 
@@ -41,7 +41,7 @@ def follow(session: Session, controls: Controls, keys: list[str]) -> None:
         session.pointer = complex(x, y)
     _take_keys(session, controls, keys)
     _take_held(session, controls, controls.held)
-    for chore in (opening.fetch_vehicle, opening.load_picture, keeping.keep_draft):
+    for chore in (opening.fetch_vehicle, opening.load_picture, saving.keep_draft):
         with _reporting(session):
             chore(session, controls)
 

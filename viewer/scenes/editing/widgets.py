@@ -10,8 +10,8 @@ from viewer.base.typeface import text_width
 from viewer.draw import palette
 from viewer.draw.palette import faded, mix
 from viewer.draw.picture import Align, Picture
+from viewer.scenes.editing.screen import Screen, xy
 from viewer.scenes.vehicles.editor.cards import Widget
-from viewer.scenes.vehicles.editor.screen import Screen, xy
 
 _TONES = {"good": palette.GOOD, "bad": palette.DANGER, "warning": palette.WARNING}
 _INSET = 8.0

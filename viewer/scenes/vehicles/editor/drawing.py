@@ -16,12 +16,13 @@ from viewer.base.lazy_shapely import shapely
 from viewer.draw import palette
 from viewer.draw.palette import Colour, faded, mix
 from viewer.draw.picture import Picture
+from viewer.scenes.editing.screen import Screen, xy
 from viewer.scenes.vehicles.editor import advice, gestures
 from viewer.scenes.vehicles.editor.dimensions import TAG, Dimension, dimensions_of
+from viewer.scenes.vehicles.editor.grid import line_spacing
 from viewer.scenes.vehicles.editor.layout import MARKS, SINGLES, Layout, Piece
 from viewer.scenes.vehicles.editor.lengths import show_angle, show_length
 from viewer.scenes.vehicles.editor.pictures import pixels_of
-from viewer.scenes.vehicles.editor.screen import Screen, line_spacing, xy
 from viewer.scenes.vehicles.editor.session import Session
 from viewer.scenes.vehicles.editor.shapes import Box, Shape, Stand
 from viewer.scenes.vehicles.editor.tools import TOOLS, made_by
@@ -40,7 +41,7 @@ _yard_scenery = lru_cache(maxsize=3)(scenery_of)
 _ground_scenery = lru_cache(maxsize=2)(scenery_of)
 
 
-class Look:
+class Drawing:
     """Draws one frame. `is_covered` says whether a card hides a place, as it cannot hide text."""
 
     def __init__(
@@ -57,7 +58,7 @@ class Look:
 
     def draw(self, opacity: float) -> None:
         session, picture, layout = self._session, self._picture, self._layout
-        name, piece, refused = self._in_hand()
+        name, piece, refused = self._edited()
         pieces = {key: layout.pieces[key] for key in SINGLES if key in layout.pieces}
         pieces |= {name: piece} if piece and name in SINGLES else {}
         is_lifted = name not in SINGLES and piece is not layout.pieces.get(name)
@@ -81,11 +82,11 @@ class Look:
         if session.is_demonstration:
             self._pointer()
 
-    def _in_hand(self) -> tuple[str, Piece | None, Shape | None]:
+    def _edited(self) -> tuple[str, Piece | None, Shape | None]:
         """The piece that is selected or being made, and any shape that it has been refused."""
         session, layout = self._session, self._layout
         if session.tool == "move":
-            if (shape := gestures.shape_in_hand(session)) is None:
+            if (shape := gestures.edited_shape(session)) is None:
                 return "", None, None
             if session.piece and shape is session.piece.shape:
                 return session.selected, session.piece, None

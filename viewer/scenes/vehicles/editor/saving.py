@@ -13,9 +13,9 @@ from viewer.base.documents import Table
 from viewer.base.errors import InputError
 from viewer.scene import requests
 from viewer.scene.controls import Controls
+from viewer.scenes.editing.screen import xy
 from viewer.scenes.vehicles.editor import opening
 from viewer.scenes.vehicles.editor.layout import MARKS, Layout, layout_in
-from viewer.scenes.vehicles.editor.screen import xy
 from viewer.scenes.vehicles.editor.session import Session
 from viewer.scenes.vehicles.park import Park
 from viewer.vehicles.formats.level_files import LEVELS
@@ -36,10 +36,10 @@ def finished(session: Session) -> Layout:
     has_moved = any(layout.table.get(name) != opened.table.get(name) for name in MARKS)
     if "view" in layout.table and has_moved:
         marks = xy(opening.marks_in(layout))
-        corners = xy([layout.sheet.place(corner) for corner in layout.table["view"]])
+        corners = xy([layout.units.place(corner) for corner in layout.table["view"]])
         points = np.concatenate([corners, marks - _VIEW_MARGIN, marks + _VIEW_MARGIN])
         bounds = (points.min(axis=0), points.max(axis=0))
-        layout = layout.with_keys(view=[layout.sheet.pair(complex(*each)) for each in bounds])
+        layout = layout.with_keys(view=[layout.units.pair(complex(*each)) for each in bounds])
     return layout
 
 

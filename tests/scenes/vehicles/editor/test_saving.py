@@ -23,7 +23,7 @@ unit = "FT"
 vehicle = { wheelbase = 3.1, width = 2, front_overhang = 1, rear_overhang = 1, max_steer = 35 }
 hint = "Mind the kerb"
 polygon = [{ name = "bed", kerb = true, points = [[20000.1234567, 30], [20010, 30], [20010, 40]] }]
-post = [{ name = "gate", look = "Cone", centre = ["20005", 10], radius = 1 }]
+post = [{ name = "gate", drawing = "Cone", centre = ["20005", 10], radius = 1 }]
 line = [{ points = [[19990, -20], [20040, -20]], kerb = true }]
 start = { position = [20000, 0] }
 bay = { centre = [20030, 0], length = 20, width = 10, tolerance = 2, holds = "ALL" }
@@ -218,7 +218,7 @@ def test_a_run_replays_though_its_buttons_and_labels_have_moved(user, monkeypatc
     write_scene_file(Path("run.toml"), user.playback.recording())
 
     monkeypatch.setattr(cards, "_MARGIN", 90.0)
-    monkeypatch.setattr(dimensions, "_STAND_OFF", 90.0)
+    monkeypatch.setattr(dimensions, "_OFFSET", 90.0)
     dimensions.dimensions_of.cache_clear()
     assert bits(viewer.load("run.toml")) == bits(user.scene)
     dimensions.dimensions_of.cache_clear()

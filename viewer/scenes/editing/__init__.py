@@ -1,0 +1,1 @@
+"""What the level editor and `pose` share: undo, drafts, saving, typed entries and cards."""

@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose
 
 from viewer.base.errors import InputError
 from viewer.chains import load_skeleton, solve_tree
+from viewer.chains.planar.skeleton_files import SKELETONS
 
 SAMPLE = Path(__file__).parents[1] / "promises/skeleton.toml"
 
@@ -71,3 +72,20 @@ def test_limits_in_radians_get_a_warning_and_small_ones_in_degrees_do_not(tmp_pa
     path.write_text("[[bone]]\nlength = 1\nlimits = [-1.57, 1.57]")
     with pytest.warns(UserWarning, match="look like radians"):
         load_skeleton(path)
+
+
+@pytest.mark.parametrize("name", SKELETONS.names)
+def test_a_file_that_is_loaded_and_saved_is_unchanged(name, tmp_path):
+    text = (SKELETONS.folder / f"{name}.toml").read_text()
+    (path := tmp_path / "a.toml").write_text(text)
+    load_skeleton(path).save(path)
+    assert path.read_text() == text
+
+
+def test_a_change_writes_out_only_the_defaults_that_no_longer_fit(tmp_path):
+    text = "# Mine\n[[bone]]\nlength = 1  # m\n\n[[bone]]\nlength = 2\n\n[[bone]]\nlength = 3\n"
+    (path := tmp_path / "a.toml").write_text(text)
+    skeleton = load_skeleton(path)
+    skeleton.lengths[1], skeleton.parents[3] = 1.5, 1
+    skeleton.save(path)
+    assert path.read_text() == text.replace("= 1 ", "= 1.5 ") + 'parent = "bone 1"\n'

@@ -6,7 +6,7 @@ import ezdxf
 import numpy as np
 import pytest
 import shapely
-import tomli_w
+import tomlkit
 
 import viewer
 from viewer.vehicles import load_site
@@ -18,7 +18,7 @@ BAY = {"centre": [11.35, 0], "length": 6, "width": 3}  # the car's middle is 1.3
 
 
 def level(**keys):
-    Path("yard.toml").write_text(tomli_w.dumps(LANE | {"bay": BAY} | keys))
+    Path("yard.toml").write_text(tomlkit.dumps(LANE | {"bay": BAY} | keys))
     return "yard.toml"
 
 

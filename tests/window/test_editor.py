@@ -45,3 +45,20 @@ def test_a_yard_goes_from_the_mouse_to_a_file_and_to_park(launch, tmp_path):
     window.keys("Escape")
     assert window.process.wait(60) == 0
     assert "Unsaved work is kept in" in window._log.read_text()
+
+
+def test_a_skeleton_file_is_edited_warned_of_and_saved(launch, tmp_path):
+    (path := tmp_path / "mine.toml").write_text("# Mine\n[[bone]]\nlength = 1\n")
+    window = launch(path)
+    bones, session = "len(scene.skeleton.names) - 1", "simulation_of(scene).state"
+    window.point(200, 400)
+    for keys, count in (("b", 2), ("ctrl+z", 1), ("ctrl+shift+z", 2)):
+        window.keys(keys)
+        window.wait(f"{bones} == {count}")
+    window.keys("Escape")
+    window.wait(f"{session}['is_warned']")
+    window.keys("ctrl+s", "Return")
+    window.wait(f"{session}['file'].size")
+    assert path.read_text().startswith("# Mine\n[[bone]]\nlength = 1\n\n[[bone]]\n")
+    window.keys("Escape")
+    assert window.ends_cleanly()

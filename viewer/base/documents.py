@@ -13,7 +13,7 @@ from typing import Annotated, Any, Generic, TypeVar
 import pydantic
 
 from viewer.base.errors import InputError, quoted
-from viewer.base.files import read_text
+from viewer.base.files import digest_of, read_text
 from viewer.base.values import choose, fold, parse_count, parse_number
 
 # Strings and comments are matched only so that a True or FALSE inside one is passed over.
@@ -46,15 +46,23 @@ ValueT = TypeVar("ValueT")
 
 
 def read_table(path: Path) -> Table:
-    """A TOML file, with its keys folded to lower case. True and False may be in any case too."""
-    text = _TEXT_OR_BOOLEAN.sub(lambda match: (match[1] or "").lower() or match[0], read_text(path))
+    return parse_table(read_text(path), str(path))
+
+
+def with_plain_booleans(text: str) -> str:
+    return _TEXT_OR_BOOLEAN.sub(lambda match: (match[1] or "").lower() or match[0], text)
+
+
+def parse_table(text: str, origin: str) -> Table:
+    """TOML, with its keys folded to lower case. True and False may be in any case too."""
+    text = with_plain_booleans(text)
     try:
-        return _fold_keys(tomllib.loads(text), str(path))
+        return _fold_keys(tomllib.loads(text), origin)
     except InputError:
         raise
     except (ValueError, RecursionError) as error:
         cure = _strange_character(text, str(error)) or "Correct it there."
-        raise InputError(f"{path} is not valid TOML: {error}. {cure}") from None
+        raise InputError(f"{origin} is not valid TOML: {error}. {cure}") from None
 
 
 def _strange_character(text: str, complaint: str) -> str | None:
@@ -129,6 +137,8 @@ class Document(Generic[ValueT]):
     name: str = field(compare=False)
     table: Table
     value: ValueT = field(compare=False)
+    path: Path | None = field(default=None, compare=False)  # of a user's own file
+    digest: str = field(default="", compare=False)  # of that file, as it was read
 
 
 @dataclass(frozen=True)
@@ -150,7 +160,8 @@ class Shelf(Generic[ValueT]):
     def open(self, source: object, folder: Path = Path()) -> Document[ValueT]:
         """Open a built-in name, a path relative to `folder`, or an embedded table."""
         if isinstance(source, Document):
-            return replace(self.open(copy.deepcopy(source.table), folder), name=source.name)
+            again = self.open(copy.deepcopy(source.table), folder)
+            return replace(source, table=again.table, value=again.value)
         if isinstance(source, Mapping):
             origin = f"the embedded {self.kind}"
             table = _fold_keys(source, origin)
@@ -160,10 +171,12 @@ class Shelf(Generic[ValueT]):
         if not isinstance(source, str | os.PathLike):
             raise InputError(f"A {self.kind} is a built-in name or a file, not {quoted(source)}.")
         path = locate(os.fspath(source), self.names, self.kind, folder)
-        if isinstance(path, str):
-            path = self.folder / f"{path}.toml"
-        table = read_table(path)
-        return Document(path.stem, table, self.build(table, str(path), path.parent))
+        file = self.folder / f"{path}.toml" if isinstance(path, str) else path
+        table = read_table(file)
+        document = Document(file.stem, table, self.build(table, str(file), file.parent))
+        if isinstance(path, Path) and path.is_file():
+            return replace(document, path=path.absolute(), digest=digest_of(path))
+        return document
 
 
 def locate(source: str, names: tuple[str, ...], kind: str, folder: Path = Path()) -> str | Path:

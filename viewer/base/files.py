@@ -2,6 +2,7 @@
 
 import codecs
 import errno
+import hashlib
 import itertools
 import os
 import secrets
@@ -164,6 +165,12 @@ def write_text(path: Path, text: str) -> None:
     """Replace `path` with UTF-8 text, whole or not at all."""
     with replacing(path) as draft:
         draft.write_text(text, encoding="utf-8", errors="replace", newline="\n")
+
+
+def digest_of(path: Path) -> str:
+    """Enough to tell whether a file has changed."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:16]
 
 
 def unused_path(folder: Path, stem: str, suffix: str) -> Path:

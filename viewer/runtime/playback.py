@@ -13,7 +13,7 @@ from viewer.runtime.recording import Recording
 from viewer.runtime.tasks import Tasks
 from viewer.scene.controls import Controls, Event, Work
 from viewer.scene.scene import Scene, simulation_of
-from viewer.scene.settings import needs_restart, parse_settings
+from viewer.scene.settings import declarations, needs_restart, parse_settings, with_values
 from viewer.scene.simulation import PENDING, Simulation, answer_now
 
 _CHECKED_AT_ONCE = 16_384  # numbers; a larger array is checked a stretch at a time
@@ -113,8 +113,10 @@ class Playback:
             self._revised |= bool(self._history.future)
 
     def restart(self) -> None:
-        """Begin again at tick 0 with the present settings."""
-        self.simulation.restart(self.scene.settings)
+        """Begin again at tick 0 with the present settings, and under today's rules."""
+        declared = declarations(self.scene.Settings).values()
+        todays = {each.name: False for each in declared if each.is_old_rule}
+        self.simulation.restart(with_values(self.scene.settings, todays))
         self.controls = None
         self._begin(pinned=False)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import pydantic
-import tomli_w
+import tomlkit
 
 from viewer.base.documents import (
     Count,
@@ -22,8 +22,8 @@ from viewer.base.documents import (
 )
 from viewer.base.errors import InputError, quoted
 from viewer.base.files import LARGEST_FILE, write_text
-from viewer.base.inline_toml import inline
 from viewer.base.links import kept_in, link_to, taken_from
+from viewer.base.toml_writing import inline
 from viewer.base.values import choose
 from viewer.draw.viewpoint import Viewpoint
 from viewer.runtime.recording import Recording
@@ -153,7 +153,7 @@ def write_scene_file(path: Path, recording: Recording) -> None:
         head["camera"] = camera
     links = _Links(recording.source, path.parent)
     settings = links.keep_settings(recording.settings)
-    parts = [tomli_w.dumps(head | {"settings": settings})]
+    parts = [tomlkit.dumps(head | {"settings": settings})]
     previous = None
     for entry in recording.inputs:
         parts.append(f"\n[[input]]\n{_input_lines(entry, previous, links)}")
@@ -165,7 +165,7 @@ def write_scene_file(path: Path, recording: Recording) -> None:
 
 
 def _input_lines(entry: Input, previous: Controls | None, links: "_Links") -> str:
-    """Only what differs from `previous`, a line to a key: tomli-w would spread each list out."""
+    """Only what differs from `previous`, a line to a key."""
     lines = [f"tick = {entry.tick}"]
     if entry.controls is None and previous is not None:
         lines.append("auto = true")

@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 from viewer.runtime.recording import Recording
 from viewer.scene.scene import Scene
+from viewer.scenes.chains.pose.scene import Pose
 from viewer.scenes.chains.reach import Reach
 from viewer.scenes.vehicles.editor.opening import picture_question
 from viewer.scenes.vehicles.editor.scene import Editor
@@ -44,6 +45,12 @@ def _keep_the_old_mouse(recording: Recording) -> None:
 def _stand_still_with_no_run_to_show(recording: Recording) -> None:
     if _is_a_run(recording):
         recording.settings.setdefault("auto_plan", False)
+
+
+@_before(3, Pose)
+def _keep_the_old_edits(recording: Recording) -> None:
+    if _is_a_run(recording):
+        recording.settings.setdefault("old_edits", True)
 
 
 @_before(3, Editor)

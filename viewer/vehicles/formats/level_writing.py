@@ -8,18 +8,17 @@ import numpy as np
 
 from viewer.base.documents import Table
 from viewer.base.errors import InputError
-from viewer.base.inline_toml import assignment, inline
 from viewer.base.links import is_linkable, kept_in
+from viewer.base.toml_writing import lines_of
 from viewer.base.values import choose
 from viewer.vehicles.formats.fields import METRES
 from viewer.vehicles.formats.level_files import LEVEL_FORMAT
 from viewer.vehicles.formats.level_grounds import LinkTable, positions_in
 from viewer.vehicles.formats.vehicle_files import VEHICLES
 
-_PIECES = ("polygon", "box", "post", "line")
-# The keys of format 1, and all of them in the order that they are written.
-_FIRST_KEYS = ("format", "name", "hint", "unit", "vehicle", "view", *_PIECES, "start", "bay", "run")
-_ORDER = (*_FIRST_KEYS[:-1], "exit", "site", "picture", "run")
+# The order in which keys are written.
+_ORDER = ("format", "name", "hint", "unit", "vehicle", "view", "polygon", "box", "post", "line")
+_SECTION_ORDER = ("start", "bay", "exit", "site", "picture", "run")
 
 
 def level_text(table: Table, folder: Path | None) -> str:
@@ -30,8 +29,9 @@ def level_text(table: Table, folder: Path | None) -> str:
             _link_drawing(table)
         table = kept_in(folder, table)
     table["vehicle"] = built_in_name(table["vehicle"]) or table["vehicle"]
-    table["format"] = _format_of(table)
-    keys = sorted(table, key=lambda key: _ORDER.index(key) if key in _ORDER else len(_ORDER))
+    table["format"] = LEVEL_FORMAT
+    order = (*_ORDER, *_SECTION_ORDER)
+    keys = sorted(table, key=lambda key: order.index(key) if key in order else len(order))
     sections = [key for key in keys if isinstance(table[key], dict)]
     parts = [lines_of({key: table[key] for key in keys if key not in sections})]
     return "\n".join([*parts, *(f"[{key}]\n{lines_of(table[key])}" for key in sections)])
@@ -67,17 +67,6 @@ def _link_drawing(table: Table) -> None:
         table["shape"] = own
 
 
-def lines_of(table: Table) -> str:
-    """A key to a line, and in a list of tables, a table to a line."""
-    lines = []
-    for key, value in table.items():
-        if isinstance(value, list) and value and isinstance(value[0], dict):
-            lines += ["", f"{key} = [", *(f"    {inline(item)}," for item in value), "]"]
-        else:
-            lines.append(assignment(key, value))
-    return "".join(f"{line}\n" for line in lines)
-
-
 def built_in_name(vehicle: object) -> str | None:
     """The name of the built-in rig whose table this is."""
     return next((name for name, table in _built_in_rigs().items() if table == vehicle), None)
@@ -86,13 +75,3 @@ def built_in_name(vehicle: object) -> str | None:
 @cache
 def _built_in_rigs() -> dict[str, Table]:
     return {name: VEHICLES.open(name).table for name in VEHICLES.names}
-
-
-def _format_of(table: Table) -> int:
-    """The oldest that holds it, so that a level can be shared as widely as may be."""
-    is_plain = table.keys() <= set(_FIRST_KEYS)
-    items = (item for key in _PIECES for item in table.get(key, ()))
-    has_kerbs = any("kerb" in item for item in items)
-    has_named_lines = any("name" in line for line in table.get("line", ()))
-    has_newer_rig = isinstance(table["vehicle"], dict) and table["vehicle"].get("format", 1) != 1
-    return 1 if is_plain and not (has_kerbs or has_named_lines or has_newer_rig) else LEVEL_FORMAT

@@ -1,6 +1,5 @@
 """Answers what a scene asks of the window. `viewer.scene.requests` lists the questions."""
 
-import hashlib
 import json
 import os
 import shutil
@@ -9,7 +8,7 @@ from collections.abc import Container
 from pathlib import Path
 
 from viewer.base.errors import InputError, KinetoscopeError
-from viewer.base.files import LARGEST_FILE, replacing, unused_path, write_text
+from viewer.base.files import LARGEST_FILE, digest_of, replacing, unused_path, write_text
 from viewer.draw.camera import Camera
 from viewer.runtime.playback import Playback
 from viewer.runtime.tasks import Tasks
@@ -84,7 +83,7 @@ class RequestHandler(Tasks):
 
     def _save(self, request: requests.Save) -> dict[str, object]:
         path = Path(os.path.expanduser(request.path)).absolute()  # noqa: PTH111 - Path's may raise
-        digest, backup = _digest_of(path) if path.is_file() else "", ""
+        digest, backup = digest_of(path) if path.is_file() else "", ""
         if digest not in ("", request.replaces):
             return {"path": str(path), "written": False, "digest": digest}
         if len((text := request.text(path)).encode(errors="replace")) > LARGEST_FILE:
@@ -95,10 +94,5 @@ class RequestHandler(Tasks):
                 shutil.copyfile(path, draft)
             backup = copy.name
         write_text(path, text)
-        self._written.add(digest := _digest_of(path))
+        self._written.add(digest := digest_of(path))
         return {"path": str(path), "written": True, "digest": digest, "backup": backup}
-
-
-def _digest_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()[:16]

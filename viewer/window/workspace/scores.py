@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import platformdirs
 import pydantic
-import tomli_w
+import tomlkit
 
 from viewer.base.documents import Number, Section, read_table, validate
 from viewer.base.errors import InputError, KinetoscopeError, MachineError
@@ -74,7 +74,7 @@ class Scores:
         rows = [
             each.model_dump(exclude_none=True) for each in (bests | {run.contest: run}).values()
         ]
-        write_text(path, tomli_w.dumps({"format": SCORES_FORMAT, "best": rows}))
+        write_text(path, tomlkit.dumps({"format": SCORES_FORMAT, "best": rows}))
         if best:
             return f"A new best: {run.score}, up from {best.score}."
         return f"Your first score here: {run.score}.{aside}"

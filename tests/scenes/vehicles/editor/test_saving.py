@@ -11,11 +11,12 @@ import shapely
 import viewer
 from tests.scenes.vehicles.editor.user import User
 from tests.support.scenes import bits
+from viewer.base.toml_writing import lines_of
 from viewer.runtime.scene_file import write_scene_file
 from viewer.scenes.catalogue import open_source
 from viewer.scenes.vehicles.editor import cards, dimensions
-from viewer.vehicles.formats.level_files import LEVELS
-from viewer.vehicles.formats.level_writing import level_text, lines_of
+from viewer.vehicles.formats.level_files import LEVEL_FORMAT, LEVELS
+from viewer.vehicles.formats.level_writing import level_text
 
 FEET = """
 Name = 'Sam "Q" ✓'
@@ -23,7 +24,7 @@ unit = "FT"
 vehicle = { wheelbase = 3.1, width = 2, front_overhang = 1, rear_overhang = 1, max_steer = 35 }
 hint = "Mind the kerb"
 polygon = [{ name = "bed", kerb = true, points = [[20000.1234567, 30], [20010, 30], [20010, 40]] }]
-post = [{ name = "gate", drawing = "Cone", centre = ["20005", 10], radius = 1 }]
+post = [{ name = "gate", look = "Cone", centre = ["20005", 10], radius = 1 }]
 line = [{ points = [[19990, -20], [20040, -20]], kerb = true }]
 start = { position = [20000, 0] }
 bay = { centre = [20030, 0], length = 20, width = 10, tolerance = 2, holds = "ALL" }
@@ -44,7 +45,7 @@ def drafts():
 def test_a_built_in_level_is_written_as_it_was_read(name):
     level = LEVELS.open(name)
     again = LEVELS.open(tomllib.loads(level_text(level.table, Path())))
-    assert again.table == level.table
+    assert again.table == level.table | {"format": LEVEL_FORMAT}
 
 
 def test_an_edit_changes_only_its_own_keys_in_the_files_own_unit():
@@ -53,7 +54,7 @@ def test_an_edit_changes_only_its_own_keys_in_the_files_own_unit():
     user.drag(0.3048 * (5 + 10j), 0.3048 * (7 + 10j))
     user.push("Width")
     user.enter("3")
-    expected = LEVELS.open("feet.toml").table | {"format": 2}
+    expected = LEVELS.open("feet.toml").table | {"format": LEVEL_FORMAT}
     expected["post"][0] |= {"centre": [20007, 10], "radius": 1.5}
     assert user.save("out.toml") == expected
 
@@ -111,6 +112,60 @@ def test_a_file_is_replaced_only_when_the_user_says_so_and_a_copy_is_kept(user):
     assert ("already exists" in user.words, theirs.read_text()) == (True, "# edited elsewhere")
 
 
+COMMENTED = """\
+# Measured with a tape, 3 May.
+format = 1
+Name = "Home"  # ours
+vehicle = "car"
+post = [
+    # the gate
+    { name = "left", centre = [0, 3], radius = 0.1 },  # leans
+    { centre = [4, 4], radius = 0.5 },
+    { name = "right", centre = [0, -3], radius = 0.10 },  # new
+]
+
+# From the road
+[start]
+position = [-8, 0]
+
+[bay]  # by the door
+centre = [8, 0]
+length = 6
+width = 3
+"""
+
+
+@pytest.mark.parametrize("by_way_of_a_draft", [False, True])
+def test_a_level_saved_over_itself_keeps_its_name_and_comments(by_way_of_a_draft):
+    Path("levels").mkdir()
+    (path := Path("levels/a.toml")).write_text(COMMENTED)
+    user = User(level=path)
+    user.click(4 + 4j)
+    user.tap("delete")
+    user.drag(3j, 1 + 3j)
+    if by_way_of_a_draft:
+        (user := User()).push("Reopen it")
+        user.key("CTRL+S", *str(path), "ENTER", "ENTER")
+    else:
+        user.key("CTRL+S", "ENTER")
+    expected = COMMENTED.replace("    { centre = [4, 4], radius = 0.5 },\n", "")
+    expected = expected.replace("[0, 3]", "[1, 3]").replace(
+        "format = 1", f"format = {LEVEL_FORMAT}"
+    )
+    assert path.read_text() == expected
+
+
+@pytest.mark.parametrize("has_home", [True, False])
+def test_esc_promises_a_draft_only_if_it_has_written_one(has_home, user, monkeypatch):
+    if not has_home:
+        Path("a file").touch()
+        for name in ("XDG_DATA_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
+            monkeypatch.setenv(name, str(Path("a file").absolute()))
+    add_post(user)
+    user.key("ESCAPE", "ESCAPE")
+    assert ("keeps a draft" in user.words, "loses it" in user.words) == (has_home, not has_home)
+
+
 def test_a_failed_save_says_why_and_keeps_the_name_to_mend(user):
     add_post(user)
     user.key("CTRL+S")
@@ -129,7 +184,7 @@ def test_unsaved_work_is_offered_again_until_it_is_saved(user):
     user.wait()
     assert user.table != work
     user.push("Reopen it")
-    assert (user.table, user.session.is_saved) == (work | {"format": 1}, False)
+    assert (user.table, user.session.is_saved) == (work | {"format": LEVEL_FORMAT}, False)
     assert drafts()
     user.save("a.toml")
     assert not drafts()
@@ -217,7 +272,7 @@ def test_a_run_replays_though_its_buttons_and_labels_have_moved(user, monkeypatc
     assert user.table["box"][0]["length"] == 6
     write_scene_file(Path("run.toml"), user.playback.recording())
 
-    monkeypatch.setattr(cards, "_MARGIN", 90.0)
+    monkeypatch.setattr(cards, "MARGIN", 90.0)
     monkeypatch.setattr(dimensions, "_OFFSET", 90.0)
     dimensions.dimensions_of.cache_clear()
     assert bits(viewer.load("run.toml")) == bits(user.scene)

@@ -16,7 +16,7 @@ from tests.scenes.vehicles.editor.user import User
 from tests.support.scenes import bits
 from viewer.draw.viewpoint import Viewpoint
 from viewer.runtime.scene_file import write_scene_file
-from viewer.scenes.vehicles.editor.hands import KEYS
+from viewer.scenes.vehicles.editor.input import KEYS
 from viewer.vehicles.formats.level_files import LEVELS
 from viewer.vehicles.formats.level_writing import level_text
 

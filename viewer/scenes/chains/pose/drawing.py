@@ -1,26 +1,22 @@
-"""The skeleton under edit, its region, its handles and its table. Points are complex numbers."""
-
-from collections.abc import Sequence
+"""The skeleton under edit, its region and its handles. Points are complex numbers."""
 
 import numpy as np
 
-from viewer.base.arrays import Array
-from viewer.base.typeface import wrap
 from viewer.chains.planar.poses import bones_above, tree_headings_of
 from viewer.draw import palette
 from viewer.draw.palette import faded, mix
-from viewer.draw.picture import Align, Picture
+from viewer.draw.picture import Picture
 from viewer.scene.scene import State
 from viewer.scenes.chains import look, pulling
 from viewer.scenes.chains.flesh import pairs_of
 from viewer.scenes.chains.pose import edits, handles, region
+from viewer.scenes.chains.pose.cards import show_degrees
 from viewer.scenes.chains.pose.handles import BUTTON, TRAY, TRAY_RADIUS, Handle, Kind
 
 _CHOSEN = palette.WARNING
 _ROCK = mix(palette.LINE, palette.CONCRETE, 0.55)
-_BERTH = 7.0  # px inside an obstacle's true rim that it is drawn, since bones are drawn thick
+_INSET = 7.0  # px inside an obstacle's true rim that it is drawn, since bones are drawn thick
 _MOST_LABELLED = 8
-_ROW, _TABLE_WIDTH, _MARGIN = 21.0, 304.0, 16.0  # points
 # Strokes for a button of radius 1 whose bone points along +x.
 _ICONS = {
     Kind.ADD: [(-0.5, 0.5), (-0.5j, 0.5j)],
@@ -52,7 +48,7 @@ def draw_obstacles(picture: Picture, state: State, hot: Handle) -> None:
     picture.discs(
         tray, TRAY_RADIUS, palette.TEXT if hot.kind == Kind.TRAY else palette.LINE, outline=1.5
     )
-    picture.discs(tray, TRAY_RADIUS - _BERTH, _ROCK, gloss=1)
+    picture.discs(tray, TRAY_RADIUS - _INSET, _ROCK, gloss=1)
     picture.text(
         tray - (0, TRAY_RADIUS + 12 * picture.point), "Obstacles", colour=palette.MUTED, size=12
     )
@@ -60,7 +56,7 @@ def draw_obstacles(picture: Picture, state: State, hot: Handle) -> None:
     centres, radii = state["obstacles"][:, :2], state["obstacles"][:, 2]
     is_hit = edits.depths(state["joints"], state["parents"], state["obstacles"]) > 0.01
     is_hot = (np.arange(len(radii)) == hot.row) & (hot.kind in (Kind.DISC, Kind.RIM))
-    cores = np.maximum(radii - _BERTH, radii / 2)
+    cores = np.maximum(radii - _INSET, radii / 2)
     picture.discs(centres + np.array([3, -5]), cores, palette.SHADOW, softness=6)
     picture.discs(centres, cores, mix(_ROCK, palette.DANGER, 0.6 * is_hit), gloss=1)
     rims = mix(faded(palette.MUTED, 0.45), palette.TEXT, is_hot)[:, np.newaxis]
@@ -130,7 +126,7 @@ def draw_angles(picture: Picture, state: State, buttons: dict[Kind, complex]) ->
             )
             colour = _CHOSEN if bone == chosen else palette.TEXT
             if all(abs(place - each) > BUTTON + 16 * picture.point for each in buttons.values()):
-                picture.text(pairs_of(place), _degrees(angle), colour=colour, size=13)
+                picture.text(pairs_of(place), show_degrees(angle), colour=colour, size=13)
 
 
 def draw_handles(picture: Picture, state: State, buttons: dict[Kind, complex], hot: Handle) -> None:
@@ -150,7 +146,7 @@ def draw_handles(picture: Picture, state: State, buttons: dict[Kind, complex], h
             picture.discs(pairs_of(place), 5 if hot.kind == kind else 3.6, _CHOSEN, gloss=0.6)
             if hot.kind == kind:
                 label = place + (place - start) / radius * (6 + 20 * picture.point)
-                picture.text(pairs_of(label), _degrees(limit), colour=_CHOSEN, size=13)
+                picture.text(pairs_of(label), show_degrees(limit), colour=_CHOSEN, size=13)
     for kind, place in places.items():
         ink = palette.DANGER if kind == Kind.REMOVE and hot.kind == kind else palette.TEXT
         picture.discs(
@@ -165,44 +161,3 @@ def draw_handles(picture: Picture, state: State, buttons: dict[Kind, complex], h
             turned = ahead if kind == Kind.STRETCH else 1
             strokes = pairs_of(place + BUTTON * turned * np.array(_ICONS[kind], complex))
             picture.segments(strokes[:, 0], strokes[:, 1], 0.65, ink)
-
-
-def draw_table(picture: Picture, state: State, names: Sequence[str], lengths: Array) -> None:
-    """The bones as numbers, at the top right. `lengths` are in the skeleton's own unit."""
-    left, bottom, right, top = picture.visible
-    point, chosen, count = picture.point, int(state["chosen"]), len(names) - 1
-    shown = min(count, int(((top - bottom) / point - 100) / _ROW))
-    if (right - left) / point < 2.6 * _TABLE_WIDTH or shown < 1:
-        return
-    first = int(np.clip(chosen - shown // 2, 1, count + 1 - shown))
-    corner = np.array([right - (_MARGIN + _TABLE_WIDTH) * point, top - _MARGIN * point])
-    size = np.array([_TABLE_WIDTH, (shown + 1) * _ROW + 18]) * point
-    centre = corner + size * (0.5, -0.5)
-    picture.boxes(centre, size, faded(palette.SURFACE, 0.92), corner=8 * point)
-    picture.boxes(centre, size, palette.LINE, corner=8 * point, outline=1)
-
-    rows = [(("Bone", "Length", "Angle", "Limits"), palette.MUTED)]
-    for bone in range(first, first + shown):
-        low, high = state["limits"][bone]
-        limits = "free" if high - low > 6.28 else f"{_degrees(low)[:-1]} to {_degrees(high)}"
-        limits = "fixed" if low == high else limits
-        cells = (
-            wrap(names[bone], 12, 100)[0],
-            f"{lengths[bone]:.3g}",
-            _degrees(state["angles"][bone]),
-        )
-        rows.append(((*cells, limits), _CHOSEN if bone == chosen else palette.TEXT))
-    columns: tuple[tuple[float, Align], ...] = (
-        (12, "left"),
-        (146, "right"),
-        (194, "right"),
-        (292, "right"),
-    )
-    for row, (texts, colour) in enumerate(rows):
-        for text, (x, align) in zip(texts, columns, strict=True):
-            place = corner + point * np.array([x, -9 - (row + 0.5) * _ROW])
-            picture.text(place, text, colour=colour, size=12, align=align)
-
-
-def _degrees(angle: float) -> str:
-    return f"{np.degrees(angle):z.0f}°".replace("-", "−")

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from viewer.base.arrays import Array
+from viewer.base.errors import InputError
 from viewer.chains import forward, solve_tree
 from viewer.chains.planar.poses import (
     bones_above,
@@ -26,10 +27,11 @@ from viewer.scenes.chains import pulling
 
 BONE_ENTRIES = ("parents", "lengths", "angles", "limits", "numbers", "pinned")
 USUAL_RADIUS = 28.0
+LENGTHS = (8.0, 600.0)
 
-_LENGTHS, _RADII = (8.0, 600.0), (10.0, 300.0)
+_RADII = (10.0, 300.0)
 _USUAL_SWING = np.radians(90)  # each way, for a new bone
-_MOST_FORESEEN = 150  # bones times obstacles, for which looking ahead fits in a tick
+_MOST_FOR_LOOKAHEAD = 150  # bones times obstacles, for which looking ahead fits in a tick
 _TURN = 0.07  # radians a tick, for any joint of a skeleton that is pulled
 _SWEEP = 0.02  # radians between the looks for an obstacle, as one bone is turned
 
@@ -78,17 +80,47 @@ def depths(joints: Array, parents: Array, discs: Array) -> Array:
 def pull(state: State, joint: int, pointer: Array) -> None:
     """Inverse kinematics. With no pins, the solver looks ahead for a way round obstacles."""
     joints, parents = state["joints"], state["parents"]
-    pins = {
-        pin: state["pins"][pin] for pin in np.flatnonzero(state["pinned"]).tolist() if pin != joint
-    }
+    pins = _pins_other_than(state, joint)
     options: dict[str, Any] = {name: state[name] for name in ("limits", "obstacles")}
     options["max_turn"] = _TURN
-    if pins or len(parents) * (1 + len(state["obstacles"])) > _MOST_FORESEEN:
+    if pins or len(parents) * (1 + len(state["obstacles"])) > _MOST_FOR_LOOKAHEAD:
         moved = pulling.pull(joints, parents, joint, pointer, pins, **options)
     else:  # near to the pose in which the drag began, so that dragging back undoes it
         rest = tree_angles_of(state["pins"], parents)
         moved = solve_tree(joints, parents, {joint: pointer}, rest=rest, **options).joints
     _take_pose(state, moved)
+
+
+def _pins_other_than(state: State, joint: int) -> dict[int, Array]:
+    pinned = np.flatnonzero(state["pinned"]).tolist()
+    return {pin: state["pins"][pin] for pin in pinned if pin != joint}
+
+
+def is_part_of_root(state: State, joint: int) -> bool:
+    """Whether no bone between it and the root can turn."""
+    while joint and not np.ptp(state["limits"][joint]):
+        joint = state["parents"][joint]
+    return not joint
+
+
+def pull_root(state: State, joint: int, pointer: Array) -> None:
+    """Move the root by a joint that is part of it. The limbs bend so that the pins stay."""
+    pins = _pins_other_than(state, joint)
+    options: dict[str, Any] = {name: state[name] for name in ("limits", "obstacles")}
+    options |= {"max_turn": _TURN, "free_root": True}
+    _take_pose(
+        state, pulling.pull(state["joints"], state["parents"], joint, pointer, pins, **options)
+    )
+
+
+def set_angle(state: State, bone: int, angle: float) -> None:
+    angles = state["angles"].copy()
+    angles[bone] = angle
+    angle, (low, high) = renumbered(angles, state["limits"])[bone], state["limits"][bone]
+    if not low - 1e-9 <= angle <= high + 1e-9:
+        raise InputError("That angle is outside the bone's limits. Change one of them first.")
+    state["angles"][bone] = np.clip(angle, low, high)
+    lay_out(state)
 
 
 def turn(state: State, bone: int, heading: float) -> None:
@@ -127,7 +159,7 @@ def _take_pose(state: State, joints: Array) -> None:
 
 
 def stretch(state: State, bone: int, length: float) -> None:
-    state["lengths"][bone] = np.clip(length, *_LENGTHS)
+    state["lengths"][bone] = np.clip(length, *LENGTHS)
     lay_out(state)
 
 
@@ -170,16 +202,14 @@ def centre_free_ranges(state: State) -> None:
     state["angles"] = renumbered(state["angles"], state["limits"])
 
 
-def add_bone(state: State, parent: int, end: Array) -> bool:
-    """False if there is no room for one."""
+def add_bone(state: State, parent: int, end: Array) -> None:
     if len(state["parents"]) > MOST_BONES:
-        return False
+        raise InputError(f"A skeleton has at most {MOST_BONES} bones.")
     row = parent, 1.0, 0.0, (0.0, 0.0), state["numbers"].max() + 1, False
     for name, value in zip(BONE_ENTRIES, row, strict=True):
         state[name] = np.concatenate([state[name], [value]])
     lay_out(state)
     place_end(state, len(state["parents"]) - 1, end)
-    return True
 
 
 def place_end(state: State, bone: int, end: Array) -> None:
@@ -193,25 +223,23 @@ def place_end(state: State, bone: int, end: Array) -> None:
     stretch(state, bone, np.hypot(across, up))
 
 
-def remove_bone(state: State, bone: int) -> bool:
-    """With all that hangs from it. False if that would leave none."""
+def remove_bone(state: State, bone: int) -> None:
+    """With all that hangs from it."""
     kept = ~subtree(state["parents"], bone)
     if kept.sum() < 2:
-        return False
+        raise InputError("A skeleton needs one bone. Add another to the base first.")
     state.update({name: state[name][kept] for name in (*BONE_ENTRIES, "joints")})
     state["parents"][1:] = (np.cumsum(kept) - 1)[state["parents"][1:]]
     # The root's bones are measured against its first, which may now be another.
     shift = wrap(tree_angles_of(state["joints"], state["parents"]) - state["angles"]).round(12)
     state["angles"] += shift
     state["limits"] += shift[:, np.newaxis]
-    return True
 
 
-def add_obstacle(state: State, centre: Array) -> bool:
-    """False if there is no room for one."""
-    if has_room := len(state["obstacles"]) < MOST_DISCS:
-        state["obstacles"] = np.vstack([state["obstacles"], (*centre, USUAL_RADIUS)])
-    return has_room
+def add_obstacle(state: State, centre: Array) -> None:
+    if len(state["obstacles"]) >= MOST_DISCS:
+        raise InputError(f"There can be at most {MOST_DISCS} obstacles.")
+    state["obstacles"] = np.vstack([state["obstacles"], (*centre, USUAL_RADIUS)])
 
 
 def resize_obstacle(state: State, disc: int, radius: float) -> None:

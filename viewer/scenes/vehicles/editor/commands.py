@@ -2,10 +2,11 @@
 
 import math
 
+from viewer import requests
 from viewer.base.values import fold
-from viewer.scene import requests
 from viewer.scene.controls import Controls
-from viewer.scenes.vehicles.editor import entries, gestures, opening, saving
+from viewer.scenes.editing import saving
+from viewer.scenes.vehicles.editor import entries, gestures, opening, output
 from viewer.scenes.vehicles.editor.layout import LISTS, Piece
 from viewer.scenes.vehicles.editor.session import Session
 from viewer.scenes.vehicles.editor.shapes import Box, Outline
@@ -30,9 +31,9 @@ def carry_out(command: str, session: Session, controls: Controls) -> None:
         case "accept":
             gestures.finish(session)
         case "cancel":
-            _cancel(session)
+            _cancel(session, controls)
         case "delete" if session.entry:
-            entries.backspace(session)
+            session.backspace()
         case "delete" | "undo" if session.points and TOOLS[session.tool].manner == "chain":
             _take_back_point(session)
         case "undo" | "redo":
@@ -50,14 +51,14 @@ def carry_out(command: str, session: Session, controls: Controls) -> None:
         case "open":
             settings = {"level": noun} if noun else {"vehicle": session.layout.table["vehicle"]}
             controls.emit("open", scene="editor", settings=settings)
-        case "save" if session.file_digest:
-            saving.save(session, controls, session.file, session.file_digest)
+        case "save" if session.file:
+            output.save(session, controls, session.file)
         case "save":
             entries.begin(session, "file")
         case "drive":
-            saving.drive(session, controls)
+            output.drive(session, controls)
         case "reopen":
-            saving.reopen_offer(session, controls)
+            output.reopen_offer(session, controls)
         case "discard":
             saving.discard_offer(session, controls)
         case "scale":
@@ -84,7 +85,7 @@ def _pick_up(session: Session, tool: str) -> None:
         entries.begin(session, "picture")
 
 
-def _cancel(session: Session) -> None:
+def _cancel(session: Session, controls: Controls) -> None:
     """One thing at a time, the most recent first."""
     if session.entry:
         session.points = () if session.entry == "distance" else session.points
@@ -97,10 +98,7 @@ def _cancel(session: Session) -> None:
     elif session.selected:
         session.selected = ""
     elif not session.is_saved:
-        session.is_warned = True
-        session.say(
-            "This level is not saved. Ctrl+S saves it. Esc again quits, and keeps a draft.", "bad"
-        )
+        saving.warn(session, controls, lambda: output.draft_text(session))
 
 
 def _take_back_point(session: Session) -> None:

@@ -3,15 +3,18 @@
 import cmath
 import re
 
+from viewer import requests
 from viewer.base.errors import InputError
-from viewer.scene import requests
 from viewer.scene.controls import Controls
-from viewer.scenes.vehicles.editor import gestures, opening, saving
+from viewer.scenes.editing import saving
+from viewer.scenes.editing.session import SAVING_ENTRIES
+from viewer.scenes.vehicles.editor import gestures, opening, output
 from viewer.scenes.vehicles.editor.dimensions import gaps_around
 from viewer.scenes.vehicles.editor.lengths import parse_angle, parse_length, show_angle, show_length
 from viewer.scenes.vehicles.editor.session import Session
 from viewer.scenes.vehicles.editor.shapes import Outline
 from viewer.scenes.vehicles.editor.tools import TOOLS
+from viewer.vehicles.formats.level_files import LEVELS
 
 _LONGEST_NAME, _LONGEST_TEXT = 200, 1000
 _PATHS = ("level", "vehicle", "picture")
@@ -25,7 +28,6 @@ _QUESTIONS = {
     "distance": "How far apart are those two places, on the ground?",
     "name": "What is it called? The planner uses this name.",
     "title": "What is this level called?",
-    "file": "Save the level as:",
     "level": "Type the path of a level file, or drop one on the window.",
     "vehicle": "Type the path of a vehicle file.",
     "picture": "Drop a site plan or a photograph from above on the window, or type its path.",
@@ -33,25 +35,23 @@ _QUESTIONS = {
 
 
 def question(session: Session) -> str:
-    if session.entry == "replace":
-        return f"{session.typed} already exists. Replace it? A copy of it will be kept."
     return _QUESTIONS[session.entry.split()[0]]
 
 
 def is_about_piece(session: Session) -> bool:
-    return bool(session.selected) and session.entry not in ("file", "replace", *_PATHS)
+    return bool(session.selected) and session.entry not in (*SAVING_ENTRIES, *_PATHS)
 
 
 def begin(session: Session, entry: str) -> None:
     """With what it is now, for the first key to replace."""
     session.entry, session.menu, session.grip = entry, "", ""
-    session.typed, session.is_suggested = _present_value(session), True
+    session.begin_entry(entry, _present_value(session))
 
 
 def _present_value(session: Session) -> str:
     entry, piece = session.entry, session.piece
     if entry == "file":
-        return saving.suggested_file(session)
+        return saving.suggested_file(session, LEVELS.names)
     if entry in ("title", "name"):
         return str(
             (piece.item if piece and entry == "name" else session.layout.table).get("name", "")
@@ -75,11 +75,9 @@ def _line_named(session: Session) -> tuple[complex, complex]:
 
 
 def keys_wanted(session: Session) -> requests.Keys:
-    if session.entry or _is_chaining(session):
-        return requests.Keys(("CTRL+S", "ESCAPE", "ENTER", "BACKSPACE"), text=True)
-    is_busy = session.tool != "move" or session.selected or session.menu
-    holds_on = is_busy or not (session.is_saved or session.is_warned)
-    return requests.Keys(("CTRL+S", "ESCAPE") if holds_on else ("CTRL+S",))
+    is_typing = bool(session.entry) or _is_chaining(session)
+    is_busy = session.tool != "move" or bool(session.selected or session.menu)
+    return saving.keys_wanted(session, is_typing=is_typing, is_busy=is_busy)
 
 
 def _is_chaining(session: Session) -> bool:
@@ -89,22 +87,15 @@ def _is_chaining(session: Session) -> bool:
 def type_character(session: Session, character: str) -> None:
     if not session.entry and _is_chaining(session) and re.fullmatch(r"[\d.,]", character):
         begin(session, "stride")
-    if session.entry not in ("", "replace") and character.isprintable():
-        longest = _LONGEST_NAME if session.entry in ("name", "title") else _LONGEST_TEXT
-        session.typed = (("" if session.is_suggested else session.typed) + character)[:longest]
-        session.is_suggested = False
-
-
-def backspace(session: Session) -> None:
-    if session.entry != "replace":
-        session.typed, session.is_suggested = session.typed[:-1], False
+    is_name = session.entry in ("name", "title")
+    session.type_character(character, _LONGEST_NAME if is_name else _LONGEST_TEXT)
 
 
 def accept(session: Session, controls: Controls) -> None:
     """A refusal leaves the text there, to be mended."""
     entry, text = session.entry, session.typed.strip()
-    if entry in ("file", "replace"):
-        saving.save(session, controls, text, session.rival_digest if entry == "replace" else "")
+    if entry in SAVING_ENTRIES:
+        output.save(session, controls, text)
         return
     if entry in _PATHS:
         _open(session, controls, text.strip("'\""))

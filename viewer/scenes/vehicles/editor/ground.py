@@ -13,8 +13,8 @@ import numpy as np
 
 from viewer.base.arrays import Array
 from viewer.base.documents import Table
+from viewer.base.toml_writing import lines_of
 from viewer.vehicles.formats.level_grounds import ShapeTable
-from viewer.vehicles.formats.level_writing import lines_of
 from viewer.vehicles.model.sites import Site
 
 

@@ -1,13 +1,13 @@
 """One tick of a user's input, sent to the card, the entry or the gesture that it is meant for."""
 
-from collections.abc import Iterator, Set
-from contextlib import contextmanager
+from collections.abc import Set
 
-from viewer.base.errors import InputError
-from viewer.scene import requests
+from viewer import requests
 from viewer.scene.controls import Controls
+from viewer.scenes.editing.cards import screen_seen, widget_at
+from viewer.scenes.editing.saving import TAKEN_KEYS
 from viewer.scenes.editing.screen import Screen
-from viewer.scenes.vehicles.editor import cards, commands, entries, gestures, opening, saving
+from viewer.scenes.vehicles.editor import cards, commands, entries, gestures, opening, output
 from viewer.scenes.vehicles.editor.session import Session
 from viewer.scenes.vehicles.editor.tools import TOOLS
 
@@ -23,16 +23,6 @@ KEYS = {tool.letter: name for name, tool in TOOLS.items()} | {
     "SHIFT": "free",
 }
 _FARTHEST = 1e5  # metres from the origin that the pointer is followed
-_TAKEN_KEYS = {"CTRL+S": "save", "ESCAPE": "cancel", "ENTER": "accept", "BACKSPACE": "delete"}
-
-
-@contextmanager
-def _reporting(session: Session) -> Iterator[None]:
-    """Show a refusal, and carry on."""
-    try:
-        yield
-    except InputError as error:
-        session.say(str(error), "bad")
 
 
 def follow(session: Session, controls: Controls, keys: list[str]) -> None:
@@ -41,17 +31,17 @@ def follow(session: Session, controls: Controls, keys: list[str]) -> None:
         session.pointer = complex(x, y)
     _take_keys(session, controls, keys)
     _take_held(session, controls, controls.held)
-    for chore in (opening.fetch_vehicle, opening.load_picture, saving.keep_draft):
-        with _reporting(session):
+    for chore in (opening.fetch_vehicle, opening.load_picture, output.keep_draft):
+        with session.reporting():
             chore(session, controls)
 
 
 def _take_keys(session: Session, controls: Controls, keys: list[str]) -> None:
     """Those that the window has handed over."""
     for key in keys:
-        with _reporting(session):
-            if key in _TAKEN_KEYS:
-                commands.carry_out(_TAKEN_KEYS[key], session, controls)
+        with session.reporting():
+            if key in TAKEN_KEYS:
+                commands.carry_out(TAKEN_KEYS[key], session, controls)
             else:
                 entries.type_character(session, key)
 
@@ -59,11 +49,11 @@ def _take_keys(session: Session, controls: Controls, keys: list[str]) -> None:
 def _take_held(session: Session, controls: Controls, held: Set[str]) -> None:
     before, session.held = set(session.held.split()), " ".join(sorted(held))
     for name in sorted((held - before) & set(KEYS.values()) - {"free"}):
-        with _reporting(session):
+        with session.reporting():
             commands.carry_out(
                 "redo" if name == "undo" and "free" in held else name, session, controls
             )
-    with _reporting(session):
+    with session.reporting():
         gestures.follow_arrows(session)
         if "press" in held - before:
             _press(session, controls)
@@ -77,8 +67,7 @@ def _take_held(session: Session, controls: Controls, held: Set[str]) -> None:
 
 def _press(session: Session, controls: Controls) -> None:
     gestures.end_nudge(session)
-    seen = controls.ask("screen", requests.Screen())
-    screen = Screen(tuple(seen["visible"]), seen["point"]) if seen else Screen.showing(session.view)
+    screen = screen_seen(controls) or Screen.showing(session.view)
     session.visible, session.point = screen.visible, screen.point
     # What was hit is recorded, so a run replays though a button or a label has moved since.
     target = _target(session)
@@ -101,6 +90,6 @@ def _press(session: Session, controls: Controls) -> None:
 def _target(session: Session) -> tuple[str, str]:
     """A "card" and the command of any button there, or else what is under the pointer."""
     screen = session.screen
-    if widget := cards.widget_at(cards.lay_out(session, screen), screen.to_cards(session.pointer)):
+    if widget := widget_at(cards.lay_out(session, screen), screen.to_cards(session.pointer)):
         return "card", widget.command
     return gestures.under_pointer(session, screen)

@@ -4,7 +4,6 @@ A piece is called by its table's key and its place in that list, as "box 2", or 
 where there is only one, as "bay".
 """
 
-import hashlib
 import json
 import math
 from dataclasses import dataclass
@@ -19,6 +18,7 @@ from viewer.base.errors import InputError
 from viewer.base.lazy_shapely import shapely
 from viewer.base.values import choose, parse_number
 from viewer.scenes.editing.screen import xy
+from viewer.scenes.editing.session import digest_of
 from viewer.scenes.vehicles.editor.ground import Ground
 from viewer.scenes.vehicles.editor.shapes import Box, Outline, Post, Shape, Stand
 from viewer.vehicles.formats.fields import METRES
@@ -107,7 +107,7 @@ class Layout:
 
     @cached_property
     def digest(self) -> str:
-        return hashlib.sha256(self.text.encode()).hexdigest()[:16]
+        return digest_of(self.text)
 
     @cached_property
     def units(self) -> FileUnits:

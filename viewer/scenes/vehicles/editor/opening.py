@@ -38,7 +38,7 @@ def on_level(level: Document[Level]) -> Session:
     ground = Ground.of(table.pop("shape", []))
     layout = layout_of(table, complex(x, y), ground)
     session = Session(layout.text, layout.origin, ground.packed, ground.digest, opened=layout.text)
-    session.saved, session.file = layout.digest, level.name
+    session.saved, session.stem = layout.digest, level.name
     _look_at(session, level.value.view @ np.array([1, 1j]))
     return session
 
@@ -83,7 +83,7 @@ def change_vehicle(session: Session, vehicle: Document[Rig]) -> None:
     layout = session.layout
     is_untouched = layout.is_blank and _marks_for(layout.rig).items() <= layout.table.items()
     marks = _marks_for(vehicle.value) if is_untouched else {}
-    has_nothing_to_lose = is_untouched and session.is_saved and not session.file_digest
+    has_nothing_to_lose = is_untouched and session.is_saved and not session.file
     session.let_go()
     session.edit(layout.with_keys(vehicle=_plain(vehicle.table), **marks))
     if is_untouched:

@@ -3,14 +3,18 @@
 from typing import Literal
 
 from viewer.base.documents import Document
+from viewer.draw import palette
 from viewer.draw.picture import Picture, Rectangle
 from viewer.scene.controls import Controls
 from viewer.scene.scene import Scene, State
 from viewer.scene.settings import document_setting, setting
+from viewer.scenes.editing import saving
+from viewer.scenes.editing.cards import widget_at
 from viewer.scenes.editing.screen import Screen
-from viewer.scenes.editing.widgets import painted
-from viewer.scenes.vehicles.editor import cards, demonstration, entries, opening, saving
+from viewer.scenes.editing.widgets import Theme, Widget, painted
+from viewer.scenes.vehicles.editor import cards, demonstration, entries, opening
 from viewer.scenes.vehicles.editor.drawing import Drawing
+from viewer.scenes.vehicles.editor.icons import ICONS
 from viewer.scenes.vehicles.editor.input import KEYS, follow
 from viewer.scenes.vehicles.editor.pictures import SUFFIXES
 from viewer.scenes.vehicles.editor.session import Session
@@ -18,6 +22,8 @@ from viewer.vehicles.formats.level_files import LEVELS
 from viewer.vehicles.formats.vehicle_files import VEHICLES
 from viewer.vehicles.model.rig import Rig
 from viewer.vehicles.parking.levels import Level
+
+_THEME = Theme(palette.VEHICLES, ICONS)
 
 
 class Editor(Scene):
@@ -83,7 +89,7 @@ class Editor(Scene):
     def advance(self, state: State, controls: Controls) -> None:
         session = Session.of(state)
         if self.tick == 0:
-            saving.find_draft(session, controls)
+            saving.begin(session, controls, self.settings.level)
         wanted = entries.keys_wanted(session)
         keys = controls.ask("keys", wanted) or []
         if keys or controls.held - {"free"}:
@@ -107,11 +113,11 @@ class Editor(Scene):
         session, screen = Session.of(state), Screen(picture.visible, picture.point)
         widgets = cards.lay_out(session, screen)
 
-        def widget_at(place: complex) -> cards.Widget | None:
-            return cards.widget_at(widgets, screen.to_cards(place))
+        def under(place: complex) -> Widget | None:
+            return widget_at(widgets, screen.to_cards(place))
 
         picture.in_use(unit=session.unit, vehicle=session.layout.vehicle_name)
-        drawing = Drawing(picture, session, screen, lambda place: bool(widget_at(place)))
+        drawing = Drawing(picture, session, screen, lambda place: bool(under(place)))
         drawing.draw(self.settings.opacity)
-        hovered = None if session.grip else widget_at(session.pointer)
-        picture.include(painted(widgets, screen, hovered))
+        hovered = None if session.grip else under(session.pointer)
+        picture.include(painted(widgets, screen, hovered, _THEME))

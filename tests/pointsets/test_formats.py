@@ -7,13 +7,16 @@ import laspy
 import numpy as np
 import pyproj
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from tests.support import point_files as files
 from tests.support.point_files import COLOURS, HEAT, PLACES, dump_frame, text_of, write_las
 from viewer import load_points
 from viewer.base.errors import InputError
-from viewer.pointsets.formats import las, table
+from viewer.pointsets.formats import las, rows, table
+from viewer.pointsets.formats.decimals import parse_decimals
 
 
 @pytest.fixture
@@ -217,6 +220,27 @@ def test_a_long_table_may_outgrow_the_types_of_its_first_rows(read, monkeypatch)
 def test_text_that_is_not_points_is_refused_with_its_cause(read, text, words):
     with pytest.raises(InputError, match=words):
         read(text)
+
+
+PARTS = ["", "-", "+"], ["", "0", "73", "9007199254740993"], ["", ".", ".1", ".30000001"]
+FIELDS = st.tuples(*map(st.sampled_from, (*PARTS, ["", "", "e", "e-", "E-7", "e22", "e23"]))).map(
+    "".join
+)
+
+
+@given(st.lists(FIELDS, min_size=2, max_size=3), st.sampled_from([None, ",", "\t"]))
+def test_the_kernel_gives_pythons_own_floats_or_leaves_the_text_alone(fields, separator):
+    line = f"{separator or ''} ".join(fields)
+    if columns := parse_decimals(f"\n1{separator or ' '}2\r\n{line}", 2, separator):
+        row = [float(each) for each in line.rstrip(", \t").split(separator) if line.strip(", \t")]
+        assert np.transpose(columns).tolist() == ([[1, 2], row] if row else [[1, 2]])
+
+
+def test_a_large_table_is_parsed_by_the_kernel_and_its_odd_rows_without(read, monkeypatch):
+    monkeypatch.setattr(table, "BLOCK", 256)
+    monkeypatch.setattr(rows, "_WORTH_A_KERNEL", 0)
+    assert_array_equal(parse_decimals(CLEAN.partition("\n")[2], 4, ","), [*PLACES.T, HEAT])
+    assert_array_equal(read(CLEAN + "1e-300,nan,3,\n").positions, [*PLACES, (1e-300, np.nan, 3)])
 
 
 def test_extended_xyz_has_its_box_and_its_typed_attributes(tmp_path):

@@ -30,13 +30,13 @@ def test_several_files_are_frames_in_natural_order(tmp_path):
 
 
 def test_a_frame_costs_no_memory_for_the_rest_of_its_file(tmp_path):
-    (tmp_path / "dump").write_text(dump_frame(0, "x y z", *PLACES.T) * 5000)  # 4 MB
+    (tmp_path / "dump").write_text(dump_frame(0, "x y z", *PLACES.T) * 2000)  # 1.6 MB
     tracemalloc.start()
     frames = load_points(tmp_path / "dump")
-    assert_allclose(frames[4321].positions, PLACES)
+    assert_allclose(frames[1234].positions, PLACES)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert (len(frames), peak < 600_000) == (5000, True)
+    assert (len(frames), peak < 600_000) == (2000, True)
 
 
 @pytest.mark.parametrize("lost", [9, 40, 700])

@@ -109,6 +109,11 @@ def test_an_attribute_is_for_each_frame_or_for_them_all():
     assert [each.attributes["a"].tolist() for each in ragged] == [[1], [2, 3]]
 
 
+def test_momenta_are_not_taken_for_the_positions_beside_them():
+    (points,) = as_frames({"px": [7], "py": [8], "pz": [9], "pos": [(1, 2, 3)]})
+    assert (points.positions.tolist(), list(points.attributes)) == ([[1, 2, 3]], ["px", "py", "pz"])
+
+
 def test_a_point_set_does_not_follow_the_array_that_it_was_made_of():
     points = as_point_set(array := np.zeros((2, 3)))
     array += 1

@@ -6,7 +6,9 @@ import h5py
 import laspy
 import lzf
 import numpy as np
+import pyproj
 
+UTM = pyproj.CRS("EPSG:32633")
 RANDOM = np.random.default_rng(7)
 PLACES = RANDOM.uniform(-9, 9, (40, 3)).round(3)
 COLOURS = RANDOM.integers(0, 256, (40, 3)).astype("u1")

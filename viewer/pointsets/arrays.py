@@ -6,6 +6,7 @@ Each frame is copied as it is taken, so that what is on show cannot change under
 import math
 import os
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, overload
 
 import numpy as np
@@ -14,7 +15,7 @@ from viewer.base.arrays import Array
 from viewer.base.errors import InputError, quoted
 from viewer.base.foreign import to_numpy
 from viewer.pointsets.columns import Collector, axes_among, distinct, name_bare_columns
-from viewer.pointsets.pointset import PointSet
+from viewer.pointsets.pointset import Attributes, PointSet, frozen
 
 _SHAPES = "(n, 2), (n, 3) or (n, more), or one of those after an axis of frames"
 _SAMPLED_ROWS = 2000  # that unnamed columns are judged by
@@ -66,13 +67,15 @@ def as_array(value: object) -> Array:
 
 def as_frames(data: Any, attributes: Mapping[str, Any] | None = None) -> Sequence[PointSet]:
     """One frame, or a list or an axis of them. An attribute may have an entry for each frame."""
+    if isinstance(data, PointSet):
+        return [as_point_set(data, attributes)]
     if is_table(data):
         data = _columns_of_table(data)
         film = next((name for name in axes_among(data)[:1] if data[name].ndim == 3), None)
         if film is None:
             return [as_point_set(data, attributes)]
         data, attributes = data.pop(film), data | dict(attributes or {})
-    elif not (isinstance(data, list | tuple) and data and _is_frame(data[0])):
+    elif not _is_list_of_frames(data):
         data = as_array(data)
         check_shape(data.shape, data.dtype)
         if not has_frames(data.shape, data.dtype):
@@ -82,15 +85,19 @@ def as_frames(data: Any, attributes: Mapping[str, Any] | None = None) -> Sequenc
     given = _checked_attributes(attributes)
 
     def read(index: int) -> PointSet:
-        count = len(data[index]) if not is_table(data[index]) else None
+        count = None if is_table(frame := data[index]) else len(frame)
         own = {name: _of_frame(each, index, len(data), count) for name, each in given.items()}
-        return as_point_set(data[index], own)
+        return as_point_set(frame, own)
 
     return LazyFrames(len(data), read)
 
 
-def _is_frame(first: object) -> bool:
-    return is_table(first) or (array := as_array(first)).ndim + bool(array.dtype.names) > 1
+def _is_list_of_frames(data: object) -> bool:
+    if not (isinstance(data, list | tuple) and data):
+        return isinstance(data, LazyFrames)
+    if is_table(first := data[0]) or isinstance(first, PointSet):
+        return True
+    return (array := as_array(first)).ndim + bool(array.dtype.names) > 1
 
 
 def _of_frame(attribute: Any, index: int, frames: int, count: int | None) -> Any:
@@ -124,6 +131,8 @@ def check_shape(shape: tuple[int, ...], dtype: np.dtype[Any]) -> None:
 
 def as_point_set(data: Any, attributes: Mapping[str, Any] | None = None, **facts: Any) -> PointSet:
     """A read-only copy of one frame. `facts` go to the PointSet."""
+    if isinstance(data, PointSet):
+        return _with_attributes(data, _checked_attributes(attributes))
     columns, guessed = as_columns(data, attributes)
     return collected(columns, guessed | facts)
 
@@ -152,12 +161,22 @@ def as_columns(
     axes = axes_among(columns)
     count = len(np.atleast_1d(columns[axes[0]])) if axes else 0
     for name, value in _checked_attributes(attributes).items():
-        if str(name) in axes or axes_among([*columns, str(name)]) != axes:
-            raise InputError(f"An attribute cannot be called {quoted(name)}, which names an axis.")
         columns[str(name)] = as_array(value)
+        if str(name) in axes or axes_among(columns) != axes:
+            raise InputError(f"An attribute cannot be called {quoted(name)}, which names an axis.")
     if axes:  # without them, the collector says what is missing
         columns = {name: as_column(name, each, count) for name, each in columns.items()}
     return columns, facts
+
+
+def _with_attributes(points: PointSet, given: Mapping[str, Any]) -> PointSet:
+    added = {
+        str(name): frozen(as_column(name, as_array(each), len(points)).copy())
+        for name, each in given.items()
+    }
+    return (
+        replace(points, attributes=Attributes({**points.attributes, **added})) if added else points
+    )
 
 
 def columns_of_array(array: Array) -> tuple[dict[str, Array], dict[str, Any]]:
@@ -202,7 +221,9 @@ def as_column(name: str, array: Array, count: int) -> Array:
 def _columns_of_table(table: Any) -> dict[str, Array]:
     keys = list(getattr(table, "column_names", None) or getattr(table, "columns", table))
     columns = [as_array(table[key]) for key in keys]
-    if len(keys) > 1 and keys == list(range(len(keys))):  # a data frame that was given no names
+    # A data frame that was given no names, or that has only enough columns for the axes.
+    is_narrow = len(keys) <= 3 and not (isinstance(table, Mapping) or axes_among(map(str, keys)))
+    if len(keys) > 1 and (is_narrow or keys == list(range(len(keys)))):
         names, _ = name_bare_columns([each[:_SAMPLED_ROWS] for each in columns])
         return dict(zip(names, columns, strict=True))
     return dict(zip(distinct([str(key) for key in keys]), columns, strict=True))

@@ -18,7 +18,7 @@ from viewer.pointsets import progress
 from viewer.pointsets.pointset import MOST_POINTS, Attributes, PointSet, Rows, Triple, frozen
 
 MOST_COLUMNS = 4096
-PREVIEW_POINTS = 300_000
+SAMPLED_POINTS = 200_000
 METRES = {"m": 1.0, "km": 1e3, "cm": 0.01, "mm": 1e-3, "µm": 1e-6, "nm": 1e-9, "Å": 1e-10}
 METRES |= {"ft": 0.3048, "US ft": 1200 / 3937, "in": 0.0254}
 
@@ -54,8 +54,14 @@ def split_unit(name: str) -> tuple[str, str]:
 
 
 def axes_among(names: Iterable[str]) -> tuple[str, ...]:
-    """The columns for x, y and perhaps z; or one column that holds them all; or none."""
+    """The columns for x, y and perhaps z; or one column that holds them all; or none.
+
+    `names` may be a mapping of them to their arrays.
+    """
     by_bare = {split_unit(name)[0]: name for name in reversed(list(names))}
+    whole = [by_bare[each] for each in _PLACES if each in by_bare]
+    if isinstance(names, Mapping) and (rows := [name for name in whole if names[name].ndim > 1]):
+        return (rows[0],)
     found = []
     for spellings in _AXIS_SPELLINGS:
         pattern = f"{_PLACE_WORDS}{spellings[0]}|{spellings[0]}[ _.]?{_PLACE_WORDS}"
@@ -66,7 +72,7 @@ def axes_among(names: Iterable[str]) -> tuple[str, ...]:
         return tuple(filter(None, found))
     if {"e", "n"} <= by_bare.keys() and (height := found[2] or by_bare.get("h")):
         return by_bare["e"], by_bare["n"], height
-    return tuple(by_bare[each] for each in _PLACES if each in by_bare)[:1]
+    return tuple(whole[:1])
 
 
 def _channels_among(columns: Mapping[str, Array]) -> tuple[str, ...]:
@@ -233,6 +239,8 @@ class GrowingArray:
             self._array[: self._count] = old[: self._count]
         if len(columns) == 1:
             self._array[self._count : stop] = columns[0]
+        elif (joined := _side_by_side(columns, self._array.dtype)) is not None:
+            self._array[self._count : stop].view(joined.dtype)[:, 0] = joined
         else:
             for place, column in enumerate(columns):
                 self._array[self._count : stop, place] = column
@@ -243,11 +251,26 @@ class GrowingArray:
         return self._array[: self._count][which]
 
 
-def preview_rows(count: int) -> Array:
-    """A fair sample of the rows that have been read."""
-    if count <= PREVIEW_POINTS:
+def _side_by_side(columns: Sequence[Array], dtype: np.dtype[Any]) -> Array | None:
+    """Neighbouring fields of a record as one, which is copied in one pass and not in several."""
+    first = columns[0]
+    start, size = first.ctypes.data, first.itemsize
+    for place, column in enumerate(columns):
+        is_alike = (column.dtype, column.strides) == (dtype, first.strides)
+        if not (is_alike and column.ctypes.data == start + place * size):
+            return None
+    rows = np.lib.stride_tricks.as_strided(
+        first, (len(first), len(columns)), (*first.strides, size)
+    )
+    return rows.view(f"V{size * len(columns)}")[:, 0]
+
+
+def sampled_rows(count: int, most: int = SAMPLED_POINTS) -> Array:
+    """One row at random from each of `most` equal runs, so no order of the data biases it."""
+    if count <= most:
         return np.arange(count)
-    return np.sort(np.random.default_rng(0).integers(count, size=PREVIEW_POINTS))
+    edges = np.arange(most + 1) * count // most
+    return np.random.default_rng(0).integers(edges[:-1], edges[1:])
 
 
 class _Layout(NamedTuple):
@@ -280,7 +303,7 @@ class Collector:
             array.extend(*(_as_coordinates(parts) if group is self._layout.axes else parts))
         self.count += len(columns[self._layout.axes[0]])
         if share is not None:
-            progress.report(share, lambda: self._point_set(preview_rows(self.count)))
+            progress.report(share, lambda: self._point_set(sampled_rows(self.count)))
 
     def finish(self) -> PointSet:
         if self._layout is None:

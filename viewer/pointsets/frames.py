@@ -39,6 +39,11 @@ class FileFrames(LazyFrames):
     def has_changed(self) -> bool:
         return any(file.has_changed for file, _ in self._parts)
 
+    @property
+    def has_only_grown(self) -> bool:
+        """Whether it is one trajectory, to which frames have been added since `earlier`."""
+        return len(self._parts) == 1 and self._parts[0][0].is_continued
+
     def _index(self, known: list[tuple[DataFile, Index]]) -> None:
         parts: list[tuple[DataFile, Index]] = []
         for path, old in itertools.zip_longest(self.paths, known):

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import KW_ONLY, dataclass, field
-from functools import cached_property
+from dataclasses import KW_ONLY, dataclass, field, replace
+from functools import cached_property, partial
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from viewer.base.arrays import Array
+from viewer.base.errors import InputError
 from viewer.base.values import choose, fold
 
 AXES = ("x", "y", "z")
@@ -21,6 +22,7 @@ Rows = slice | Array
 Loader = Callable[[slice], Mapping[str, Array]]  # reads some rows of one attribute, or of several
 
 _ALL = slice(None)
+_BLOCK = 2**16  # rows
 _VECTOR_NAMES = {"v": "velocity", "f": "force", "n": "normal"}  # as in vx, vy and vz
 
 
@@ -57,6 +59,19 @@ class Attributes(Mapping[str, Array]):
 
     def __repr__(self) -> str:
         return f"<attributes {', '.join(self)}>"
+
+    def part(self, which: Array) -> "Attributes":
+        """Some rows. It keeps nothing else in memory, unless an attribute is still in its file."""
+
+        def load(name: str, rows: slice) -> dict[str, Array]:
+            return {name: self[name][which[rows]]}
+
+        return Attributes(
+            {
+                name: partial(load, name) if callable(column) else frozen(column[which])
+                for name, column in self._columns.items()
+            }
+        )
 
     def row(self, index: int) -> dict[str, Any]:
         """Every attribute of one point, reading no more of the file than that."""
@@ -123,6 +138,16 @@ class PointSet:
         """In the file's own coordinates."""
         return frozen(self.positions_of(_ALL)) if self.grid else self.stored
 
+    def part(self, rows: Array) -> "PointSet":
+        """A copy of some of its points."""
+        stored, attributes = frozen(self.stored[rows]), self.attributes.part(rows)
+        colours = None if self.colours is None else frozen(self.colours[rows])
+        return replace(self, stored=stored, attributes=attributes, colours=colours)
+
+    def blocks(self) -> Iterator[slice]:
+        """Its rows in stretches that fit the cache, for work that would need large temporaries."""
+        return (slice(first, first + _BLOCK) for first in range(0, len(self), _BLOCK))
+
     def positions_of(self, rows: Rows) -> Array:
         if not self.grid:
             return self.stored[rows]
@@ -164,6 +189,19 @@ class PointSet:
             return f"{choose(component[1], self.attributes, 'attribute')}.{component[2]}"
         spaced = {each.replace(" ", "_"): each for each in known}
         return spaced[choose(name.strip().replace(" ", "_"), spaced, "attribute")]
+
+    def has(self, name: str) -> bool:
+        """Whether `values` takes this name. Nothing is read to find out."""
+        try:
+            self.named(name)
+        except InputError:
+            return False
+        return True
+
+    def is_vector(self, name: str) -> bool:
+        return name in self._split_vectors or (
+            name in self.attributes and self.attributes[name].ndim > 1
+        )
 
     def values(self, name: str, rows: Rows = _ALL) -> Array:
         """One value a point, of an axis or an attribute. A vector gives its length."""

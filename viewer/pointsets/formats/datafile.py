@@ -84,6 +84,7 @@ class DataFile:
             self._ends = self._digest_of_ends(raw)
             if earlier and not self.is_packed and earlier.has_only_grown(raw):
                 self.frame_starts.extend(earlier.frame_starts)
+        self.is_continued = bool(self.frame_starts)
 
     @property
     def has_changed(self) -> bool:

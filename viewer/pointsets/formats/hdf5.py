@@ -15,9 +15,10 @@ from viewer.base.arrays import Array
 from viewer.base.errors import InputError
 from viewer.base.memory import require_memory
 from viewer.pointsets import arrays, elements, progress
-from viewer.pointsets.columns import Collector, axes_among, check_count, narrowed, split_unit
+from viewer.pointsets.columns import Collector, check_count, narrowed, split_unit
+from viewer.pointsets.density import number_density
 from viewer.pointsets.formats.datafile import BLOCK, DataFile, Index, cut_off, natural_key
-from viewer.pointsets.formats.named_arrays import frames_among, holds_points
+from viewer.pointsets.formats.named_arrays import axes_in, frames_among, holds_points
 from viewer.pointsets.pointset import Attributes, Box, Loader, PointSet
 
 _MARK = b"\x89HDF\r\n\x1a\n"
@@ -116,6 +117,8 @@ def _read_snapshot(file: DataFile, types: list[str]) -> PointSet:
     points = collector.finish()
     columns: dict[str, Array | Loader] = dict(points.attributes)
     columns |= {name: partial(_read_field, file, counts, name) for name in names}
+    if not names.keys() & {"Density", "Densities"} or len(types) > 1:  # which only the gas has
+        columns["NumberDensity"] = partial(_number_density, points.stored)
     attributes = Attributes(columns)
     if total <= _READ_AT_ONCE:
         attributes = Attributes(dict(attributes))
@@ -144,6 +147,10 @@ def _read_field(file: DataFile, counts: dict[str, int], name: str, rows: slice) 
         np.full((each, *row), np.nan, "f4") if isinstance(each, int) else each for each in parts
     ]
     return {name: np.concatenate([each for each in filled if len(each)] or filled)}
+
+
+def _number_density(positions: Array, rows: slice) -> dict[str, Array]:
+    return {"NumberDensity": number_density(positions)[rows]}
 
 
 def _header_facts(root: Any) -> dict[str, Any]:
@@ -261,7 +268,7 @@ def _index_plain(file: DataFile, root: Any) -> Index:
     def promise(path: str) -> tuple[bool, int]:
         shapes = groups[path]
         sizes = [math.prod(shape) for shape, kind in shapes.values() if holds_points(shape, kind)]
-        return bool(axes_among(shapes)), max(sizes, default=0)
+        return bool(axes_in(shapes)), max(sizes, default=0)
 
     root.visititems(note_dataset)
     path = max(groups, key=promise, default="/")

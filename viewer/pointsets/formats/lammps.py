@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import partial
 from typing import BinaryIO
 
 import numpy as np
@@ -41,7 +42,7 @@ def recognises(head: bytes) -> bool:
 def index(file: DataFile) -> Index:
     with file.open(may_grow=True) as stream:  # only the first frame names the units
         unit = _LENGTH_UNITS.get(_read_header(stream).first("UNITS"), "")
-    return rows.index_trajectory(file, _skip_frame, lambda stream, _: _read_frame(stream, unit))
+    return rows.index_trajectory(file, _skip_frame, partial(_read_frame, unit))
 
 
 def _read_header(stream: BinaryIO) -> _Header:
@@ -64,7 +65,7 @@ def _skip_frame(stream: BinaryIO, size: int) -> None:
     rows.skip_rows(stream, _read_header(stream).count, size)
 
 
-def _read_frame(stream: BinaryIO, unit: str) -> PointSet:
+def _read_frame(unit: str, stream: BinaryIO, size: int) -> PointSet:
     header = _read_header(stream)
     count, box, names = header.count, _box_of(header), header.names
     found = rows.SPACES.text_columns([row[: len(names)] for row in rows.peek_rows(stream, 1)])
@@ -74,7 +75,7 @@ def _read_frame(stream: BinaryIO, unit: str) -> PointSet:
     ]
     caption = f"step {header.first('TIMESTEP')[:24]}" if header.first("TIMESTEP") else ""
     collector = Collector(count, kind="atoms", up="z", box=box, unit=unit, caption=caption)
-    for block in rows.read_rows(stream, count, is_text):
+    for block in rows.read_rows(stream, count, is_text, size):
         columns = dict(zip(names, block, strict=True))
         positions = _positions(columns, box)
         others = {name: narrowed(each) for name, each in columns.items() if name not in AXES}

@@ -17,7 +17,7 @@ from viewer.pointsets.columns import (
     GrowingArray,
     check_count,
     degrees_to_metres,
-    preview_rows,
+    sampled_rows,
 )
 from viewer.pointsets.formats.datafile import DataFile, Index, cut_off
 from viewer.pointsets.pointset import Attributes, Grid, Loader, PointSet, Rows, Triple, frozen
@@ -70,9 +70,9 @@ def _opened(file: DataFile) -> Iterator[Any]:
     import laspy
 
     with file.blamed(), file.open() as stream:
-        _check_records(stream, file.size)
+        has_later_records = _check_records(stream, file.size)
         stream.seek(0)
-        with laspy.open(stream, closefd=False) as reader:
+        with laspy.open(stream, closefd=False, read_evlrs=has_later_records) as reader:
             header, start = reader.header, stream.tell()
             count, left = header.point_count, file.size - header.offset_to_point_data
             if not (np.isfinite([header.scales, header.offsets]).all() and header.scales.all()):
@@ -86,20 +86,17 @@ def _opened(file: DataFile) -> Iterator[Any]:
             yield reader
 
 
-def _check_records(stream: BinaryIO, size: int) -> None:
-    """The variable-length records, before the points and after them, must lie within the file."""
+def _check_records(stream: BinaryIO, size: int) -> bool:
+    """Whether the variable-length records after the points are whole. Those before must be."""
     head = stream.read(247)
     points_start, count = struct.unpack_from("<II", head, 96)
-    is_whole = points_start <= size and 54 * count <= points_start
-    if head[25] >= 4:
-        place, count = struct.unpack_from("<QI", head, 235)
-        while count and place + 60 <= size:
-            stream.seek(place + 20)
-            place, count = place + 60 + int.from_bytes(stream.read(8), "little"), count - 1
-            is_whole &= place <= size
-        is_whole &= not count
-    if not is_whole:
+    if points_start > size or 54 * count > points_start:
         raise InputError("Its header names more than it holds. It is cut off: copy it again.")
+    place, count = struct.unpack_from("<QI", head, 235) if head[25] >= 4 else (0, 0)
+    while 0 < count < 1000 and place + 60 <= size:
+        stream.seek(place + 20)
+        place, count = place + 60 + int.from_bytes(stream.read(8), "little"), count - 1
+    return not count and place <= size
 
 
 def _points_in_chunks(stream: BinaryIO, header: Any, size: int) -> int:
@@ -113,7 +110,7 @@ def _points_in_chunks(stream: BinaryIO, header: Any, size: int) -> int:
         table = struct.unpack("<q", stream.read(8))[0]
     if start < table <= size - 8:
         stream.seek(table + 4)
-        if int.from_bytes(stream.read(4), "little") <= (table - start) // record + 1:
+        if int.from_bytes(stream.read(4), "little") <= table - start:
             packing = lazrs.LazVlr(header.vlrs.get("LasZipVlr")[0].record_data)
             stream.seek(start)
             counts, sizes = zip(*lazrs.read_chunk_table(stream, packing), strict=True)
@@ -171,7 +168,7 @@ def _read(file: DataFile) -> PointSet:
             if "red" in every:
                 colours.extend([block.array[name] for name in _CHANNELS])
             done += len(block)
-            progress.report(done / count, partial(lambda n: point_set(preview_rows(n)), done))
+            progress.report(done / count, partial(lambda n: point_set(sampled_rows(n)), done))
         return point_set(slice(None))
 
 

@@ -23,7 +23,7 @@ def frames_among(shapes: Shapes, fetch: Fetch) -> tuple[int, Callable[[int], Poi
     The positions are the arrays named for them, or else the largest that could hold points. Any
     other array with a row for each point is an attribute.
     """
-    axes, notes = axes_among(shapes), tuple[str, ...]()
+    axes, notes = axes_in(shapes), tuple[str, ...]()
     if len({shapes[name][0] for name in axes}) > 1 or (len(axes) > 1 and not shapes[axes[0]][0]):
         axes = ()
     if not axes:
@@ -54,6 +54,10 @@ def frames_among(shapes: Shapes, fetch: Fetch) -> tuple[int, Callable[[int], Poi
         return arrays.as_point_set(found.pop(axes[0]), found, notes=notes, up=None)
 
     return (frames, read) if frames else (1, lambda _: arrays.as_point_set([]))
+
+
+def axes_in(shapes: Shapes) -> tuple[str, ...]:
+    return axes_among({name: np.broadcast_to(0, shape) for name, (shape, _) in shapes.items()})
 
 
 def holds_points(shape: tuple[int, ...], dtype: np.dtype[Any]) -> bool:

@@ -86,7 +86,7 @@ def _blocks(stream: BinaryIO, header: "MetaData", size: int) -> Iterator[list[Ar
     record = header.build_dtype()
     names = record.names or ()
     if header.data.value == "ascii":
-        for parsed in rows.read_rows(stream, header.points, [False] * len(names)):
+        for parsed in rows.read_rows(stream, header.points, [False] * len(names), size):
             typed = zip(names, parsed, strict=True)
             yield [each if record[name].kind == "f" else narrowed(each) for name, each in typed]
     elif header.data.value == "binary":

@@ -127,7 +127,7 @@ def _read(file: DataFile) -> PointSet:
                 collector.add(columns, (collector.count + len(block)) / count)
         else:
             # Text keeps all of its digits, though the header may call a map coordinate a float.
-            for parsed in rows.read_rows(stream, count, [False] * len(fields)):
+            for parsed in rows.read_rows(stream, count, [False] * len(fields), file.size):
                 columns = {
                     name: each if kind[0] == "f" else narrowed(each)
                     for (name, kind), each in zip(fields, parsed, strict=True)

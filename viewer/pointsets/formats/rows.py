@@ -8,6 +8,7 @@ import warnings
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import BinaryIO
 
 import numpy as np
@@ -16,11 +17,13 @@ from viewer.base.arrays import Array
 from viewer.base.errors import InputError, quoted
 from viewer.pointsets import progress
 from viewer.pointsets.formats.datafile import BLOCK, DataFile, FileChangedError, Index, cut_off
+from viewer.pointsets.formats.decimals import parse_decimals
 from viewer.pointsets.pointset import PointSet
 
 LONGEST_LINE = 2**20  # bytes
 
 _LINES_AT_ONCE = 30_000  # NumPy holds the interpreter's lock while it parses them
+_WORTH_A_KERNEL = 2**25  # bytes of file, which repay loading the compiler
 _LONGEST_NAME = 64  # characters that are kept of a field of text
 _MISSING = frozenset({"", "na", "n/a", "#n/a", "null", "none", "nan(ind)", "-nan(ind)", "-"})
 _SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]")
@@ -72,6 +75,19 @@ def parse_rows(
         return _parse_plain(lines, is_text, dialect)
     except ValueError:
         return _parse_each_field(lines, is_text, dialect, first)
+
+
+def parse_block(
+    text: str,
+    is_text: Sequence[bool],
+    size: int,
+    dialect: Dialect = SPACES,
+    first: int | None = None,
+) -> list[Array]:
+    """As `parse_rows`, for some lines of a file of `size` bytes."""
+    is_plain = size > _WORTH_A_KERNEL and not (any(is_text) or dialect.decimal_comma)
+    columns = parse_decimals(text, len(is_text), dialect.separator) if is_plain else None
+    return columns or parse_rows(text.split("\n"), is_text, dialect, first)
 
 
 def _parse_plain(lines: list[str], is_text: Sequence[bool], dialect: Dialect) -> list[Array]:
@@ -131,14 +147,18 @@ def read_line(stream: BinaryIO) -> str:
     return line.decode("utf-8-sig", "replace")
 
 
-def read_rows(stream: BinaryIO, count: int, is_text: Sequence[bool]) -> Iterator[list[Array]]:
+def read_rows(
+    stream: BinaryIO, count: int, is_text: Sequence[bool], size: int
+) -> Iterator[list[Array]]:
     """The next `count` rows, with spaces between their fields, in blocks of columns."""
     done = 0
     while done < count:
         block = b"".join(itertools.islice(stream, min(count - done, _LINES_AT_ONCE)))
         if not block:
             raise cut_off(count, done)
-        columns = parse_rows(block.decode(errors="replace").splitlines(), is_text)
+        # The first block of all does not wait for the kernel, so that a preview comes soon.
+        is_early = stream.tell() < 2 * len(block)
+        columns = parse_block(block.decode(errors="replace"), is_text, 0 if is_early else size)
         done += len(columns[0])
         yield columns
 
@@ -197,6 +217,8 @@ def index_trajectory(
             stream.seek(starts[number])
             return read_frame(stream, file.size)
 
+    # An unpacked file has only the one stream, which is in use.
+    preview = None if file.is_packed else cache(partial(read, 0))
     with file.open(may_grow=True) as stream:
         reported = stream.seek(starts.pop() if starts else 0)
         while (start := _next_text(stream)) < file.size:
@@ -209,7 +231,7 @@ def index_trajectory(
                 break
             starts.append(start)
             if start - reported > BLOCK:
-                progress.report(start / file.size)
+                progress.report(start / file.size, preview)
                 reported = start
     if note or file.is_cut_off:
         try:  # a frame that is short of rows takes in the start of the next

@@ -19,7 +19,7 @@ from viewer.pointsets.columns import (
     split_unit,
 )
 from viewer.pointsets.formats.datafile import BLOCK, DataFile, Index, cut_off
-from viewer.pointsets.formats.rows import LONGEST_LINE, Dialect, parse_rows
+from viewer.pointsets.formats.rows import LONGEST_LINE, Dialect, parse_block
 from viewer.pointsets.pointset import PointSet
 
 _DIALECTS = tuple(map(Dialect, ("\t", ";", ",", "|", None)))
@@ -29,8 +29,9 @@ _COMMENT = re.compile(r"\s*(?:#|//|%)+\s*")
 _COUNT = re.compile(r"\s*(\d{1,12})\s*")
 # Text with rows of numbers that are not all points: OBJ, OFF, STL, VTK, LAMMPS data, JSON, TOML.
 _OTHER_KINDS = re.compile(
-    rb"(?m)^v\s+-?\d|\A(?:C?OFF|solid)\b|^# vtk |xlo xhi|\A\s*[\[{<]|^\w+ = \[|^\[+\w+\]+\s*$"
+    rb"(?m)^v\s+-?\d|\A(?:C?OFF|solid)\b|^# vtk |xlo xhi|\A\s*[\[{<]|^\w+ = [\[\"]|^\[+\w+\]+\s*$"
 )
+_COUNT_LINE = re.compile(r"\n *(\d{1,12}) *(?=\n)")
 _UNIT = re.compile(r"\s+(?=[(\[])")  # the space in "X (m)"
 
 
@@ -147,33 +148,35 @@ def _read(file: DataFile) -> PointSet:
 
 
 def _read_text(text: io.TextIOWrapper, stream: BinaryIO, file: DataFile) -> PointSet:
-    def next_lines() -> list[str]:
+    def next_block() -> str:
         block = text.read(BLOCK // 2) + (rest := text.readline(LONGEST_LINE))
         if len(rest) == LONGEST_LINE:
             raise InputError("It has a line of over a megabyte, so it is damaged or is not text.")
-        return block.removesuffix("\n").split("\n") if block else []
+        return block
 
-    lines = next_lines()
+    lines = next_block().split("\n")
     shape = _shape_of(lines)
     for name in axes_among(shape.names):
         shape.is_text[shape.names.index(name)] = False
     expected = len(lines) * file.size // max(stream.tell(), 1)
-    collector = Collector(expected + expected // 8)
+    collector = Collector(expected + expected // 4)
     names: list[str] = []
-    lines, number, promised = lines[shape.start :], shape.start + 1, shape.promised
-    while lines:
-        if promised is not None and min(map(len, lines)) < 13:  # each scan of a PTS has a count
-            promised += sum(int(line) for line in lines if _COUNT.fullmatch(line))
-            lines = ["" if _COUNT.fullmatch(line) else line for line in lines]
-        columns = parse_rows(lines, shape.is_text, shape.dialect, number)
+    block, number, promised = "\n".join(lines[shape.start :]), shape.start + 1, shape.promised
+    while block:
+        if promised is not None and (counts := _COUNT_LINE.findall(f"\n{block}")):
+            promised += sum(map(int, counts))  # each scan of a PTS has its own
+            block = _COUNT_LINE.sub("\n", f"\n{block}")[1:]
+        # The first block does not wait for the kernel, so that a preview comes soon.
+        size = file.size if names else 0
+        columns = parse_block(block, shape.is_text, size, shape.dialect, number)
         if not names:
             names, notes = _names_of(columns, shape, is_pts=file.suffix == ".pts")
             collector.facts |= {"notes": notes, "kind": "scan" if promised else "points"}
             axes = axes_among(names)
         named = zip(names, columns, strict=True)
-        block = {name: each if name in axes else narrowed(each) for name, each in named if name}
-        collector.add(block, stream.tell() / file.size)
-        lines, number = next_lines(), number + len(lines)
+        kept = {name: each if name in axes else narrowed(each) for name, each in named if name}
+        collector.add(kept, stream.tell() / file.size)
+        block, number = next_block(), number + block.count("\n")
     if promised is not None and collector.count < promised:
         raise cut_off(promised, collector.count)
     return collector.finish()

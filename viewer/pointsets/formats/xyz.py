@@ -59,7 +59,7 @@ def _read_frame(stream: BinaryIO, size: int) -> PointSet:
     properties = _properties(settings["properties"]) if "properties" in settings else _plain(sample)
     is_text = [kind in "SL" for _, kind, width in properties for _ in range(width)]
     collector = Collector(count, **_facts(settings))
-    for columns in rows.read_rows(stream, count, is_text):
+    for columns in rows.read_rows(stream, count, is_text, size):
         share = (collector.count + len(columns[0])) / count
         collector.add(_grouped(columns, properties), share)
     return _with_elements(collector.finish())

@@ -47,7 +47,9 @@ def test_json_for_a_turn_and_a_site(kinetoscope):
         "length_m": pytest.approx(12.5 * math.pi + 1.2 * 21.03, abs=0.01),
         "reversals": 0,
         "conflicts": [],
-        "notes": [],
+        "notes": ["It crosses line 1. A line is paint, unless it is a kerb."],
+        "verdict": "fits",
+        "doubts": [],
         "outside_radius_m": pytest.approx(14.23, abs=0.01),
         "swept_width_m": pytest.approx(14.23 - 2.27, abs=0.01),
         "max_steer_deg": pytest.approx(28.3, abs=0.1),
@@ -76,7 +78,9 @@ def test_a_hit_is_an_answer_not_an_error(kinetoscope):
 
 
 def test_a_level_serves_as_a_site(kinetoscope):
-    out = kinetoscope("sweep", "car", "--path", "path.csv", "--site", "level.toml").out
+    out = kinetoscope(
+        "sweep", "car", "--path", "path.csv", "--site", "level.toml", "--unit", "m"
+    ).out
     assert (
         "Fits: the least clearance is 1.84 m, to post 1 at (6.10, 2.74)" in out
     )  # 9 ft less 0.9 m

@@ -42,3 +42,9 @@ def test_a_best_score_is_still_found_for_its_level():
     (data := Path(os.environ["XDG_DATA_HOME"], "kinetoscope")).mkdir()
     shutil.copy(FOLDER / "scores.toml", data)
     assert Scores().best(contest_of(viewer.create("park", level=FOLDER / "level.toml"))) == 977
+
+
+def test_a_level_keeps_its_area_and_the_doubts_of_its_drawing():
+    site = viewer.create("park", level=FOLDER / "level-3.toml").settings.level.value.site
+    assert site.area.bounds == (-5, -4, 20, 4)
+    assert [each.text for each in site.source.doubts] == ["gone.dxf names no unit."]

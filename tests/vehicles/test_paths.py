@@ -260,13 +260,13 @@ def test_an_unknown_unit_is_never_taken_for_metres(read, header):
 
 
 @pytest.mark.parametrize(
-    ("header", "point", "note"),
+    ("header", "point", "name"),
     [("Hochwert;Rechtswert", [4, 3], ""), ("Nord;Foo", [4, 3], "'Foo'"), ("a;b", [3, 4], "'a'")],
 )
-def test_columns_are_known_by_name_or_else_noted(read, header, point, note):
+def test_columns_are_known_by_name_or_else_in_doubt(read, header, point, name):
     path = read(f"{header}\n0;0\n3;4\n")
     assert path.points[1].tolist() == point
-    assert [each.partition(" was taken for x")[0] for each in path.notes] == [note] * bool(note)
+    assert [each.text.partition(" was taken")[0] for each in path.doubts] == [name] * bool(name)
 
 
 @pytest.mark.parametrize(

@@ -71,10 +71,11 @@ def test_published_lengths(name, length):
 
 
 @pytest.mark.parametrize(("name", "outer"), [("FGSV-semi", 7.9), ("RBSV-car", 5.85), ("B99", 6.3)])
-def test_published_outer_radii_take_full_lock(name, outer):
-    swept = sweep_within(rig := load_rig(name), math.radians(170), outer)
-    assert swept.problem is None
-    assert swept.max_steer == pytest.approx(rig.max_steer, abs=0.02)
+def test_published_outer_radii_are_those_of_the_front_wheel_at_full_lock(name, outer):
+    rig = load_rig(name)
+    rear = rig.wheelbase / math.tan(rig.max_steer)
+    assert math.hypot(rear + rig.width / 2, rig.wheelbase) == pytest.approx(outer)
+    assert "lock" in sweep_within(rig, math.radians(170), outer).problem
 
 
 def test_a_long_turn_settles_on_the_steady_circle():
@@ -172,8 +173,8 @@ def test_a_margin_is_a_clearance_that_is_needed(margin, fits):
 @pytest.mark.parametrize(
     ("line", "clearance"),
     [
-        ([(100.5, -5), (100.5, 5)], 0.5),  # under the nose
-        ([(50, -0.2), (50, 0.2)], 0.9 - 0.216 - 0.2),  # between the tyres
+        ([(100.5, -5), (100.5, 5)], 0.5 - 0.09),  # under the nose, ahead of the tyre's patch
+        ([(50, -0.2), (50, 0.2)], 0),  # between the tyres
         ([(50, 0.85), (50, 3)], 0),
     ],
 )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -51,7 +52,7 @@ def command(
     """Print the steps that park a rig on LEVEL, a built-in level or a level file."""
     from viewer.vehicles.formats.level_files import open_level
     from viewer.vehicles.formats.vehicle_files import VEHICLES
-    from viewer.vehicles.parking.goals import plan_in, plan_out
+    from viewer.vehicles.parking.goals import known_ground, plan_in, plan_out
     from viewer.vehicles.parking.visits import Visit
     from viewer.vehicles.planning.planner import EFFORTS, MOST_CLEARANCE
 
@@ -66,12 +67,13 @@ def command(
     driven = yard.vehicle if vehicle is None else VEHICLES.open(vehicle)
 
     rig, way_out = driven.value, None
+    ground = replace(yard.site, area=known_ground(yard, rig))
     start = rig.start(position=yard.position, heading=yard.heading)
     with _progress("Finding the way in") as show:
-        way_in = plan_in(yard.bay, yard.site, rig, start, room, work, show)
+        way_in = plan_in(yard.bay, ground, rig, start, room, work, show)
     if yard.exit:
         with _progress("Finding the way out") as show:
-            way_out = plan_out(yard.bay, yard.site, rig, way_in, yard.exit, room, work, show)
+            way_out = plan_out(yard.bay, ground, rig, way_in, yard.exit, room, work, show)
     visit = Visit(document, driven, way_in, way_out)
     report(visit.lines(), visit.figures(), figures)
     for path in paths:
@@ -109,9 +111,9 @@ def _write(path: Path, visit: "Visit") -> None:
         from viewer.runtime.scene_file import write_scene_file
         from viewer.scenes.vehicles.planned_runs import run_of
 
-        write_scene_file(path, run_of(visit.level, visit.vehicle, visit.way_in))
+        write_scene_file(path, run_of(visit))
     else:
         from viewer.export.swept_path.files import write_study
 
-        write_study(path, visit.study())
+        write_study(path, visit.study, visit.vehicle)
     click.echo(printable(f"Wrote {path}"), err=True)

@@ -15,6 +15,7 @@ from viewer.cli.options import drawing_options
 from viewer.cli.outputs import check_outputs, report
 
 if TYPE_CHECKING:
+    from viewer.base.documents import Document
     from viewer.export.swept_path.journeys import Journey
     from viewer.vehicles.model.rig import Rig
     from viewer.vehicles.model.sites import Site
@@ -87,19 +88,19 @@ def command(outputs: tuple[str, ...], figures: str | None, **options: Any) -> No
     for output in outputs:
         check_study_path(Path(output))
     check_outputs([*outputs, figures])
-    study = _study_for(request)
+    study, vehicle = _study_for(request)
     gc.freeze()  # or the collector would search a large site again and again
     report(_lines_of(study), figures_of(study), figures)
-    for note in study.notes if figures == "-" else ():
+    for note in (*study.doubts, *study.notes) if figures == "-" else ():
         click.echo(printable(note), err=True)
     for output in outputs:
-        write_study(Path(output), study)
+        write_study(Path(output), study, vehicle)
         click.echo(f"Wrote {printable(output)}", err=True)
     if study.sweep.problem:
         raise InputError(f"{study.vehicle} cannot follow it. {study.sweep.problem}")
 
 
-def _study_for(request: _Request) -> "Study":
+def _study_for(request: _Request) -> "tuple[Study, Document[Rig]]":
     from viewer.vehicles.formats.sweep_inputs import read_inputs
     from viewer.vehicles.formats.vehicle_files import VEHICLES
     from viewer.vehicles.swept_path.studies import LARGEST_MARGIN, doubt_about_unit, study_of
@@ -114,12 +115,14 @@ def _study_for(request: _Request) -> "Study":
     if site and (doubt := doubt_about_unit(site, vehicle.value)):
         raise InputError(f"{doubt} Give the unit that it was drawn in with --unit.")
     if journey:
-        swept, site = _sweep_journey(journey, site)
-    elif given:
+        from viewer.export.swept_path.journeys import study_of_journey
+
+        return study_of_journey(journey, site, margin), vehicle
+    if given:
         swept = _sweep_path(vehicle.value, given, request)
     else:
         swept = _sweep_turn(vehicle.value, site, request)
-    return study_of(vehicle.name, swept, site, margin, str(vehicle.table.get("name", "")))
+    return study_of(vehicle.name, swept, site, margin), vehicle
 
 
 def _sweep_path(rig: "Rig", given: "GivenPath", request: _Request) -> "Sweep":
@@ -159,22 +162,6 @@ def _journey_in(run: Path) -> "Journey":
     return journey_in(open_scene_file(run))
 
 
-def _sweep_journey(journey: "Journey", site: "Site | None") -> "tuple[Sweep, Site | None]":
-    """The site is the level's, unless another is given."""
-    import numpy as np
-
-    from viewer.vehicles.formats.sweep_inputs import moved_rig, site_of_level
-    from viewer.vehicles.swept_path.sweep import sweep_poses
-
-    configurations, steers = np.array(journey.configurations), np.array(journey.steers)
-    own = site_of_level(journey.level, site) if journey.level else None
-    if site and own:
-        configurations = moved_rig(configurations, own.coordinates, site.coordinates)
-    site = own if site is None else site
-    rig, coordinates = journey.vehicle.value, None if site is None else site.coordinates
-    return sweep_poses(rig, configurations, steers, "run", coordinates, journey.notes), site
-
-
 def _lines_of(study: "Study") -> Iterator[str | None]:
     from viewer.vehicles.model.sites import one_line
     from viewer.vehicles.swept_path import reports
@@ -182,6 +169,7 @@ def _lines_of(study: "Study") -> Iterator[str | None]:
     yield reports.title_of(study)
     yield from (f"  {name:<24}{value}" for name, value in reports.rows_of(study))
     yield from (reports.ring_verdict_of(study), reports.verdict_of(study))
+    yield from reports.doubt_lines(study.doubts)
     for number, (conflict, *_) in enumerate(study.encounters[:_MOST_PRINTED], 1):
         place = f"{one_line(conflict.obstacle)} at {study.coordinates.describe(conflict.point)}"
         yield f"{number:>3}. {place}: {reports.account_of(conflict, study.sweep.rig)}"

@@ -2,17 +2,15 @@
 
 from pathlib import Path
 
+from viewer.base.documents import Document
 from viewer.base.errors import InputError
 from viewer.export.swept_path.overlays import write_dxf, write_geojson
 from viewer.export.swept_path.sheet import write_sheet
+from viewer.vehicles.model.rig import Rig
 from viewer.vehicles.swept_path.studies import Study
 
-_WRITERS = {
-    **dict.fromkeys((".pdf", ".svg", ".png"), write_sheet),
-    ".dxf": write_dxf,
-    ".geojson": write_geojson,
-}
-SUFFIXES = tuple(_WRITERS)
+_OVERLAYS = {".dxf": write_dxf, ".geojson": write_geojson}
+SUFFIXES = (".pdf", ".svg", ".png", *_OVERLAYS)
 
 
 def check_study_path(path: Path) -> None:
@@ -23,7 +21,10 @@ def check_study_path(path: Path) -> None:
         )
 
 
-def write_study(path: Path, study: Study) -> None:
+def write_study(path: Path, study: Study, vehicle: Document[Rig]) -> None:
     """Whole, or not at all."""
     check_study_path(path)
-    _WRITERS[path.suffix.lower()](path, study)
+    if write_overlay := _OVERLAYS.get(path.suffix.lower()):
+        write_overlay(path, study)
+    else:
+        write_sheet(path, study, vehicle)

@@ -1,7 +1,9 @@
 """Where the rig went in a saved run, so that it can be swept."""
 
+import json
 import math
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,23 +11,36 @@ import numpy as np
 from viewer.base.arrays import Array
 from viewer.base.documents import Document
 from viewer.base.errors import InputError, quoted
+from viewer.base.lazy_shapely import shapely
 from viewer.runtime.history import Archive
 from viewer.runtime.playback import Playback
 from viewer.runtime.recording import Recording
 from viewer.scene.scene import State
 from viewer.scenes.sway.cargo import cargo_of
 from viewer.scenes.sway.scene import Sway
-from viewer.scenes.vehicles import driver
+from viewer.scenes.vehicles import driver, navigator
 from viewer.scenes.vehicles.drive import Drive
 from viewer.scenes.vehicles.park import Park
 from viewer.scenes.vehicles.turn import TurnScene
 from viewer.vehicles.control.classic import classic_rig
 from viewer.vehicles.dynamics.sliding import pose_of
+from viewer.vehicles.formats.level_files import up_to_date
+from viewer.vehicles.formats.sweep_inputs import moved, moved_rig
 from viewer.vehicles.model.kinematics import HEADING
 from viewer.vehicles.model.rig import Pose, Rig, configuration_of
+from viewer.vehicles.model.sites import Site, Source, one_line
+from viewer.vehicles.model.verdicts import Doubt
+from viewer.vehicles.parking.goals import known_ground
 from viewer.vehicles.parking.levels import Level
+from viewer.vehicles.parking.rules import SKIN
+from viewer.vehicles.swept_path.studies import Study, study_of
+from viewer.vehicles.swept_path.sweep import sweep_poses
 
 _MOST_TICKS = 216_000  # an hour
+_BUMP = Doubt(
+    "The rig bumps in this run, and the game stops it a hair short. Drive it without a bump.",
+    2 * SKIN,
+)
 
 
 @dataclass(eq=False)
@@ -38,6 +53,8 @@ class Journey:
     steers: list[float] = field(default_factory=list)
     parked: bool = False
     notes: tuple[str, ...] = ()
+    doubts: tuple[Doubt, ...] = ()
+    failure: str = ""  # why the plan that it drives does not fit, though the run itself may
 
     @property
     def moves(self) -> bool:
@@ -67,7 +84,39 @@ def journey_in(recording: Recording) -> Journey:
     if len(journeys) > 1:
         which = "last that parks" if parked else "longest"
         chosen.notes += (f"The run has {len(journeys)} attempts, and this is the {which}.",)
+    for entry in recording.inputs:
+        route = json.loads((entry.answers or {}).get(navigator.QUESTION) or "{}")
+        if isinstance(route, dict) and isinstance(doubts := route.get("doubts", []), list):
+            chosen.doubts += tuple(Doubt(one_line(str(each))) for each in doubts)
+            chosen.failure = chosen.failure or one_line(str(route.get("failure", "")))
     return chosen
+
+
+def study_of_journey(journey: Journey, given: Site | None, margin: float) -> Study:
+    """On its level's site as that is now, unless another is `given`."""
+    rig, site, doubts = journey.vehicle.value, given, journey.doubts
+    configurations = np.array(journey.configurations)
+    if journey.level:
+        level = up_to_date(journey.level).value
+        site = replace(level.site, area=known_ground(level, rig))
+        site = replace(site, source=site.source or Source(journey.level.name))
+    if journey.level and site is not None and given:
+        own = site.coordinates
+        link, name = journey.level.table.get("source"), given.source and given.source.name
+        if link and (Path(link["file"]).name == name or not Path(link["file"]).is_file()):
+            # The level keeps only its own (0, 0) on the drawing, which `given` now stands for.
+            x, y = given.to_metres(link["zero"])
+            own = replace(given.coordinates, origin=(x, y))
+        configurations, shifts = moved_rig(configurations, own, given.coordinates)
+        area, doubts = given.area, doubts + shifts
+        if area is None and site.area is not None:
+            area = shapely.transform(site.area, lambda at: moved(at, own, given.coordinates)[0])
+            if not level.has_area:
+                area = shapely.box(*shapely.total_bounds([area, *given.shapes]))
+        site = replace(given, area=area)
+    coordinates, steers = None if site is None else site.coordinates, np.array(journey.steers)
+    swept = sweep_poses(rig, configurations, steers, "run", coordinates, journey.notes, doubts)
+    return replace(study_of(journey.vehicle.name, swept, site, margin), failure=journey.failure)
 
 
 class _Log:
@@ -94,7 +143,7 @@ class _Log:
         if level and not state["speed"]:
             last.parked = level.value.bay.holds(vehicle.value, pose)
         if state.get("bumps"):
-            last.notes = ("The rig bumps in this run, and the scene stops it a hair short.",)
+            last.doubts = (_BUMP,)
 
     def _restarts(self, state: State) -> bool:
         """`park` begins another attempt, or `turn` or `sway` ends its pause after the last."""

@@ -14,6 +14,7 @@ from viewer.base.files import replacing, write_text
 from viewer.export.swept_path.diagrams import stages_of
 from viewer.vehicles.formats.dxf_files import UNIT_CODES
 from viewer.vehicles.formats.map_projections import LONGITUDE_AND_LATITUDE
+from viewer.vehicles.model.coordinates import DEGREES
 from viewer.vehicles.model.outlines import outline_of
 from viewer.vehicles.model.sites import one_line
 from viewer.vehicles.swept_path.reports import conflict_figures
@@ -34,15 +35,33 @@ def write_geojson(path: Path, study: Study) -> None:
     document: dict[str, Any] = {"type": "FeatureCollection"}
     if (system := study.coordinates.system) and system != LONGITUDE_AND_LATITUDE:
         document["crs"] = {"type": "name", "properties": {"name": system}}
+    is_global = study.coordinates.unit == DEGREES
     document["features"] = [
         {
             "type": "Feature",
             "properties": {"layer": layer, **properties},
-            "geometry": mapping(shapely.orient_polygons(shape)),
+            "geometry": mapping(shapely.orient_polygons(_cut(shape) if is_global else shape)),
         }
         for layer, shape, properties in _placed_items(study)
     ]
     write_text(path, json.dumps(document) + "\n")
+
+
+def _cut(shape: Any) -> Any:
+    """In longitude and latitude, parted at the antimeridian as RFC 7946 asks."""
+    west, _, east, _ = shape.bounds
+    if east - west < 180:
+        return shape
+    whole = shapely.transform(shape, lambda points: points + np.outer(points[:, 0] < 0, (360, 0)))
+    before = shapely.clip_by_rect(whole, 0, -91, 180, 91)
+    after = shapely.transform(
+        shapely.clip_by_rect(whole, 180, -91, 360, 91), lambda at: at - (360, 0)
+    )
+    parts = shapely.get_parts([before, after])
+    parts = parts[~shapely.is_empty(parts)]
+    if not len(parts):  # a line along the antimeridian itself
+        return whole
+    return shapely.multipolygons(parts) if shape.area else shapely.multilinestrings(parts)
 
 
 def write_dxf(path: Path, study: Study) -> None:
@@ -96,7 +115,11 @@ def _placed_items(study: Study) -> Iterator[_Item]:
 
 def _items(study: Study) -> Iterator[_Item]:
     sweep, outline = study.sweep, outline_of(study.sweep.rig)
-    yield _Item("envelope", study.envelope, {"vehicle": study.vehicle})
+    yield _Item(
+        "envelope",
+        study.envelope,
+        {"vehicle": study.vehicle, "verdict": study.verdict, "doubts": study.doubts},
+    )
     for leg in (each for each in sweep.legs if each.stop - each.start > 1):
         way = {"direction": "forward" if sweep.route.gears[leg.start] > 0 else "reverse"}
         yield _Item(

@@ -176,6 +176,9 @@ class PlanView:
     def _draw_overlaps(self) -> None:
         hits = [each.overlap for each in self._study.encounters if each.conflict.hit]
         self._draw(hits, styles.HIT, "hits")
+        if self._study.site is not None and self._study.outside:
+            self._draw(shapely.boundary(self._study.site.area), styles.KNOWN, "known-ground")
+            self._draw(self._study.outside, styles.UNKNOWN, "unknown-ground")
 
     def _draw_findings(self) -> None:
         """The radii, the conflicts or the least clearance, and where the rig had to stop."""

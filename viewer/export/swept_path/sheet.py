@@ -1,6 +1,7 @@
 """A swept path as an engineer's sheet: a plan to scale, the findings, and a title block."""
 
 import datetime
+from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -8,8 +9,9 @@ from typing import Any
 import numpy as np
 import shapely
 
+from viewer.base.documents import Document
 from viewer.base.typeface import text_width, wrap
-from viewer.draw.palette import BLUE_INK, INK, RED_INK
+from viewer.draw.palette import BLUE_INK, INK, RED_INK, Colour
 from viewer.export.charts import figure_file
 from viewer.export.swept_path import styles
 from viewer.export.swept_path.diagrams import draw_angles, draw_diagram
@@ -26,6 +28,10 @@ from viewer.export.swept_path.paper import (
 )
 from viewer.export.swept_path.plan_view import PlanView
 from viewer.export.swept_path.styles import Style
+from viewer.vehicles.formats.vehicle_files import assumptions_of
+from viewer.vehicles.model.rig import Rig
+from viewer.vehicles.model.sites import one_line
+from viewer.vehicles.parking.directions import counted
 from viewer.vehicles.swept_path import reports
 from viewer.vehicles.swept_path.studies import Study
 
@@ -36,7 +42,8 @@ _DIAGRAM: Box = (10, 157, 100, 200)
 _ANGLES: Box = (100, 157, 212, 200)
 _FINDINGS: Box = (212, 10, 287, 157)
 _TITLE: Box = (212, 157, 287, 200)
-_PADDING = 3
+_PADDING, _GAP = 3, 0.7  # inside a panel, and between paragraphs
+_VERDICTS = {"fits": BLUE_INK, "undecided": styles.NEAR}
 _DOTS = 8  # of a PNG, to a millimetre
 _STYLE: dict[Any, Any] = {"text.color": INK, "agg.path.chunksize": 20_000}
 _ASSUMED = (
@@ -44,7 +51,7 @@ _ASSUMED = (
 )
 
 
-def write_sheet(path: Path, study: Study) -> None:
+def write_sheet(path: Path, study: Study, vehicle: Document[Rig]) -> None:
     with figure_file(path, (PAGE[0] / 25.4, PAGE[1] / 25.4), 25.4 * _DOTS, _STYLE) as blank:
         paper = Paper(blank)
         plan = PlanView(paper, _PLAN, study)
@@ -55,8 +62,8 @@ def write_sheet(path: Path, study: Study) -> None:
         )
         left, top, right, bottom = _headed(paper, _FINDINGS, "Findings")
         bottom = _draw_key(paper, (left, top, right, bottom), plan.used)
-        _draw_findings(paper, (left, top, right, bottom), study)
-        _draw_title_block(paper, study, plan.ratio)
+        _draw_findings(paper, (left, top, right, bottom), study, assumptions_of(vehicle))
+        _draw_title_block(paper, study, str(vehicle.table.get("name", "")), plan.ratio)
         paper.box(_FRAME, 0.5)
 
 
@@ -69,16 +76,20 @@ def _headed(paper: Paper, box: Box, heading: str) -> Box:
     return left + _PADDING, top + 6.5, right - _PADDING, bottom - 2
 
 
-def _draw_findings(paper: Paper, box: Box, study: Study) -> None:
+def _draw_findings(paper: Paper, box: Box, study: Study, assumed: tuple[str, ...]) -> None:
     left, y, right, bottom = box
-    for text, is_good in (
-        (_verdict_of(study), study.fits),
-        (reports.ring_verdict_of(study), study.keeps_to_the_ring),
-        (study.sweep.problem, False),
+    for text, colour in (
+        (_verdict_of(study), _VERDICTS.get(study.verdict or "", RED_INK)),
+        (reports.ring_verdict_of(study), BLUE_INK if study.keeps_to_the_ring else RED_INK),
+        (study.sweep.problem, RED_INK),
     ):
         if text:
-            colour = BLUE_INK if is_good else RED_INK
             y = paper.paragraph(text, (left, y, right, y + 21), 2.5, colour) + 1.8
+    if study.doubts:
+        y = _draw_list(
+            paper, (left, y - 1, right, y + 34), study.doubts, "doubts", 2.0, styles.NEAR
+        )
+        y += 1.8
     rows = reports.rows_of(study) + [("Margin", f"{study.margin:.2f} m")] * bool(study.margin)
     for name, value in rows:
         paper.lines([[(left, y), (right, y)]], FAINT, 0.13)
@@ -86,11 +97,40 @@ def _draw_findings(paper: Paper, box: Box, study: Study) -> None:
         paper.text(value, (right, y + 3.1), TEXT, INK, "right")
         y += 4.5
     paper.lines([[(left, y), (right, y)]], FAINT, 0.13)
-    notes = list(filter(None, (reports.warning_for(study.sweep.rig), _ASSUMED, *study.notes)))
-    needed = sum(1 + 2.5 * len(wrap(note, 1.8, right - left)) for note in notes)
-    y = _draw_conflicts(paper, (left, y + 1.5, right, bottom - min(needed, 45)), study)
-    for note in notes:
-        y = paper.paragraph(note, (left, y + 1, right, bottom), 1.8, GREY)
+    notes = [
+        *filter(None, [reports.warning_for(study.sweep.rig)]),
+        *study.notes,
+        *assumed,
+        _ASSUMED,
+    ]
+    foot = bottom - min(_height_of(notes, 1.8, right - left), (bottom - y) / 2)
+    if study.encounters:
+        y = _draw_conflicts(paper, (left, y + 1.5, right, foot), study)
+    if study.steps and foot > y + 8:
+        y = _draw_list(paper, (left, y + 1, right, foot - 1), study.steps, "steps", 1.8, INK)
+    elif study.steps:
+        notes.insert(0, "The steps do not fit on this sheet. The command prints them.")
+    _draw_list(paper, (left, y + 1, right, bottom), notes, "notes", 1.8, GREY)
+
+
+def _height_of(items: Sequence[str], size: float, width: float) -> float:
+    return sum(_GAP + 1.35 * size * len(wrap(one_line(each), size, width)) for each in items) + 1.1
+
+
+def _draw_list(
+    paper: Paper, box: Box, items: Sequence[str], kind: str, size: float, colour: Colour
+) -> float:
+    """As many paragraphs as fit whole, and a count of the rest. Returns the bottom of the last."""
+    left, y, right, bottom = box
+    for index, item in enumerate(items):
+        rest = (
+            f"{len(items) - index:,} more {kind} do not fit on this sheet. The command prints them."
+        )
+        needed = [item] if index == len(items) - 1 else [item, rest]
+        if y + _height_of(needed, size, right - left) > bottom + 1.1:
+            return paper.paragraph(rest, (left, y + _GAP, right, y + 9), size, RED_INK)
+        y = paper.paragraph(item, (left, y + _GAP, right, bottom + 1), size, colour)
+    return y
 
 
 def _verdict_of(study: Study) -> str | None:
@@ -98,9 +138,10 @@ def _verdict_of(study: Study) -> str | None:
     if not study.encounters:
         return reports.verdict_of(study)
     hits = sum(each.conflict.hit for each in study.encounters)
-    counts = ((hits, "hit"), (len(study.encounters) - hits, "inside the margin"))
-    found = (f"{n:,} obstacle{'s are' if n > 1 else ' is'} {how}" for n, how in counts if n)
-    return f"Does not fit: {', and '.join(found)}."
+    counts = ((hits, "hit"), (len(study.encounters) - hits, "place"))
+    found = [counted(count, noun) for count, noun in counts if count]
+    margin = " inside the margin" if hits < len(study.encounters) else ""
+    return f"Does not fit: {', and '.join(found)}{margin}."
 
 
 def _draw_conflicts(paper: Paper, box: Box, study: Study) -> float:
@@ -146,12 +187,12 @@ def _short(system: str | None) -> str:
     return (system or "Local").removeprefix("urn:ogc:def:crs:").replace("::", ":")
 
 
-def _draw_title_block(paper: Paper, study: Study, ratio: float) -> None:
+def _draw_title_block(paper: Paper, study: Study, full_name: str, ratio: float) -> None:
     left, top, right, _ = _TITLE
     paper.box(_TITLE, 0.25)
     x, width = left + _PADDING, right - left - 2 * _PADDING
     paper.text("Swept path analysis", (x, top + 4.6), TEXT, GREY)
-    name = study.full_name or study.vehicle
+    name = full_name or study.vehicle
     size = 4.4 if text_width(name, 4.4) < width else 3.2
     paper.text(shortened(name, size, width), (x, top + 10.6), size)
     paper.text(reports.subject_of(study), (x, top + 15), 2.8)

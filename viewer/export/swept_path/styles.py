@@ -27,6 +27,8 @@ WALL = Style("Obstacle", tint(INK, 0.7), 0.22, fill=tint(INK, 0.13))
 KERB = Style("Kerb", from_hex("#2f8f6b"), 0.25, fill=tint(from_hex("#2f8f6b"), 0.1))
 HIT = Style("Hit", RED_INK, 0.5, fill=(*RED_INK[:3], 0.55))
 MARGIN = Style("Margin", _AMBER, 0.15, (0.4, 0.6))
+UNKNOWN = Style("Off the known ground", from_hex("#b86e00"), 0.2, fill=(*_AMBER[:3], 0.25))
+KNOWN = Style("Edge of known ground", GREY, 0.2, (2.0, 1.0))
 NEAR = from_hex("#b86e00")  # a conflict that is no hit
 HITCHES = (BLUE_INK, KERB.colour, _AMBER, from_hex("#c2459a"), GREY)
 MOST_BADGES = 60  # conflicts that are numbered

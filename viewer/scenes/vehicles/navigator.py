@@ -3,6 +3,7 @@
 The route comes as an answer to a question, so it is recorded, and a replay never plans.
 """
 
+from dataclasses import replace
 from enum import IntEnum
 from functools import lru_cache
 from typing import Any
@@ -18,8 +19,8 @@ from viewer.vehicles.control.following import Course, Progress
 from viewer.vehicles.model.kinematics import HITCHES
 from viewer.vehicles.model.rig import Pose, Rig, configuration_of
 from viewer.vehicles.model.sites import Site
-from viewer.vehicles.parking.goals import plan_in
-from viewer.vehicles.parking.levels import Bay
+from viewer.vehicles.parking.goals import known_ground, plan_in
+from viewer.vehicles.parking.levels import Level
 from viewer.vehicles.parking.rules import SKIN
 from viewer.vehicles.planning.planner import Plan
 from viewer.vehicles.planning.problem import MOST_TRAILERS
@@ -82,7 +83,7 @@ def answer_of(plan: Plan) -> dict[str, Any]:
     return {"moves": plan.moves.tolist(), "starts": starts, "leeway": leeway}
 
 
-def listen(state: State, controls: Controls, rig: Rig, site: Site, bay: Bay) -> None:
+def listen(state: State, controls: Controls, rig: Rig, site: Site, level: Level) -> None:
     """Act on the keys, and on the planner's answer when it comes. An arrow key always overrules."""
     held = np.array(["plan" in controls.held, "follow" in controls.held])
     (plans, follows), state["help_keys"] = held & ~state["help_keys"], held
@@ -97,7 +98,7 @@ def listen(state: State, controls: Controls, rig: Rig, site: Site, bay: Bay) -> 
         helping = Help.PLANNING
 
     if helping in (Help.PLANNING, Help.PLANNING_TO_DRIVE) and not motion.speed:
-        answer = controls.ask(QUESTION, lambda: _work_out(bay, site, rig, motion.pose))
+        answer = controls.ask(QUESTION, lambda: _work_out(level, site, rig, motion.pose))
         if answer is not None:
             state.update(_route_state(rig, answer), halt=np.array(int(Halt.NONE)))
             goes = helping == Help.PLANNING_TO_DRIVE and len(state["route_moves"])
@@ -139,11 +140,13 @@ def _is_on_route(state: State, rig: Rig, motion: Motion) -> bool:
     return course.straying(motion.pose, progress) < _ON_ROUTE
 
 
-def _work_out(bay: Bay, site: Site, rig: Rig, pose: Pose) -> dict[str, Any]:
+def _work_out(level: Level, site: Site, rig: Rig, pose: Pose) -> dict[str, Any]:
     if len(rig.trailers) > MOST_TRAILERS:
         return {"reason": f"The planner takes at most {MOST_TRAILERS} trailers."}
     try:
-        return answer_of(plan_in(bay, site, rig, pose))
+        return answer_of(
+            plan_in(level.bay, replace(site, area=known_ground(level, rig)), rig, pose)
+        )
     except InputError as error:  # a limit of the planner's, which is no reason to stop the game
         return {"reason": str(error)}
 

@@ -150,7 +150,7 @@ class Park(Scene):
             return
         level, rig = self._level, self._rig
         if "action" not in controls.held:
-            navigator.listen(state, controls, rig, self._site, level.bay)
+            navigator.listen(state, controls, rig, self._site, level)
         before = driver.motion_in(state)
         pedal, wheel = driver.pedal_and_wheel(controls)
         assist = self._is_assisted(state)
@@ -231,5 +231,7 @@ class Park(Scene):
             picture.note("This rig is too large for the bay", colour=palette.WARNING)
         if self._site is not self._level.site:
             picture.note("Obstacles under the rig's start are left out", colour=palette.WARNING)
+        if course := navigator.course_in(state, self._rig):
+            park_display.note_doubts(picture, self._level, self._rig, course)
         if self._is_assisted(state):
             guides.note_assist(picture, self._rig)

@@ -1,5 +1,8 @@
 """What the parking game shows of an attempt: the bay, the clearance, the score and advice."""
 
+from dataclasses import replace
+from functools import lru_cache
+
 import numpy as np
 
 from viewer.draw import palette
@@ -14,8 +17,11 @@ from viewer.vehicles.model.outlines import to_world
 from viewer.vehicles.model.rig import Rig
 from viewer.vehicles.model.sites import OPEN_GROUND
 from viewer.vehicles.parking.directions import counted, miss_in_words, wheel_in_words
+from viewer.vehicles.parking.goals import known_ground
 from viewer.vehicles.parking.levels import Bay, Level
 from viewer.vehicles.parking.rules import Tally
+from viewer.vehicles.swept_path.studies import Study
+from viewer.vehicles.swept_path.sweep import sweep_poses
 
 _CLOSE, _NEAR = 0.25, 1.5  # metres within which the clearance is a warning, and is drawn
 _HINT_SECONDS = 8
@@ -77,6 +83,23 @@ def note_attempt(picture: Picture, state: State, tally: Tally) -> None:
         picture.note(f"Clearance {clearance:.2f} m · least {least:.2f} m", colour=colour)
     if state["help_wait"] * TICK > _PATIENCE:
         picture.note("The first plan ever, or a hard one, may take a minute", colour=palette.TEXT)
+
+
+def note_doubts(picture: Picture, level: Level, rig: Rig, course: Course) -> None:
+    """Why a way that was found does not prove that the rig fits, as `plan` would say."""
+    if doubts := _doubts_of(level, rig, course):
+        route_marks.note_reason(picture, f"Undecided. {doubts[0]}")
+
+
+@lru_cache(maxsize=4)
+def _doubts_of(level: Level, rig: Rig, course: Course) -> list[str]:
+    poses, site = course.poses, replace(level.site, area=known_ground(level, rig))
+    rows = np.column_stack([poses.axles[:, 0], poses.headings[:, 0], poses.hitch_angles])
+    swept = sweep_poses(rig, rows, np.zeros(len(rows)), "plan", site.coordinates)
+    study = Study("", swept, site)
+    # The place is on the screen, and a saved level no longer has its drawing's coordinates.
+    leaves = ["The way leaves the known ground. Draw what is there, or give the level an area."]
+    return leaves if study.outside else study.standing_doubts
 
 
 def introduce(picture: Picture, state: State, tally: Tally, *, has_ended: bool) -> None:

@@ -1,6 +1,5 @@
 """A plan as a saved run of `park`, in which the rig drives it."""
 
-from viewer.base.documents import Document
 from viewer.base.errors import KinetoscopeError
 from viewer.runtime.history import Archive
 from viewer.runtime.playback import Playback
@@ -10,17 +9,22 @@ from viewer.scene.simulation import Input, answer_now
 from viewer.scenes.vehicles import navigator
 from viewer.scenes.vehicles.navigator import Help
 from viewer.scenes.vehicles.park import Park
-from viewer.vehicles.model.rig import Rig
-from viewer.vehicles.parking.levels import Level
-from viewer.vehicles.planning.planner import Plan
+from viewer.vehicles.parking.visits import Visit
 
 _LOOK, _REST = 45, 60  # ticks before the rig sets off, and after it stops
 _MOST_TICKS = 216_000  # an hour
 
 
-def run_of(level: Document[Level], vehicle: Document[Rig], plan: Plan) -> Recording:
-    """It is played through first, so a run that is returned does park."""
-    answer = answer_now(navigator.QUESTION, lambda: navigator.answer_of(plan))
+def run_of(visit: Visit) -> Recording:
+    """Of the way in. It is played through first, so a run that is returned does park."""
+    level, vehicle, plan = visit.level, visit.vehicle, visit.way_in
+    route = navigator.answer_of(plan)
+    # The run cannot show the way out, so it carries what that does to the verdict.
+    if doubts := [each.text for each in visit.study.more_doubts]:
+        route["doubts"] = doubts
+    if visit.study.failure:
+        route["failure"] = visit.study.failure
+    answer = answer_now(navigator.QUESTION, lambda: route)
     inputs = [
         Input(0, Controls(held="plan"), answers={navigator.QUESTION: answer}),
         Input(1, Controls()),

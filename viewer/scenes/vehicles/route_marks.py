@@ -62,7 +62,10 @@ def announce_step(picture: Picture, rig: Rig, course: Course, progress: Progress
     move = min(move, len(course.moves)) - 1
     steer, distance = course.moves[move]
     left = min(max(course.ends[move + 1] - progress.along, 1e-3), abs(distance))
-    words = step_in_words(rig, steer, math.copysign(left, distance))
+    words = step_in_words(rig, steer, distance, left)
+    if distance < 0 and rig.trailers:
+        end = course.poses[int(np.abs(course.places - course.ends[move + 1]).argmin())]
+        words += f", hitch to {math.degrees(end.hitch_angles[0]):z.0f}°"
     colour = FORWARD if distance > 0 else REVERSE
     picture.banner(f"{words}  ·  step {move + 1} of {len(course.moves)}", colour=colour)
 

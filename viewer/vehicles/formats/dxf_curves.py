@@ -1,9 +1,6 @@
-"""One DXF entity as points in plan, to within a tolerance. Lengths are in the drawing's unit.
+"""One DXF entity as points, to within a tolerance. Lengths are in the drawing's unit."""
 
-ezdxf's own paths stand in for arcs with Bézier curves, which stray 3 cm from a radius of 100 m.
-So arcs are traced here.
-"""
-
+import itertools
 import math
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
@@ -13,8 +10,13 @@ import numpy as np
 from viewer.base.arrays import Array
 from viewer.base.lazy_shapely import shapely
 
-_MOST_CHORDS = 20_000  # to one curve: enough for a full circle of 80 km radius
-_TEXT_BOX, _IGNORES_ISLANDS, _SPLINE_FRAME = 8, 2, 16  # a hatch loop's flag, its style, a vertex's
+_MOST_CHORDS = 20_000  # to one spline
+_FINEST = 1e-8  # the least tolerance, in radii, which holds a circle to 22,000 chords
+_BEZIERS = 12  # a quarter turn in a polyline; ezdxf's default of one strays 3 cm in 100 m
+_OVERLAP = 12  # fit points by which a closed spline is carried on past its ends
+_SHAPE = [0, 1, 4]  # the columns of a polyline's rows that are not widths
+_TEXT_BOX, _SPLINE_FRAME = 8, 16  # flags of a hatch's loop, and of a polyline's vertex
+_OUTERMOST, _IGNORES_ISLANDS = 1, 2  # a hatch's styles
 
 
 class Trace(NamedTuple):
@@ -22,51 +24,91 @@ class Trace(NamedTuple):
 
     line: Array | None = None
     rings: Sequence[Array] = ()  # of a solid; one inside another is a hole
+    faces: Sequence[Array] = ()  # each is solid, and they may overlap
+
+    @property
+    def arrays(self) -> list[Array]:
+        return [*([] if self.line is None else [self.line]), *self.rings, *self.faces]
+
+    def moved(self, linear: Array, shift: Array) -> "Trace":
+        return Trace(
+            None if self.line is None else self.line @ linear + shift,
+            [ring @ linear + shift for ring in self.rings],
+            [face @ linear + shift for face in self.faces],
+        )
 
 
 def _line(entity: Any, tolerance: float) -> Trace:
-    dxf = entity.dxf
-    return Trace(np.array((dxf.start.xyz, dxf.end.xyz)))
+    return Trace(_points((entity.dxf.start, entity.dxf.end)))
 
 
 def _circle(entity: Any, tolerance: float) -> Trace:
-    dxf = entity.dxf
-    start, end = (dxf.start_angle, dxf.end_angle) if entity.dxftype() == "ARC" else (0, 360)
-    points = _round(complex(dxf.center.x, dxf.center.y), abs(dxf.radius), start, end, tolerance)
-    return Trace(_in_world(entity, points, dxf.center.z))
+    return _along(entity.flattening(max(tolerance, _FINEST * abs(entity.dxf.radius))))
 
 
 def _ellipse(entity: Any, tolerance: float) -> Trace:
-    return Trace(_oval(entity.construction_tool(), tolerance))
+    return _along(_oval(entity.construction_tool(), tolerance))
 
 
 def _spline(entity: Any, tolerance: float) -> Trace:
-    return Trace(_smooth(entity.construction_tool(), tolerance))
+    from ezdxf.math import fit_points_to_cad_cv
+
+    if entity.control_point_count() or not entity.closed:
+        points = _smooth(entity.construction_tool(), tolerance)
+    else:
+        # ezdxf leaves such a spline open. Far enough from its ends, an open one is periodic.
+        fits = np.array(entity.fit_points)
+        fits = fits[:-1] if math.dist(fits[0], fits[-1]) < tolerance else fits
+        laps = fits[np.arange(-_OVERLAP, len(fits) + _OVERLAP + 1) % len(fits)]
+        points = _smooth(fit_points_to_cad_cv(laps), tolerance, _OVERLAP)
+    return Trace(np.vstack([points, points[:1]]) if entity.closed else points)
 
 
 def _light_polyline(entity: Any, tolerance: float) -> Trace:
     rows = np.array(entity.lwpoints.values, dtype=float).reshape(-1, 5)  # x, y, widths and bulge
-    points = _bulging(rows[:, 0] + 1j * rows[:, 1], rows[:, 4], entity.closed, tolerance)
-    width = max(entity.dxf.const_width, rows[:, 2:4].max(initial=0))
-    return _wide(entity, points, width, entity.dxf.elevation)
+    rows[:, 2:4] = entity.dxf.const_width or rows[:, 2:4]
+    return _flat(entity, rows, entity.closed, entity.dxf.elevation, tolerance)
 
 
 def _polyline(entity: Any, tolerance: float) -> Trace:
+    from ezdxf.render.mesh import MeshBuilder
+
+    if entity.is_poly_face_mesh:
+        return Trace(
+            faces=list(map(_points, MeshBuilder.from_polyface(entity).faces_as_vertices()))
+        )
     vertices = [each.dxf for each in entity.vertices if not each.dxf.flags & _SPLINE_FRAME]
-    if not vertices or not (entity.is_2d_polyline or entity.is_3d_polyline):  # a mesh
-        return Trace()
-    corners = np.array([each.location.xyz for each in vertices])
+    corners = _points(each.location for each in vertices)
+    if entity.is_polygon_mesh:
+        return _grid(entity, corners)
     if entity.is_3d_polyline:
-        return Trace(np.vstack([corners, corners[:1]]) if entity.is_closed else corners)
-    bulges = np.array([each.bulge for each in vertices])
-    points = _bulging(corners[:, 0] + 1j * corners[:, 1], bulges, entity.is_closed, tolerance)
-    widths = [entity.dxf.default_start_width, entity.dxf.default_end_width]
-    widths += [max(each.start_width, each.end_width) for each in vertices]
-    return _wide(entity, points, max(widths), entity.dxf.elevation.z)
+        line = np.vstack([corners, corners[:1]]) if entity.is_closed else corners
+        return Trace(line if len(line) > 1 else None)
+    start, end = entity.dxf.default_start_width, entity.dxf.default_end_width
+    rest = [(v.get("start_width", start), v.get("end_width", end), v.bulge) for v in vertices]
+    rows = np.column_stack([corners[:, :2], np.reshape(rest, (-1, 3))])
+    return _flat(entity, rows, entity.is_closed, entity.dxf.elevation.z, tolerance)
 
 
-def _solid(entity: Any, tolerance: float) -> Trace:
-    return Trace(rings=[np.array([each.xyz for each in entity.wcs_vertices(close=True)])])
+def _grid(entity: Any, corners: Array) -> Trace:
+    """A polygon mesh. ezdxf's faces would leave out those that close it into a tube."""
+    dxf = entity.dxf
+    is_smoothed = len(corners) != dxf.m_count * dxf.n_count
+    grid = corners.reshape(dxf.m_smooth_density if is_smoothed else dxf.m_count, -1, 3)
+    grid = np.pad(
+        grid, ((0, int(entity.is_m_closed)), (0, int(entity.is_n_closed)), (0, 0)), "wrap"
+    )
+    faces = np.stack([grid[:-1, :-1], grid[1:, :-1], grid[1:, 1:], grid[:-1, 1:]], axis=2)
+    return Trace(faces=list(faces.reshape(-1, 4, 3)))
+
+
+def _mesh(entity: Any, tolerance: float) -> Trace:
+    corners = np.array(list(entity.vertices), dtype=float)
+    return Trace(faces=[corners[list(face)] for face in entity.faces if len(face)])
+
+
+def _face(entity: Any, tolerance: float) -> Trace:
+    return Trace(faces=[_points(entity.wcs_vertices())])
 
 
 def _hatch(entity: Any, tolerance: float) -> Trace:
@@ -75,9 +117,16 @@ def _hatch(entity: Any, tolerance: float) -> Trace:
     ]
     loops = [each for each in loops if len(each) > 1]
     if entity.dxftype() == "MPOLYGON":
-        loops = [each + complex(*entity.dxf.offset_vector.vec2) for each in loops]
-    elif entity.dxf.hatch_style == _IGNORES_ISLANDS:
-        loops = _rings_of(shapely.union_all([solid_within([_pairs(each)]) for each in loops]))
+        loops = [each + tuple(entity.dxf.offset_vector.vec2) for each in loops]
+    elif loops and entity.dxf.hatch_style in (_OUTERMOST, _IGNORES_ISLANDS):
+        # Found from how the loops nest, as many programs leave out the flags that say so.
+        solids = shapely.get_parts(solid_within(loops))
+        filled = shapely.union_all([solid_within([each]) for each in loops])
+        outer = solids[shapely.dwithin(solids, shapely.boundary(filled), tolerance)]
+        rings = shapely.get_rings(
+            outer if entity.dxf.hatch_style == _OUTERMOST else shapely.get_parts(filled)
+        )
+        loops = list(map(shapely.get_coordinates, rings)) or loops
     return Trace(rings=[_in_world(entity, each, entity.dxf.elevation.z) for each in loops])
 
 
@@ -87,10 +136,13 @@ TRACERS: dict[str, Callable[[Any, float], Trace]] = {
     "CIRCLE": _circle,
     "ELLIPSE": _ellipse,
     "SPLINE": _spline,
+    "HELIX": _spline,
     "LWPOLYLINE": _light_polyline,
     "POLYLINE": _polyline,
-    "SOLID": _solid,
-    "TRACE": _solid,
+    "SOLID": _face,
+    "TRACE": _face,
+    "3DFACE": _face,
+    "MESH": _mesh,
     "HATCH": _hatch,
     "MPOLYGON": _hatch,
 }
@@ -103,38 +155,30 @@ def solid_within(rings: Iterable[Array]) -> "shapely.Geometry":
     return edges if area.is_empty else area
 
 
-def _steps(start: float, span: float, radius: float, tolerance: float) -> Array:
-    """Angles along an arc, so close that no chord strays by more than `tolerance`."""
-    chords = abs(span) * max(math.sqrt(radius / (8 * tolerance)), 4)
-    count = max(math.ceil(min(chords, _MOST_CHORDS)), 4)
-    return start + span / count * np.arange(count + 1)
+def _points(vectors: Iterable[Any]) -> Array:
+    return np.array([each.xyz for each in vectors]).reshape(-1, 3)
 
 
-def _span(start: float, end: float) -> float:
-    """The angle anticlockwise from one to the other, where a whole turn is not none."""
-    span = (end - start) % math.tau
-    return math.tau if span < 1e-7 and abs(end - start) > 1 else span
+def _along(vectors: Iterable[Any]) -> Trace:
+    return Trace(points if len(points := _points(vectors)) > 1 else None)
 
 
-def _round(centre: complex, radius: float, start: float, end: float, tolerance: float) -> Array:
-    start, end = math.radians(start), math.radians(end)
-    return centre + radius * np.exp(1j * _steps(start, _span(start, end), radius, tolerance))
+def _oval(ellipse: Any, tolerance: float) -> Iterable[Any]:
+    if abs(math.remainder(ellipse.end_param - ellipse.start_param, math.tau)) < 1e-7:
+        ellipse.start_param, ellipse.end_param = 0, math.tau
+    return ellipse.flattening(max(tolerance, _FINEST * ellipse.major_axis.magnitude), 8)
 
 
-def _oval(ellipse: Any, tolerance: float) -> Array:
-    axes = np.array([ellipse.major_axis.xyz, ellipse.minor_axis.xyz])
-    span = _span(ellipse.start_param, ellipse.end_param) or math.tau
-    angles = _steps(ellipse.start_param, span, np.linalg.norm(axes, axis=1).max(), tolerance)
-    return np.column_stack([np.cos(angles), np.sin(angles)]) @ axes + ellipse.center.xyz
+def _smooth(spline: Any, tolerance: float, trim: int = 0) -> Array:
+    """All but `trim` spans at each end. A rough tracing shows how fine the true one must be.
 
-
-def _smooth(spline: Any, tolerance: float) -> Array:
-    """A rough tracing shows how much it bends, and so how fine the true one must be."""
-    knots = np.unique(spline.knots()[spline.degree : spline.count + 1])
+    ezdxf's own flattening runs past the ends of a periodic spline, and far off the curve.
+    """
+    knots = np.unique(spline.knots()[spline.degree + trim : spline.count + 1 - trim])
 
     def traced(steps: int) -> Array:
         places = np.linspace(0, len(knots) - 1, steps * (len(knots) - 1) + 1)
-        return np.array([each.xyz for each in spline.points(np.interp(places, order, knots))])
+        return _points(spline.points(np.interp(places, order, knots)))
 
     order, rough = np.arange(len(knots)), 6
     points = traced(rough)
@@ -143,76 +187,85 @@ def _smooth(spline: Any, tolerance: float) -> Array:
     return traced(math.ceil(steps)) if steps > rough else points
 
 
-def _bulging(corners: Array, bulges: Array, is_closed: bool, tolerance: float) -> Array:
-    """A polyline. A corner's bulge is the tangent of a quarter of the arc that leaves it."""
-    if is_closed:
-        corners = np.concatenate([corners, corners[:1]])
-    if not bulges.any():
-        return corners
-    pieces, done = [], 0
-    for index in np.flatnonzero(np.abs(bulges[: len(corners) - 1]) > 1e-9).tolist():
-        start, chord, bulge = corners[index], corners[index + 1] - corners[index], bulges[index]
-        inward = chord / 2 * (1 + 0.5j * (1 / bulge - bulge))  # from its start to its centre
-        angles = _steps(0, 4 * math.atan(bulge), abs(inward), tolerance)[1:-1]
-        pieces += [corners[done : index + 1], start - inward * np.expm1(1j * angles)]
-        done = index + 1
-    return np.concatenate([*pieces, corners[done:]])
+def _bulging(rows: Array, is_closed: bool, tolerance: float) -> Array:
+    """(n, 2) points of a polyline, from rows of x, y and the bulge of the arc that leaves them."""
+    from ezdxf.math import OCS
+    from ezdxf.path import Path, add_2d_polyline
+
+    if not rows[:, 2].any():
+        return np.vstack([rows, rows[:1]])[:, :2] if is_closed else rows[:, :2]
+    add_2d_polyline(path := Path(), rows.tolist(), is_closed, OCS(), 0, _BEZIERS)
+    tolerance = max(tolerance, _FINEST * path.bbox().size.magnitude)
+    return _points(path.flattening(tolerance, 1))[:, :2]
 
 
-def _wide(entity: Any, points: Array, width: float, height: float) -> Trace:
-    """A polyline that has a width is a wall of that thickness, at its thickest."""
-    if len(points) < 2:
+def _flat(entity: Any, rows: Array, is_closed: bool, height: float, tolerance: float) -> Trace:
+    """A polyline in a plane, from rows of x, y, two widths and a bulge. A wide stretch is a wall.
+
+    ezdxf's own outline of one loses a taper, such as an arrowhead, that follows a straight.
+    """
+    if len(points := _bulging(rows[:, _SHAPE], is_closed, tolerance)) < 2:
         return Trace()
-    rings = []
-    if width > 0:
-        line = shapely.LineString(_pairs(points))
-        rings = _rings_of(line.buffer(width / 2, cap_style="flat", join_style="mitre"))
-    return Trace(
-        _in_world(entity, points, height), [_in_world(entity, each, height) for each in rings]
-    )
+    line, walls = _in_world(entity, points, height), []
+    if not rows[:, 2:4].any():
+        return Trace(line)
+    rows = np.vstack([rows, rows[:1]]) if is_closed else rows
+    starts, ends = np.abs(rows[:-1, 2:4]).T
+    is_like_the_last = (starts[1:] == ends[1:]) & (starts[:-1] == ends[:-1]) & (np.diff(ends) == 0)
+    for first, last in itertools.pairwise(np.flatnonzero(np.r_[True, ~is_like_the_last, True])):
+        run = _bulging(rows[first : last + 1, _SHAPE], False, tolerance)
+        walls.append(_wall(run, starts[first], ends[first]))
+    rings = shapely.get_rings(shapely.get_parts(shapely.union_all(walls)))
+    return Trace(line, [_in_world(entity, shapely.get_coordinates(each), height) for each in rings])
+
+
+def _wall(points: Array, start: float, end: float) -> "shapely.Geometry":
+    """Along (n, 2) points, from one width to another."""
+    if start == end or len(points) < 2:
+        line = shapely.LineString(points if len(points) > 1 else None)
+        return line.buffer(start / 2, cap_style="flat", join_style="mitre")
+    normals = np.exp(1j * np.angle(np.gradient(points @ (1, 1j)))) * 0.5j
+    sides = np.linspace(start, end, len(points)) * normals
+    sides = np.column_stack([sides.real, sides.imag])
+    return shapely.Polygon([*(points + sides), *(points - sides)[::-1]]).buffer(0)
 
 
 def _loop(boundary: Any, tolerance: float) -> Array:
-    """One boundary of a hatch. Its edges come in order, but each may run either way."""
+    """One boundary of a hatch. Its edges come in order, but each may run either way.
+
+    ezdxf's path of a hatch has one Bézier curve to a quarter turn, which is too few.
+    """
     if hasattr(boundary, "vertices"):
-        x, y, bulges = np.array(boundary.vertices, dtype=float).reshape(-1, 3).T
-        return _bulging(x + 1j * y, bulges, True, tolerance)
-    edges = [_edge(each, tolerance) for each in boundary.edges]
+        return _bulging(np.array(boundary.vertices, dtype=float).reshape(-1, 3), True, tolerance)
+    edges = [edge for each in boundary.edges if len(edge := _edge(each, tolerance))]
     for index, edge in enumerate(edges[1:], 1):
         before = edges[index - 1]
-        gaps = np.abs(before[[-1, 0], np.newaxis] - edge[[0, -1]])
+        gaps = np.linalg.norm(before[[-1, 0], np.newaxis] - edge[[0, -1]], axis=-1)
         if index == 1 and gaps[1].min() < gaps[0].min() - tolerance:
             edges[0], gaps = before[::-1], gaps[::-1]
         if gaps[0, 1] < gaps[0, 0]:
             edges[index] = edge[::-1]
-    return np.concatenate([np.empty(0), *edges])
+    return np.concatenate([np.empty((0, 2)), *edges])
 
 
 def _edge(edge: Any, tolerance: float) -> Array:
     kind = edge.type.name
     if kind == "LINE":
-        return np.array([complex(*edge.start), complex(*edge.end)])
+        return np.array([tuple(edge.start), tuple(edge.end)])
+    curve = edge.construction_tool()
     if kind == "ARC":
-        centre = complex(*edge.center)
-        return _round(centre, abs(edge.radius), edge.start_angle, edge.end_angle, tolerance)
-    points = (_oval if kind == "ELLIPSE" else _smooth)(edge.construction_tool(), tolerance)
-    return points[:, 0] + 1j * points[:, 1]
+        points = curve.flattening(max(tolerance, _FINEST * abs(edge.radius)))
+        return np.array(list(map(tuple, points)))
+    return (_points(_oval(curve, tolerance)) if kind == "ELLIPSE" else _smooth(curve, tolerance))[
+        :, :2
+    ]
 
 
 def _in_world(entity: Any, points: Array, height: float) -> Array:
-    """Points in an entity's own plane, which faces down once it has been mirrored."""
+    """(n, 2) points in an entity's own plane, which faces down once it has been mirrored."""
     placed = np.empty((len(points), 3))
-    placed[:, 0], placed[:, 1], placed[:, 2] = points.real, points.imag, height
+    placed[:, :2], placed[:, 2] = points, height
     if entity.dxf.hasattr("extrusion"):
         plane = entity.ocs()
         return placed @ np.array([plane.ux.xyz, plane.uy.xyz, plane.uz.xyz])
     return placed
-
-
-def _pairs(points: Array) -> Array:
-    return np.column_stack([points.real, points.imag])
-
-
-def _rings_of(area: "shapely.Geometry") -> list[Array]:
-    rings = shapely.get_rings(shapely.get_parts(area))
-    return [shapely.get_coordinates(ring) @ (1, 1j) for ring in rings]

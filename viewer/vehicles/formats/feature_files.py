@@ -22,13 +22,18 @@ def is_drawing(path: Path) -> bool:
     return path.suffix.lower() in SUFFIXES
 
 
-def read_drawing(path: Path, unit: str | None = None, *, shown: str | None = None) -> Drawing:
-    """A DXF or GeoJSON file. The layer `shown` is read even if it is off."""
+def read_drawing(
+    path: Path, unit: str | None = None, *, assumed: str | None = None, shown: str | None = None
+) -> Drawing:
+    """A DXF or GeoJSON file. `unit` overrides a DXF's own, and `assumed` stands in for none.
+
+    The layer `shown` is read even if it is off.
+    """
     unit = None if unit is None else choose(unit, LENGTHS, "unit")
     with _uncollected():
         if path.suffix.lower() == ".dxf":
-            return read_dxf(path, unit, shown)
-        return read_geojson(path, unit)
+            return read_dxf(path, unit, assumed, shown)
+        return read_geojson(path, unit or assumed)
 
 
 @contextmanager

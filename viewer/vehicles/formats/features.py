@@ -2,14 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from viewer.base.errors import InputError, quoted
+from viewer.base.errors import InputError
 from viewer.base.lazy_shapely import shapely
 from viewer.base.values import choose
 from viewer.vehicles.model.coordinates import Coordinates
-from viewer.vehicles.model.sites import Obstacle, Site, Source, one_line
+from viewer.vehicles.model.sites import Obstacle, Site, Source, listed, one_line
+from viewer.vehicles.model.verdicts import Doubt
 
 _MOST_LISTED = 8  # kinds or layers in one sentence
 
@@ -24,11 +25,21 @@ class Feature(NamedTuple):
     gear: object = None  # its direction of travel, as the file gives it
 
 
+class Unread(NamedTuple):
+    """A kind of entity that could not be read, and that may well be an obstacle."""
+
+    kind: str
+    layer: str
+    block: str = ""  # the name of one that is missing
+    file: str = ""  # that the block stands for
+
+
 @dataclass(frozen=True, eq=False)
 class Drawing:
     features: list[Feature]
     coordinates: Coordinates
     source: Source
+    unread: Mapping[Unread, int] = field(default_factory=dict)
 
     @property
     def layers(self) -> list[str]:
@@ -45,26 +56,56 @@ class Drawing:
         except InputError as error:
             raise InputError(f"{self.source.name}: {error} Only layers in view count.") from None
 
-    def site(
-        self, kerbs: Iterable[str] = (), ignore: Iterable[str] = (), *, without: str | None = None
-    ) -> Site:
-        """All but the layers to `ignore` and the path's, `without`. Those in `kerbs` are kerbs."""
-        low, ignored = ({self.layer(name) for name in names} for names in (kerbs, ignore))
-        source = self.source
+    def site(self, kerbs: Iterable[str] = (), ignore: Iterable[str] = ()) -> Site:
+        """All but the layers to `ignore`. Those in `kerbs` are kerbs."""
+        low, ignored = self._layers_named(kerbs), self._layers_named(ignore)
+        notes = self.source.notes
         if ignored:  # which whoever checks the sheet must be told
-            layers = ", ".join(map(one_line, sorted(ignored)))
-            source = replace(source, notes=(*source.notes, f"Layers ignored as asked: {layers}."))
-        skipped = None if without is None else self.layer(without)
+            notes += (f"Layers ignored as asked: {', '.join(map(one_line, sorted(ignored)))}.",)
+        unread = [each for each in self.unread if not ignored & {each.layer, each.block}]
+        source = replace(self.source, notes=notes, doubts=self.doubts_with(unread))
         obstacles = tuple(
-            Obstacle(each.name, each.shape, "wall", each.kerb or each.layer in low, each.layer)
-            for each in self.features
-            if each.layer != skipped and each.layer not in ignored
+            Obstacle(name, shape, "wall", kerb or layer in low, layer, source)
+            for name, layer, shape, _, _, kerb, _ in self.features
+            if layer not in ignored
         )
         if not obstacles:  # or an empty file would say that anything fits
-            besides = "" if skipped is None else f" besides the path on layer {quoted(skipped)}"
-            cause = f"{self.source.name} has no obstacles{besides}."
-            raise InputError(" ".join([cause, *source.notes, "Add some, or give no site."]))
+            why = [*notes, *(each.text for each in source.doubts), "Add some, or give no site."]
+            raise InputError(f"{source.name} has no obstacles. {' '.join(why)}")
         return Site(obstacles, (), self.coordinates, source)
+
+    def doubts_with(self, unread: Iterable[Unread]) -> tuple[Doubt, ...]:
+        """Those of the whole file, and those of some of what was not read."""
+        texts, kinds, layers = [], Counter[str](), []
+        name = one_line(self.source.name)
+        for each in unread:
+            cure = f"or give --ignore {one_line(each.block)} if it holds no obstacle."
+            if each.file:
+                texts.append(
+                    f"{name} refers to {one_line(each.file)}, which could not be read from its "
+                    f"folder. Put it there as a DXF, {cure}"
+                )
+            elif each.block:
+                texts.append(f"{name} places a block that it lacks. Export it again, {cure}")
+            else:
+                kinds[each.kind] += self.unread[each]
+                layers.append(each.layer)
+        if kinds:
+            texts.append(
+                f"Could not read {tally(kinds)} in {name}, on layer {listed(layers, 8)}. "
+                "Explode any obstacle into lines, or name the layer with --ignore."
+            )
+        return (*self.source.doubts, *map(Doubt, dict.fromkeys(texts)))
+
+    def _layers_named(self, names: Iterable[str]) -> set[str]:
+        """A reference's layer, such as SURVEY|KERBS, also goes by either of its two names."""
+        known = {*self.layers, *(name for each in self.unread for name in (each.layer, each.block))}
+        chosen: set[str] = set()
+        for name in names:
+            wanted = f"|{name.casefold()}|"
+            found = {each for each in known if each and wanted in f"|{each.casefold()}|"}
+            chosen |= found or {self.layer(name)}
+        return chosen
 
 
 def tally(counts: Mapping[str, int]) -> str:

@@ -1,5 +1,6 @@
 """Level files: a site with a vehicle, a start, a bay, and perhaps a run that wins it."""
 
+import copy
 import hashlib
 import math
 import os
@@ -30,23 +31,26 @@ from viewer.vehicles.formats.feature_files import is_drawing
 from viewer.vehicles.formats.fields import METRES, Degrees, FileName, Name, Point, one_of
 from viewer.vehicles.formats.level_grounds import (
     MOST_SHAPES,
+    REACH,
     LinkTable,
     ShapeTable,
     embed_site,
+    refresh_site,
     require_room,
 )
-from viewer.vehicles.formats.site_files import SITE_FORMAT, BoxTable, SiteTable
+from viewer.vehicles.formats.site_files import SITE_FORMAT, BoxTable, Corners, SiteTable
 from viewer.vehicles.formats.vehicle_files import VEHICLES
 from viewer.vehicles.model.outlines import outline_of
 from viewer.vehicles.model.rig import Rig
-from viewer.vehicles.model.sites import Site
+from viewer.vehicles.model.sites import Site, Source, one_line
+from viewer.vehicles.model.verdicts import Doubt
 from viewer.vehicles.parking.levels import Bay, Level, Mark, Run
 
-LEVEL_FORMAT = 2
+LEVEL_FORMAT = 3
 
 _DRIVING_KEYS = ("up", "down", "left", "right")
 # Keys outside a fingerprint.
-_COSMETIC = {"name", "hint", "line", "view", "run", "vehicle", "exit", "picture", "source"}
+_COSMETIC = {"name", "hint", "line", "view", "run", "vehicle", "exit", "picture", "source", "area"}
 # A key that gives away another kind of file, and what to do with one.
 _OTHER_FILES = {
     "scene": "It is a saved run, which `kinetoscope FILE` plays.",
@@ -98,6 +102,7 @@ class _LevelTable(SiteTable):
     picture: _PictureTable | None = None
     source: LinkTable | None = None
     view: tuple[Point, Point] | None = None
+    area: Corners | None = None
     run: _RunTable | None = None
 
     @pydantic.field_validator("view")
@@ -110,7 +115,18 @@ class _LevelTable(SiteTable):
     def site(self, origin: tuple[float, float] = (0.0, 0.0)) -> Site:
         site, numbered = super().site(origin), enumerate(self.shape, 1)
         shapes = (each.obstacle(number, origin, METRES[self.unit]) for number, each in numbered)
-        return replace(site, obstacles=(*site.obstacles, *shapes))
+        area: shapely.Geometry | None = None
+        source, metres = None, METRES[self.unit]
+        if self.area:
+            area = shapely.Polygon(np.subtract(np.round(self.area, 6), origin) * metres)
+        if self.source:  # of which only what is near was kept
+            kept = shapely.Point(np.negative(origin) * metres).buffer(REACH)
+            area = kept if area is None else shapely.intersection(area, kept)
+            source = Source(Path(self.source.file).name, (), (*map(Doubt, self.source.doubts),))
+        # A level's unnamed paint marks out its bays and lanes, and is there to be crossed.
+        names = tuple(line.name for line in self.line if not line.kerb)
+        obstacles = (*site.obstacles, *shapes)
+        return replace(site, obstacles=obstacles, source=source, line_names=names, area=area)
 
     def build(self, vehicle: Document[Rig]) -> Level:
         metres = METRES[self.unit]
@@ -143,7 +159,7 @@ class _LevelTable(SiteTable):
         level = Level(
             self.name, fingerprint, self.hint, site, vehicle, position, heading, bay, view, run
         )
-        return replace(level, exit=way_out)
+        return replace(level, exit=way_out, has_view=bool(self.view), has_area=bool(self.area))
 
 
 def origin_for(start: Iterable[float]) -> list[int]:
@@ -174,7 +190,37 @@ def _build(table: Table, origin: str, folder: Path) -> Level:
 
 def _mapped(site: Site, drawing: Site) -> Site:
     """A level's site, with the way back to the coordinates of the drawing that it was made from."""
-    return replace(site, coordinates=drawing.coordinates, source=drawing.source)
+    return replace(
+        site,
+        lines=site.lines + drawing.lines,
+        line_names=site.line_names + drawing.line_names,
+        coordinates=drawing.coordinates,
+        source=drawing.source,
+    )
+
+
+def up_to_date(level: Document[Level]) -> Document[Level]:
+    """A level that holds a copy of a drawing, on the drawing as it is now. A replay needs the copy.
+
+    If the drawing cannot be read, the copy stays, and is in doubt.
+    """
+    if "source" not in level.table:
+        return level
+    table = copy.deepcopy(level.table)
+    try:
+        drawing = refresh_site(table)
+    except InputError:
+        name = Path(table["source"]["file"]).name
+        note = f"{one_line(name)} cannot be read, so places are measured from the start."
+        doubt = Doubt(
+            f"{one_line(name)} cannot be read, so it may have changed since its obstacles were "
+            "copied. Put it back, or give it with --site."
+        )
+        doubts = (*map(Doubt, table["source"].get("doubts", ())), doubt)
+        site = replace(level.value.site, source=Source(name, (note,), doubts))
+        return replace(level, value=replace(level.value, site=site))
+    built = _build(table, level.name, Path())
+    return Document(level.name, table, replace(built, site=_mapped(built.site, drawing)))
 
 
 class _Course(Shelf[Level]):
@@ -207,7 +253,9 @@ def open_level(
             raise InputError(f"--{min(given)} is for a drawing. Give one with --site.")
         table["site"] = {"file": own} if isinstance(own, str) else own
         table["site"] |= given
-    return Document(path.stem, table, _build(table, str(path), path.parent))
+    is_a_copy = "site" not in table
+    level = Document(path.stem, table, _build(table, str(path), path.parent))
+    return up_to_date(level) if is_a_copy else level
 
 
 def read_site(path: Path) -> Site:
@@ -221,7 +269,11 @@ def read_site(path: Path) -> Site:
     if isinstance(table.get("vehicle"), str):
         note_input(path.parent / table["vehicle"])
     if drawing:
-        site = _mapped(site, drawing).measured_from(np.negative(drawing.coordinates.origin))
+        site = _mapped(site, drawing)
+    elif "source" in table:
+        site = open_level(str(path)).value.site
+    if any(site.coordinates.origin):
+        site = site.measured_from(np.negative(site.coordinates.origin))
     if not site.obstacles:  # or an empty file would say that anything fits
         raise InputError(f"{path} has no obstacles. Add a polygon, a box or a post.")
     return site

@@ -7,6 +7,7 @@ in the level's own unit. A saved run then replays wherever the drawing has gone.
 import os
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -18,15 +19,16 @@ from viewer.base.arrays import Array
 from viewer.base.documents import Count, Number, Section, Table, read_table, validate
 from viewer.base.errors import InputError, quoted
 from viewer.base.lazy_shapely import shapely
+from viewer.base.values import choose
 from viewer.vehicles.formats.feature_files import is_drawing, read_drawing
 from viewer.vehicles.formats.fields import FARTHEST, METRES, FileName, Name, Unit, one_of
 from viewer.vehicles.formats.site_files import BOX_LOOKS, POST_LOOKS, SITE_FORMAT, SiteTable
-from viewer.vehicles.model.sites import Obstacle, Site, mended, pieces_of
+from viewer.vehicles.model.sites import Obstacle, Site, Source, mended, one_line, pieces_of
 
 MOST_SHAPES = 100_000
 
 _MOST_CORNERS = 500_000
-_REACH = 2000  # metres from the start, within which a drawing's obstacles are kept
+REACH = 2000  # metres from the start, within which a drawing's obstacles are kept
 _WKT = re.compile(r"(POINT|LINESTRING|POLYGON) ?\([-+\d.e, ()]*\)")  # which cannot nest
 _PLACES = ("position", "centre", "points")
 
@@ -84,6 +86,7 @@ class LinkTable(_SourceTable):
 
     zero: _Place
     shapes: Annotated[Count, Field(ge=0)]
+    doubts: list[str] = Field([])  # of the drawing, when the shapes were taken from it
 
 
 class _StartTable(pydantic.BaseModel):
@@ -123,9 +126,31 @@ def embed_site(table: Table, origin: str, folder: Path, newest: int) -> Site | N
     table["shape"] = [*drawn, *own] if isinstance(own, list) else own
     link = {"file": os.path.realpath(folder / anchor.site.file), "shapes": len(drawn)}
     table["source"] = table["site"] | link | {"zero": list(anchor.start.position)}
+    _keep_doubts(table["source"], site)
     table["format"] = newest
     del table["site"]
     return site
+
+
+def refresh_site(table: Table) -> Site:
+    """Replace a level's copy of its drawing with the drawing as it is now, and return that."""
+    link = LinkTable.model_validate(table["source"])
+    site = _near_start(link.read(Path()), link.zero)
+    metres = METRES[choose(table.get("unit", "m"), METRES, "unit")]
+    drawn, shapes = list(_shape_tables(site, metres)), table.get("shape", [])
+    table["shape"], table["source"]["shapes"] = [*drawn, *shapes[link.shapes :]], len(drawn)
+    _keep_doubts(table["source"], site)
+    if [each["wkt"] for each in drawn] == [each["wkt"] for each in shapes[: link.shapes]]:
+        return site
+    source = site.source or Source(Path(link.file).name)
+    note = f"{one_line(source.name)} has changed since this was saved, and is taken as it is now."
+    return replace(site, source=replace(source, notes=(*source.notes, note)))
+
+
+def _keep_doubts(link: Table, site: Site) -> None:
+    link.pop("doubts", None)
+    if site.source and site.source.doubts:
+        link["doubts"] = [each.text for each in site.source.doubts]
 
 
 def require_room(drawing: Site, length: float, origin: str) -> None:
@@ -141,21 +166,19 @@ def _near_start(site: Site, start: tuple[float, float]) -> Site:
     if not np.isfinite(origin := site.to_metres(start)).all():
         raise InputError(f"The start at {quoted(start)} is not on its map. Give longitude first.")
     site = site.measured_from(origin)
-    is_near = shapely.dwithin(site.shapes, shapely.Point(0, 0), _REACH)
+    is_near = shapely.dwithin(site.shapes, shapely.Point(0, 0), REACH)
     if not is_near.any():
         raise InputError(
-            f"No obstacle is within {_REACH:,} m of the start. "
+            f"No obstacle is within {REACH:,} m of the start. "
             f"Give positions in the site's own coordinates, which are in {site.coordinates.unit}."
         )
     if shapely.get_num_coordinates(site.shapes[is_near]).sum() > _MOST_CORNERS:
         raise InputError(f"It has over {_MOST_CORNERS:,} corners. Cut it down to the yard.")
-    near = tuple(site[index] for index in np.flatnonzero(is_near))
-    return Site(near, site.lines, site.coordinates, site.source)
+    return site.only(is_near)
 
 
 def positions_in(table: Table) -> Iterator[tuple[Table, str]]:
-    if "view" in table:
-        yield table, "view"
+    yield from ((table, key) for key in ("view", "area") if key in table)
     for kind in ("start", "bay", "exit", "picture", "polygon", "box", "post", "line"):
         items: Any = table.get(kind)
         for item in items if isinstance(items, list) else [items]:

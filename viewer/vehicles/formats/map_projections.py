@@ -1,6 +1,7 @@
 """True metres for a file that says where on the Earth it lies, by way of pyproj."""
 
 import math
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -9,6 +10,8 @@ from viewer.base.arrays import Array
 from viewer.base.errors import InputError, quoted
 from viewer.vehicles.formats.fields import LENGTHS
 from viewer.vehicles.model.coordinates import DEGREES, Coordinates
+from viewer.vehicles.model.sites import one_line
+from viewer.vehicles.model.verdicts import Doubt
 
 if TYPE_CHECKING:
     import pyproj
@@ -53,17 +56,34 @@ def coordinates_in(system: str, points: Array) -> Coordinates:
     local = f"+proj=tmerc +lat_0={latitude:.9f} +lon_0={longitude:.9f} +datum=WGS84"
     projected = Coordinates(unit, metres, system, _transformer(system, local))
     if not reference.is_geographic:
-        steps = np.hypot(*projected.to_metres(middle + 100 * np.eye(2)).T) / (100 * metres)
-        if (np.abs(steps - 1) < _MOST_STRETCH).all():
+        # An equal-area map may be true along both of its axes, and out along their diagonals.
+        steps = projected.to_metres(middle + 100 * np.eye(2)) - projected.to_metres(middle)
+        if (np.abs(np.linalg.svdvals(steps / (100 * metres)) - 1) < _MOST_STRETCH).all():
             return Coordinates(unit, metres, system)
     if not (np.abs(projected.to_metres(points)) <= _WIDEST).all():
         raise InputError(f"it is over the limit of {2 * _WIDEST // 1000} km across. Cut it down.")
     return projected
 
 
-def moved_between(points: Array, source: str, target: str) -> Array:
-    """(n, 2) points of one reference system in another."""
-    return Coordinates(projection=_transformer(source, target)).to_metres(points)
+def moved_between(points: Array, source: str, target: str) -> tuple[Array, tuple[Doubt, ...]]:
+    """(n, 2) points of one reference system in another, with any doubt of the shift."""
+    import pyproj
+
+    transformer = _transformer(source, target)
+    moved = Coordinates(projection=transformer).to_metres(points)
+    accuracy = transformer.accuracy
+    if accuracy < 0:  # PROJ chooses among several ways for each point, or it knows none
+        with suppress(pyproj.exceptions.ProjError):
+            accuracy = transformer.get_last_used_operation().accuracy
+    if not accuracy:
+        return moved, ()
+    first, second = (one_line(pyproj.CRS(each).name)[:60] for each in (source, target))
+    how = f"good only to {accuracy:g} m" if accuracy > 0 else "of unknown accuracy"
+    text = (
+        f"The route is in {first} and the site in {second}, and the shift between them is {how}. "
+        "Give both in one coordinate system."
+    )
+    return moved, (Doubt(text, accuracy if accuracy > 0 else math.inf),)
 
 
 def _transformer(source: str, target: str) -> "pyproj.Transformer":

@@ -67,7 +67,11 @@ def drawn_path(drawing: Drawing, features: list[Feature]) -> GivenPath:
         start = drawing.coordinates.describe((points[0].real, points[0].imag))
         notes += (f"The path starts at {start}. To start at its other end, draw it from there.",)
     pairs = np.column_stack([points.real, points.imag])
-    return GivenPath(pairs, gears, None, drawing.coordinates, notes, _GEAR_ADVICE)
+    doubts = drawing.doubts_with(
+        each for each in drawing.unread if each.layer == features[0].layer and not each.block
+    )
+    way = _GEAR_ADVICE, any(each.is_directed for each in pieces)
+    return GivenPath(pairs, gears, None, drawing.coordinates, notes, doubts, *way)
 
 
 def _gear_of(drawing: Drawing, feature: Feature) -> int:

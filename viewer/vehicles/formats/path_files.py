@@ -14,6 +14,7 @@ from viewer.base.files import read_text
 from viewer.vehicles.formats.fields import FARTHEST, LENGTHS
 from viewer.vehicles.formats.map_projections import LONGITUDE_AND_LATITUDE, coordinates_in
 from viewer.vehicles.model.coordinates import Coordinates
+from viewer.vehicles.model.verdicts import Doubt
 from viewer.vehicles.swept_path.paths import GivenPath
 
 _MOST_LINES = 2_000_000
@@ -64,7 +65,7 @@ def _parse(lines: list[str], unit: str | None, on_a_map: bool) -> GivenPath:
     else:
         raise InputError(" has no points. Write an x and a y on each line.")
     header = _header(preamble) or (0, [])
-    columns, notes = _columns(header, first)
+    columns, doubts = _columns(header, first)
     others = _gear_columns(header[1], first[1], columns)
     width = max(len(first[1]), len(header[1]))
     if len(first[1]) > len(header[1]) and _names_axes(header):
@@ -86,7 +87,7 @@ def _parse(lines: list[str], unit: str | None, on_a_map: bool) -> GivenPath:
     if _TOTALS.intersection(cell.casefold() for cell in row):
         raise InputError(f", line {number}: this looks like a total, not a point. Remove it.")
     values = _values(cells, numbers, delimiter).reshape(-1, 2)
-    gears, remarks = _gears(header[1], spellings, numbers)
+    gears, notes = _gears(header[1], spellings, numbers)
     headings = [_cell(header[1], column) for column in columns]
     try:
         if LONGITUDES.intersection(words_of(headings[0])) and not _names_axes(header):
@@ -94,7 +95,10 @@ def _parse(lines: list[str], unit: str | None, on_a_map: bool) -> GivenPath:
         else:
             stated = _stated_unit(lines[: first[0] - 1], header[1], first[1], columns)
             units = [unit_in(heading) for heading in headings]
-            unit = units[0] or units[1] or stated or unit
+            named = units[0] or units[1] or stated
+            if not named and unit not in (None, "m"):
+                notes += (f"The path names no unit, and was read in {unit}.",)
+            unit = named or unit
             coordinates = Coordinates(unit or "m", LENGTHS[unit or "m"])
             values = values.clip(-1e30, 1e30)  # so that no product overflows
             values *= [LENGTHS[each] / coordinates.metres if each else 1.0 for each in units]
@@ -110,7 +114,7 @@ def _parse(lines: list[str], unit: str | None, on_a_map: bool) -> GivenPath:
     if gears is not None:
         advice = "write reverse, R or -1 in the direction column for that stretch"
     points = coordinates.to_metres(values)
-    return GivenPath(points, gears, np.array(numbers), coordinates, notes + remarks, advice)
+    return GivenPath(points, gears, np.array(numbers), coordinates, notes, doubts, advice)
 
 
 def _cell(row: list[str], column: int) -> str:
@@ -235,8 +239,8 @@ def _names_axes(row: Row) -> bool:
     return bool(across and up and across != up)
 
 
-def _columns(header: Row, first: Row) -> tuple[list[int], tuple[str, ...]]:
-    """Which columns hold x and y, with a note if that is a guess."""
+def _columns(header: Row, first: Row) -> tuple[list[int], tuple[Doubt, ...]]:
+    """Which columns hold x and y, with a doubt if that is a guess."""
     (number, names), found = header, _named_columns(header)
     words = [set(words_of(name)) for name in names]
     if not _names_axes(header) and any(each & (LONGITUDES | LATITUDES) for each in words[1:]):
@@ -262,8 +266,8 @@ def _columns(header: Row, first: Row) -> tuple[list[int], tuple[str, ...]]:
     if found in ([[columns[1]], []], [[], [columns[0]]]):  # one of the two is recognised
         columns.reverse()
     across, up = (quoted(names[column]) for column in columns)
-    note = f"{across} was taken for x, to the east, and {up} for y, to the north."
-    return columns, (f"{note} If that is wrong, head the columns x and y.",)
+    guess = f"{across} was taken for x, to the east, and {up} for y, to the north."
+    return columns, (Doubt(f"{guess} Head the columns x and y."),)
 
 
 def _values(cells: list[str], lines: list[int], delimiter: str) -> Array:

@@ -27,22 +27,28 @@ _MOST_ITEMS = 10_000  # of each kind, and points in each
 _POST_SIDES = 64  # a polygon within 0.12% of its radius of the circle
 
 
+def _require_simple(points: list[Point]) -> list[Point]:
+    # Corners a hair apart would be one corner once the file's unit had been applied.
+    polygon = shapely.Polygon(np.round(points, 6))
+    if not polygon.is_valid or polygon.area < 1e-8:
+        raise InputError(
+            "the outline crosses itself or encloses nothing; list its corners in order"
+        )
+    return points
+
+
+Corners = Annotated[
+    list[Point],
+    Field(min_length=3, max_length=_MOST_ITEMS),
+    pydantic.AfterValidator(_require_simple),
+]
+
+
 class _PolygonTable(Section):
     name: Name = ""
-    points: Annotated[list[Point], Field(min_length=3, max_length=_MOST_ITEMS)]
+    points: Corners
     look: Annotated[str, one_of(AREA_LOOKS, "look")] = "wall"
     kerb: bool = False
-
-    @pydantic.field_validator("points")
-    @classmethod
-    def _require_simple(cls, points: list[Point]) -> list[Point]:
-        # Corners a hair apart would be one corner once the file's unit had been applied.
-        polygon = shapely.Polygon(np.round(points, 6))
-        if not polygon.is_valid or polygon.area < 1e-8:
-            raise InputError(
-                "the outline crosses itself or encloses nothing; list its corners in order"
-            )
-        return points
 
     def corners(self) -> Array:
         return np.round(self.points, 6)
@@ -114,7 +120,9 @@ class SiteTable(Section):
         ]
         paint = tuple(placed(line.points) for line in self.line if not line.kerb)
         shift = (origin[0] * metres, origin[1] * metres)
-        return Site(tuple(obstacles), paint, Coordinates(self.unit, metres, origin=shift))
+        names = tuple(name for name, line in self._named("line") if not line.kerb)
+        coordinates = Coordinates(self.unit, metres, origin=shift)
+        return Site(tuple(obstacles), paint, coordinates, line_names=names)
 
     def _named(self, kind: str) -> Iterator[tuple[str, Any]]:
         for number, item in enumerate(getattr(self, kind), 1):

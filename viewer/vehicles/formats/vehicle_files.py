@@ -1,5 +1,6 @@
 """Vehicle files, and the built-in rigs, which are vehicle files too."""
 
+import itertools
 import math
 import os
 from dataclasses import fields, replace
@@ -9,8 +10,9 @@ from typing import Annotated, Self
 import pydantic
 from pydantic import Field
 
-from viewer.base.documents import Document, Number, Section, Shelf, Table, validate
+from viewer.base.documents import Document, Number, Section, Shelf, Table, read_table, validate
 from viewer.base.errors import InputError
+from viewer.base.files import read_text
 from viewer.base.values import fold
 from viewer.vehicles.formats.fields import METRES, Name, Unit, one_of
 from viewer.vehicles.model.rig import MOST_TRAILERS, Rig, Trailer
@@ -164,6 +166,20 @@ class _Garage(Shelf[Rig]):
 
 
 VEHICLES = _Garage("vehicle", Path(__file__).parent / "rigs", _build)
+
+
+def assumptions_of(vehicle: Document[Rig]) -> tuple[str, ...]:
+    """Which of a vehicle's figures rest on no source, for whoever signs for them."""
+    for name in VEHICLES.names:
+        path = VEHICLES.folder / f"{name}.toml"
+        if read_table(path) == vehicle.table:
+            head = itertools.takewhile(lambda line: line[:1] == "#", read_text(path).splitlines())
+            text = " ".join(line[2:] for line in head)
+            return (text if "assumed" in text else f"The figures of {name} are only typical.",)
+    usual = {"body_front": "where a trailer's body begins", "max_hitch": "a hitch limit of 80°"}
+    trailers = vehicle.table.get("trailer", ())
+    missing = [words for key, words in usual.items() if any(key not in each for each in trailers)]
+    return (f"Assumed, as its file does not say: {' and '.join(missing)}.",) if missing else ()
 
 
 def has_masses(table: Table) -> list[bool]:

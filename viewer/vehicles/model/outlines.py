@@ -1,4 +1,4 @@
-"""The ground that a rig covers: its bodies, drawbars and tow bars."""
+"""The ground that a rig covers: its bodies, drawbars and tow bars, and its wheels."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -12,6 +12,7 @@ from viewer.vehicles.model.rig import Pose, Rig, front_of, links_of
 
 BAR_WIDTH = 0.06  # of a tow bar and of a drawbar's eye, as a share of the unit's width
 DRAWBAR_SPREAD = 0.5  # the same, where a drawbar meets its body
+_TYRE_PATCH = 0.1  # the length of ground that a tyre stands on, as a share of its unit's width
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +41,16 @@ class Outline:
         return self.at(pose)[..., : len(self.widths), :, :]
 
 
+@dataclass(frozen=True, eq=False)
+class Footprint(Outline):
+    """An outline that may also have a part for the wheels of each axle.
+
+    That part is all that a kerb stops. It spans the axle, so a kerb cannot be straddled.
+    """
+
+    is_wheels: Array  # (parts,)
+
+
 @lru_cache(maxsize=16)
 def outline_of(rig: Rig) -> Outline:
     fronts = [rig.wheelbase + rig.front_overhang, *(front_of(each) for each in rig.trailers)]
@@ -59,6 +70,20 @@ def outline_of(rig: Rig) -> Outline:
     axles = -np.cumsum([0.0, *links_of(rig).sum(axis=1)])
     along = corners[..., 0] + axles[units, np.newaxis]
     return Outline(units, corners, np.array(widths), float(np.ptp(along)))
+
+
+@lru_cache(maxsize=16)
+def footprint_of(rig: Rig, *, with_wheels: bool) -> Footprint:
+    outline = outline_of(rig)
+    axles = [(0, rig.wheelbase), *((unit, 0.0) for unit in range(len(outline.widths)))]
+    units, corners = list(outline.units), list(outline.corners)
+    for unit, ahead in axles if with_wheels else ():
+        width = outline.widths[unit]
+        reach = _TYRE_PATCH * width / 2
+        units.append(unit)
+        corners.append(quadrilateral(ahead + reach, ahead - reach, width, width))
+    is_wheels = np.arange(len(units)) >= len(outline.units)
+    return Footprint(np.array(units), np.array(corners), outline.widths, outline.length, is_wheels)
 
 
 def quadrilateral(front: float, rear: float, front_width: float, rear_width: float) -> Array:

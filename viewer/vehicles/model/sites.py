@@ -1,6 +1,6 @@
 """A site: the obstacles that a rig must keep clear of."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
@@ -13,8 +13,20 @@ from viewer.base.arrays import Array
 from viewer.base.errors import InputError, printable, quoted
 from viewer.base.lazy_shapely import shapely
 from viewer.vehicles.model.coordinates import Coordinates
+from viewer.vehicles.model.verdicts import Doubt
 
 OPEN_GROUND = 1e9  # metres: the clearance where there are no obstacles, kept finite
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """The file that a site came from, and what its reader has to say of it."""
+
+    name: str
+    notes: tuple[str, ...] = ()
+    doubts: tuple[Doubt, ...] = ()
+    # A drawing's width in metres, if that rests on the unit in its header, which is often wrong.
+    declared_span: float | None = None
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -24,6 +36,7 @@ class Obstacle:
     look: str = "wall"
     kerb: bool = False  # it stops wheels only, and a body may hang over it
     layer: str = ""  # of the drawing that it came from
+    source: Source | None = None  # so that its doubts go with it into any list of obstacles
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,16 +48,6 @@ class Gap:
     ends: Array  # (2, 2): on the shapes, then on the obstacle
 
 
-@dataclass(frozen=True)
-class Source:
-    """The file that a site came from, and what its reader has to say of it."""
-
-    name: str
-    notes: tuple[str, ...] = ()
-    # A drawing's width in metres, if that rests on the unit in its header, which is often wrong.
-    declared_span: float | None = None
-
-
 @dataclass(frozen=True, eq=False)
 class Site(Sequence[Obstacle]):
     """A sequence of obstacles, in metres."""
@@ -53,6 +56,8 @@ class Site(Sequence[Obstacle]):
     lines: tuple[Array, ...] = ()  # painted on the ground, and no obstacle
     coordinates: Coordinates = Coordinates()  # noqa: RUF009 - it is frozen
     source: Source | None = None
+    line_names: tuple[str, ...] = ()  # of the first `lines`
+    area: "shapely.Geometry | None" = None  # the known ground, where that has bounds
 
     def __len__(self) -> int:
         return len(self.obstacles)
@@ -77,18 +82,26 @@ class Site(Sequence[Obstacle]):
     def measured_from(self, origin: ArrayLike) -> "Site":
         """The same site with `origin`, in metres, as its (0, 0). It still maps onto its file."""
         shift = np.asarray(origin, dtype=float)
-        shapes = shapely.transform(self.shapes, lambda points: points - shift)
+        *shapes, area = shapely.transform([*self.shapes, self.area], lambda points: points - shift)
         x, y = shift + self.coordinates.origin
-        return Site(
-            tuple(replace(each, shape=shape) for each, shape in zip(self, shapes, strict=True)),
-            tuple(line - shift for line in self.lines),
-            replace(self.coordinates, origin=(x, y)),
-            self.source,
+        moved = (replace(each, shape=shape) for each, shape in zip(self, shapes, strict=True))
+        return replace(
+            self,
+            obstacles=tuple(moved),
+            lines=tuple(line - shift for line in self.lines),
+            coordinates=replace(self.coordinates, origin=(x, y)),
+            area=area,
         )
 
     def only(self, chosen: Array) -> "Site":
         """The same site with the obstacles that are true in `chosen`."""
         return replace(self, obstacles=tuple(compress(self.obstacles, chosen.tolist())))
+
+    @cached_property
+    def sources(self) -> tuple[Source, ...]:
+        """Its own, or else those of its obstacles."""
+        theirs = (each.source for each in self.obstacles if each.source)
+        return (self.source,) if self.source else tuple(dict.fromkeys(theirs))
 
     @cached_property
     def shapes(self) -> Array:
@@ -124,8 +137,13 @@ class Site(Sequence[Obstacle]):
         return self._tree.query(shapes, predicate="dwithin", distance=distance)
 
 
-def site_of(obstacles: Any) -> Site:
+def site_of(obstacles: Any, area: Any = None) -> Site:
     """What a caller gives as obstacles: a site, or its obstacles, geometries or (k, 2) corners."""
+    if area is not None:
+        ground = _obstacle_of(area, "area").shape
+        if not shapely.area(ground):
+            raise InputError("area encloses nothing. Give a polygon, or three or more corners.")
+        return replace(site_of(obstacles), area=ground)
     if isinstance(obstacles, Site):
         return obstacles
     if isinstance(obstacles, shapely.Geometry):
@@ -177,3 +195,11 @@ def pieces_of(shapes: Array) -> tuple[Array, Array]:
 def one_line(name: str) -> str:
     """A name from a file, as text that no terminal acts on and that cannot start a new line."""
     return printable(name).replace("\n", " ")
+
+
+def listed(names: Iterable[str], most: int = 4) -> str:
+    """Such as "the gate, the wall and the bin"."""
+    shown = list(dict.fromkeys(map(one_line, names)))
+    if len(shown) > most:
+        shown[most - 1 :] = [f"{len(shown) - most + 1:,} more"]
+    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))

@@ -7,13 +7,20 @@ from typing import NamedTuple
 import numpy as np
 
 from viewer.base.arrays import Array
+from viewer.base.lazy_shapely import shapely
 from viewer.vehicles.control.reversing import steady_angles, tightest_curvature
 from viewer.vehicles.model.outlines import outline_of, to_world
 from viewer.vehicles.model.rig import Pose, Rig, links_of
 from viewer.vehicles.model.sites import Site
-from viewer.vehicles.parking.levels import Bay, Mark
+from viewer.vehicles.parking.levels import Bay, Level, Mark
 from viewer.vehicles.parking.rules import SKIN, gap_at
-from viewer.vehicles.planning.planner import OUT_OF_EFFORT, Plan, find_plan, no_plan
+from viewer.vehicles.planning.planner import (
+    OUT_OF_EFFORT,
+    Plan,
+    find_plan,
+    no_plan,
+    on_known_ground,
+)
 from viewer.vehicles.planning.problem import TOLERANCE
 
 OnProgress = Callable[[float], object]
@@ -31,6 +38,21 @@ class Goal(NamedTuple):
     merit: float  # negative where it is blocked
 
 
+def known_ground(level: Level, rig: Rig) -> "shapely.Geometry | None":
+    """A level's area, or else the rectangle round all that it shows. An empty level has none."""
+    site = level.site
+    if level.has_area or not site:
+        return site.area
+    marks = [Mark(level.position, level.heading), *filter(None, [level.exit])]
+    poses = [*(mark.pose_of(rig) for mark in marks), _in_the_middle(level.bay, rig, 0.0)]
+    points = [outline_of(rig).at(pose) for pose in poses]
+    points += [level.bay.corners, shapely.total_bounds(site.shapes)]
+    points += [level.view] if level.has_view else []
+    corners = np.concatenate([each.reshape(-1, 2) for each in points])
+    rectangle = shapely.box(*corners.min(axis=0), *corners.max(axis=0))
+    return rectangle if site.area is None else rectangle.intersection(site.area)
+
+
 def plan_in(
     bay: Bay,
     site: Site,
@@ -41,9 +63,27 @@ def plan_in(
     on_progress: OnProgress = lambda share: None,
 ) -> Plan:
     """A plan that ends parked. If the best place in the bay defeats it, it tries others."""
+
+    def search(ground: Site, share: float) -> Plan:
+        return _plan_in(bay, ground, rig, start, clearance, share * effort, on_progress)
+
+    return on_known_ground(search, site, clearance)
+
+
+def _plan_in(
+    bay: Bay,
+    site: Site,
+    rig: Rig,
+    start: Pose,
+    clearance: float,
+    effort: float,
+    on_progress: OnProgress,
+) -> Plan:
     if not bay.has_room_for(rig):
         length, width = bay.size - bay.spare_room(rig)
         return no_plan(
+            rig,
+            site,
             start,
             f"The goal is blocked: the bay is {bay.size[0]:.2f} by {bay.size[1]:.2f} m, "
             f"and what must stand in it is {length:.2f} by {width:.2f} m.",
@@ -65,8 +105,8 @@ def plan_in(
         kept, share = _drivable(site, rig, (start, goal.pose), clearance), effort / len(tries)
         found = find_plan(driven, start, goal.pose, site, kept, share, goal.tolerance, on_share)
         if found.found or (found.reason != OUT_OF_EFFORT and not number):
-            return found
-    return no_plan(start, OUT_OF_EFFORT)
+            return replace(found, rig=rig)
+    return no_plan(rig, site, start, OUT_OF_EFFORT)
 
 
 def plan_out(
@@ -82,8 +122,12 @@ def plan_out(
     """From where `way_in` parks, or would have, to a level's exit."""
     start = way_in.poses[-1] if way_in.found else goals_in(bay, site, rig, clearance)[0].pose
     goal = way_out.pose_of(rig)
-    kept = _drivable(site, rig, (start, goal), clearance)
-    return find_plan(rig, start, goal, site, kept, effort, TOLERANCE, on_progress)
+
+    def search(ground: Site, share: float) -> Plan:
+        kept = _drivable(ground, rig, (start, goal), clearance)
+        return find_plan(rig, start, goal, ground, kept, share * effort, TOLERANCE, on_progress)
+
+    return on_known_ground(search, site, clearance)
 
 
 def goals_in(bay: Bay, site: Site, rig: Rig, clearance: float) -> list[Goal]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from viewer.base.arrays import Array
 from viewer.base.documents import Document
-from viewer.vehicles.model.outlines import outline_of, to_world
+from viewer.vehicles.model.outlines import outline_of, quadrilateral, to_world
 from viewer.vehicles.model.rig import Pose, Rig
 from viewer.vehicles.model.sites import Site
 
@@ -19,6 +19,12 @@ class Bay:
     heading: float  # the way that what is parked in it faces
     tolerance: float
     whole_rig: bool  # or else only the last unit must be in it
+
+    @property
+    def corners(self) -> Array:
+        length, width = self.size
+        local = quadrilateral(length / 2, -length / 2, width, width)
+        return to_world(local, self.centre, self.heading)
 
     def overhangs(self, rig: Rig, pose: Pose) -> Array:
         """How far the rig sticks out of the front, left, back and right. Negative is inside."""
@@ -88,3 +94,5 @@ class Level:
     view: Array  # (2, 2): the bottom left and the top right
     run: Run | None
     exit: Mark | None = None
+    has_view: bool = False  # that its file gives
+    has_area: bool = False  # likewise, which is then its site's

@@ -6,11 +6,10 @@ from functools import lru_cache
 import numpy as np
 
 from viewer.vehicles.control.driving import TICK, Halt, Motion
-from viewer.vehicles.model.outlines import outline_of, to_world
+from viewer.vehicles.model.outlines import footprint_of, outline_of, to_world
 from viewer.vehicles.model.rig import Pose, Rig
 from viewer.vehicles.model.sites import OPEN_GROUND, Gap, Site
 from viewer.vehicles.parking.levels import Level
-from viewer.vehicles.planning.ground import footprint_of
 
 TOP_SPEED = 3.2  # m/s
 SKIN = 0.01  # metres: nearer than this to an obstacle is contact
@@ -127,4 +126,4 @@ def line_up(level: Level, rig: Rig) -> tuple[Pose, Site]:
             return shifted, site
     under = _under(site, rig, on_mark)
     others = (each for index, each in enumerate(site.obstacles) if index not in under)
-    return on_mark, Site(tuple(others), site.lines)
+    return on_mark, replace(site, obstacles=tuple(others))

@@ -3,18 +3,19 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from viewer.base.documents import Document
-from viewer.vehicles.model.outlines import quadrilateral, to_world
 from viewer.vehicles.model.rig import Rig
 from viewer.vehicles.model.sites import Source, one_line
-from viewer.vehicles.parking.directions import counted, step_in_words, wheel_in_words
+from viewer.vehicles.model.verdicts import Doubt, Verdict
+from viewer.vehicles.parking.directions import counted, steps_of
 from viewer.vehicles.parking.levels import Level
-from viewer.vehicles.planning.planner import Plan
+from viewer.vehicles.planning.planner import OUT_OF_EFFORT, Plan
+from viewer.vehicles.swept_path.reports import doubt_lines
 from viewer.vehicles.swept_path.studies import Study
-from viewer.vehicles.swept_path.sweep import sweep_moves
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,62 +25,99 @@ class Visit:
     way_in: Plan
     way_out: Plan | None  # for a level with an exit
 
+    @property
+    def verdict(self) -> Verdict | None:
+        """Of both ways together."""
+        return self.study.verdict if self.way_in.found else None
+
+    @property
+    def doubts(self) -> list[str]:
+        return self.study.doubts if self.way_in.found else self.way_in.doubts
+
+    @cached_property
+    def study(self) -> Study:
+        """The way in with its bay and its steps, and all that the way out does to the verdict."""
+        plan, out = self.way_in, self.way_out
+        bay = self.level.value.bay.corners[[0, 1, 2, 3, 0]]
+        source = plan.site.source or Source(self.level.name)
+        site = replace(plan.site, lines=(*plan.site.lines, bay), source=source)
+        steps = [f"{number}. {step.sentence}" for number, step in enumerate(steps_of(plan), 1)]
+        failure, doubts = "", []
+        if out and out.found:
+            steps.append(f"{_summary_of(out, 'out')}. It is not drawn.")
+            doubts = [f"On the way out: {each}" for each in out.doubts if each not in plan.doubts]
+        elif out and out.reason == OUT_OF_EFFORT:
+            doubts = [_summary_of(out, "out")]
+        elif out:
+            failure = _summary_of(out, "out")
+        study = Study(self.vehicle.name, plan.study.sweep, site, steps=(*steps,), failure=failure)
+        return replace(study, more_doubts=(*map(Doubt, doubts),))
+
     def lines(self) -> Iterator[str]:
-        level = self.level.value
-        yield one_line(f"{self.vehicle.name} on {level.name or self.level.name}")
-        yield from self._lines_of(self.way_in, "in")
+        yield one_line(f"{self.vehicle.name} on {self.level.value.name or self.level.name}")
+        yield from _lines_of(self.way_in, "in")
         if self.way_out:
-            yield from self._lines_of(self.way_out, "out")
-        yield from level.site.source.notes if level.site.source else ()
+            yield from _lines_of(self.way_out, "out")
+        if self.verdict:
+            yield f"{self.verdict.capitalize()}."
+        yield from doubt_lines(self.doubts)
+        yield from self._notes
 
     def figures(self) -> dict[str, object]:
-        way_out = self.way_out and self._figures_of(self.way_out)
-        return self._figures_of(self.way_in) | {"exit": way_out}
-
-    def study(self) -> Study:
-        """For a drawing: the ground swept on the way in, the bay and the steps."""
-        level, rig, plan = self.level.value, self.vehicle.value, self.way_in
-        (length, width), site = level.bay.size, level.site
-        bay = quadrilateral(length / 2, -length / 2, width, width)[[0, 1, 2, 3, 0]]
-        site = replace(
-            site, lines=(*site.lines, to_world(bay, level.bay.centre, level.bay.heading))
+        whole = _verdict_figures(self.verdict, self.doubts, self._notes)
+        return (
+            _figures_of(self.way_in) | whole | {"exit": self.way_out and _figures_of(self.way_out)}
         )
-        site = replace(site, source=site.source or Source(self.level.name))
-        swept = sweep_moves(rig, plan.poses, plan.moves, site.coordinates)
-        steps = tuple(f"{number}. {words}" for number, words, _ in self._steps_of(plan))
-        swept = replace(swept, route=replace(swept.route, notes=steps))
-        return Study(self.vehicle.name, swept, site, 0.0, str(self.vehicle.table.get("name", "")))
 
-    def _steps_of(self, plan: Plan) -> Iterator[tuple[int, str, float]]:
-        for number, (steer, distance) in enumerate(plan.moves.tolist(), 1):
-            yield number, step_in_words(self.vehicle.value, steer, distance), steer
+    @property
+    def _notes(self) -> list[str]:
+        return list(dict.fromkeys(self.way_in.notes + (self.way_out.notes if self.way_out else [])))
 
-    def _lines_of(self, plan: Plan, way: str) -> Iterator[str]:
-        if not plan.found:
-            yield f"No way {way} was found. {plan.reason}"
-            return
-        room = f", {plan.clearance:.2f} m clear" if plan.clearance < math.inf else ""
-        changes = counted(plan.reversals, "change")
-        yield f"The way {way}: {plan.length:.1f} m, {changes} of direction{room}"
-        bends = np.degrees([pose.hitch_angles for pose in plan.poses[1:]])
-        for (number, words, steer), bend in zip(self._steps_of(plan), bends, strict=True):
-            hitches = " ".join(f"{angle:z.0f}°" for angle in bend)
-            wheel = f"wheel {wheel_in_words(steer)}"
-            yield f"{number:>4}. {words:<40}{wheel:<18}{hitches and f'hitch to {hitches}'}".rstrip()
 
-    def _figures_of(self, plan: Plan) -> dict[str, object]:
-        has_gap = plan.found and plan.clearance < math.inf
-        steps = [
-            {"words": words, "steer_deg": math.degrees(steer), "distance_m": distance}
-            for (_, words, steer), distance in zip(
-                self._steps_of(plan), plan.moves[:, 1].tolist(), strict=True
-            )
-        ]
-        return {
-            "found": plan.found,
-            "length_m": plan.length if plan.found else None,
-            "reversals": plan.reversals if plan.found else None,
-            "clearance_m": plan.clearance if has_gap else None,
-            "reason": plan.reason,
-            "steps": steps,
+def _summary_of(plan: Plan, way: str) -> str:
+    if not plan.found:
+        return f"No way {way} was found. {plan.reason}"
+    room = f", {plan.clearance:.2f} m clear" if plan.clearance < math.inf else ""
+    changes = counted(plan.reversals, "change")
+    return f"The way {way}: {plan.length:.1f} m, {changes} of direction{room}"
+
+
+def _lines_of(plan: Plan, way: str) -> Iterator[str]:
+    yield _summary_of(plan, way)
+    rows = [(step.words, step.wheel, step.hitch, step.heading) for step in steps_of(plan)]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for number, row in enumerate(rows, 1):
+        cells = (cell.ljust(width) for cell, width in zip(row, widths, strict=True) if width)
+        yield f"{number:>4}. {'   '.join(cells)}".rstrip()
+
+
+def _verdict_figures(verdict: str | None, doubts: list[str], notes: list[str]) -> dict[str, object]:
+    return {
+        "verdict": verdict,
+        "fits": verdict and verdict == "fits",
+        "doubts": doubts,
+        "notes": notes,
+    }
+
+
+def _figures_of(plan: Plan) -> dict[str, object]:
+    steps = [
+        {
+            "words": step.words,
+            "directions": step.sentence,
+            "steer_deg": math.degrees(step.steer),
+            "distance_m": step.distance,
+            "hitch_deg": np.degrees(step.end.hitch_angles).tolist(),
+            "heading_deg": math.degrees(math.remainder(step.end.headings[0], math.tau)),
         }
+        for step in steps_of(plan)
+    ]
+    return {
+        "found": plan.found,
+        **_verdict_figures(plan.verdict, plan.doubts, plan.notes),
+        "length_m": plan.length if plan.found else None,
+        "reversals": plan.reversals if plan.found else None,
+        "clearance_m": plan.clearance if plan.found and plan.clearance < math.inf else None,
+        "reason": plan.reason,
+        "steps": steps,
+    }

@@ -1,7 +1,5 @@
 """The obstacles of a manoeuvre, and the parts of a rig that must keep clear of them."""
 
-from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -9,7 +7,7 @@ import numpy as np
 from viewer.base.arrays import Array
 from viewer.base.errors import InputError
 from viewer.base.lazy_shapely import shapely
-from viewer.vehicles.model.outlines import Outline, outline_of, quadrilateral
+from viewer.vehicles.model.outlines import Footprint, footprint_of
 from viewer.vehicles.model.rig import Pose, Rig
 from viewer.vehicles.model.sites import Site, pieces_of
 
@@ -17,14 +15,6 @@ MOST_EDGES = 2_000_000
 
 _FARTHEST_DETOUR = 12  # times the room for turning round, beyond the start and the goal
 _TOUCHING = 1e-9  # metres
-_TYRE = 0.1  # the length of a wheel's patch of ground, as a share of its unit's width
-
-
-@dataclass(frozen=True, eq=False)
-class Footprint(Outline):
-    """An outline that may also have a part for the wheels of each axle."""
-
-    is_wheels: Array  # (parts,)
 
 
 class Ground:
@@ -100,17 +90,3 @@ class Ground:
         edges = np.stack([starts, np.where(goes_on, np.roll(starts, -1), starts)], axis=1)
         kept = goes_on | ~shapely.is_closed(pieces)[piece]
         return edges[kept], self.is_kerb[owners[piece[kept]]]
-
-
-@lru_cache(maxsize=16)
-def footprint_of(rig: Rig, *, with_wheels: bool) -> Footprint:
-    outline = outline_of(rig)
-    axles = [(0, rig.wheelbase), *((unit, 0.0) for unit in range(len(outline.widths)))]
-    units, corners = list(outline.units), list(outline.corners)
-    for unit, ahead in axles if with_wheels else ():
-        width = outline.widths[unit]
-        reach = _TYRE * width / 2
-        units.append(unit)
-        corners.append(quadrilateral(ahead + reach, ahead - reach, width, width))
-    is_wheels = np.arange(len(units)) >= len(outline.units)
-    return Footprint(np.array(units), np.array(corners), outline.widths, outline.length, is_wheels)

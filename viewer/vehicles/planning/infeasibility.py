@@ -8,12 +8,11 @@ from viewer.base.lazy_shapely import shapely
 from viewer.vehicles.model.kinematics import HITCHES
 from viewer.vehicles.model.outlines import outline_of
 from viewer.vehicles.model.rig import hitch_limits_of, poses_of
-from viewer.vehicles.model.sites import Site, one_line
+from viewer.vehicles.model.sites import Site, listed
 from viewer.vehicles.planning.problem import Task
 
 _SAFETY = 0.99  # shapely may swell a shape by 1% more than it is asked to
 _HALVINGS = 9  # which find a gap's width to a five-hundredth of the rig's
-_MOST_NAMED = 4
 _MOST_CORNERS = 50_000  # of the walls that are swollen; leaving the rest out keeps a proof sound
 
 
@@ -81,11 +80,7 @@ def narrow_gap(task: Task) -> str:
 
 
 def _listed(site: Site, indices: Array) -> str:
-    """Such as "the gate, the wall and the bin"."""
-    names = list(dict.fromkeys(one_line(site[index].name) for index in indices))
-    if len(names) > _MOST_NAMED:
-        names[_MOST_NAMED - 1 :] = [f"{len(names) - _MOST_NAMED + 1:,} more"]
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+    return listed(site[index].name for index in indices)
 
 
 def _islands(walls: Array, centres: Array, diameter: float) -> Array | None:

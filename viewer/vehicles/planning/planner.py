@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,13 +15,17 @@ from viewer.base.lazy_shapely import shapely
 from viewer.base.values import bounded, parse_number
 from viewer.vehicles.model.kinematics import HEADING
 from viewer.vehicles.model.rig import Pose, Rig, configuration_of, poses_of
-from viewer.vehicles.model.sites import Site, site_of
+from viewer.vehicles.model.sites import Obstacle, Site, site_of
+from viewer.vehicles.model.verdicts import Verdict, telling
 from viewer.vehicles.planning.checking import check, has_arrived
 from viewer.vehicles.planning.ground import Ground
 from viewer.vehicles.planning.hybrid_a_star import Candidate, Search
 from viewer.vehicles.planning.infeasibility import blocked_end, narrow_gap
 from viewer.vehicles.planning.optimiser import Optimiser, steps_of
 from viewer.vehicles.planning.problem import MOST_TRAILERS, TOLERANCE, Route, Task, problem_of
+from viewer.vehicles.swept_path.envelopes import PRECISION
+from viewer.vehicles.swept_path.studies import OVERSTEP, Study, doubts_of
+from viewer.vehicles.swept_path.sweep import sweep_moves
 
 EFFORTS = (0, 1000)
 MOST_CLEARANCE = 1000  # metres
@@ -28,6 +33,7 @@ MOST_CLEARANCE = 1000  # metres
 _FARTHEST = 1e12  # metres from the origin, where a float still tells a millimetre from the next
 _LONGEST = 1000  # rig widths from the start to the goal
 _TESTS_BEFORE_PROOF = 300_000  # with no plan by then, it tries to prove that there is none
+_EFFORT_INSIDE = 0.2  # the share spent on a way inside the known ground, once one is known outside
 OUT_OF_EFFORT = (
     "The effort ran out before a way was found. That proves nothing: more effort may find one."
 )
@@ -42,6 +48,36 @@ class Plan:
     poses: list[Pose]  # before each move, and after the last
     clearance: float  # the least gap to an obstacle on the way
     reason: str  # empty if it was found
+    rig: Rig = field(repr=False)
+    site: Site = field(repr=False)
+
+    @cached_property
+    def study(self) -> Study:
+        """Its swept path on its site, from which its verdict comes."""
+        swept = sweep_moves(self.rig, self.poses, self.moves, self.site.coordinates)
+        return Study("", swept, self.site)
+
+    @property
+    def verdict(self) -> Verdict | None:
+        """None with no plan, or with no obstacles."""
+        return self.study.verdict if self.found else None
+
+    @property
+    def fits(self) -> bool:
+        return self.found and self.study.fits
+
+    @property
+    def doubts(self) -> list[str]:
+        """What leaves it undecided. Each says what would settle it."""
+        return (
+            self.study.doubts if self.found else telling(doubts_of(self.site, self.rig), math.inf)
+        )
+
+    @property
+    def notes(self) -> list[str]:
+        if self.found:
+            return list(self.study.notes)
+        return [note for source in self.site.sources for note in source.notes]
 
     @property
     def length(self) -> float:
@@ -62,23 +98,46 @@ def plan(
     *,
     clearance: float = 0.0,
     effort: float = 1.0,
+    area: Any = None,
 ) -> Plan:
     """Find how a rig of up to three trailers can drive from `start` to `goal`.
 
     An obstacle is (k, 2) corners or a shapely geometry, or `obstacles` is what `load_site` gives.
     No part of the rig comes within `clearance` metres of one. `effort` scales a count of search
-    steps, so the same call always gives the same plan.
+    steps, so the same call always gives the same plan. `area` is the ground that is known. A plan
+    leaves it only if no way is found inside, and is then undecided.
     """
     if not isinstance(rig, Rig):
         raise InputError(f"rig must be a Rig, such as load_rig gives, not {quoted(rig)}.")
     for name, pose in (("start", start), ("goal", goal)):
         _require_pose(name, rig, pose)
-    site = site_of(obstacles)
+    site = site_of(obstacles, area)
     if (np.abs(shapely.get_coordinates(site.shapes)) > _FARTHEST).any():
         raise InputError(f"An obstacle lies over {_FARTHEST:g} m from the origin. Cut it down.")
     clearance = bounded("clearance", clearance, parse_number, 0, MOST_CLEARANCE)
     effort = bounded("effort", effort, parse_number, *EFFORTS)
-    return find_plan(rig, start, goal, site, clearance, effort)
+
+    def search(ground: Site, share: float) -> Plan:
+        return find_plan(rig, start, goal, ground, clearance, share * effort)
+
+    return on_known_ground(search, site, clearance)
+
+
+def on_known_ground(search: Callable[[Site, float], Plan], site: Site, clearance: float) -> Plan:
+    """What `search` finds on a site with a share of its effort: inside the known ground, if it can.
+
+    Most plans stay inside unasked. Only if this one does not is the edge made a wall.
+    """
+    free = search(site, 1.0)
+    if not free.found or site.area is None or not free.study.outside:
+        return free
+    edge = shapely.buffer(site.area, clearance + 0.8 * OVERSTEP, join_style="mitre").boundary
+    walled = replace(site, obstacles=(*site, Obstacle("the edge of the known ground", edge)))
+    inside = replace(search(walled, _EFFORT_INSIDE), site=site)
+    if not inside.found or inside.study.outside:
+        return free
+    gap = inside.study.gap.width - PRECISION if inside.study.gap else math.inf
+    return replace(inside, clearance=max(inside.clearance, gap))
 
 
 def find_plan(
@@ -107,26 +166,26 @@ def find_plan(
         )
     task = Task(rig, ends, Ground(site.measured_from(origin)), clearance, tolerance)
     if reason := blocked_end(task):
-        return no_plan(start, reason)
+        return no_plan(rig, site, start, reason)
     if has_arrived(task, poses_of(rig, ends[0])):
         gaps, _ = task.ground.gaps_of(rig, poses_of(rig, ends[:1]))
-        return Plan(True, np.empty((0, 2)), [start], float(gaps.min()), "")
+        return Plan(True, np.empty((0, 2)), [start], float(gaps.min()), "", rig, site)
 
     best, may_be_narrow = None, True
     for best, work, share in _rounds(task, effort):
         on_progress(share)
         if may_be_narrow and not best and (work > _TESTS_BEFORE_PROOF or share == 1):
             if reason := narrow_gap(task):
-                return no_plan(start, reason)
+                return no_plan(rig, site, start, reason)
             may_be_narrow = False
     if not best:
-        return no_plan(start, OUT_OF_EFFORT)
+        return no_plan(rig, site, start, OUT_OF_EFFORT)
     poses = [replace(pose, axles=pose.axles + origin) for pose in best.poses[1:]]
-    return Plan(True, best.moves, [start, *poses], best.clearance, "")
+    return Plan(True, best.moves, [start, *poses], best.clearance, "", rig, site)
 
 
-def no_plan(start: Pose, reason: str) -> Plan:
-    return Plan(False, np.empty((0, 2)), [start], 0.0, reason)
+def no_plan(rig: Rig, site: Site, start: Pose, reason: str) -> Plan:
+    return Plan(False, np.empty((0, 2)), [start], 0.0, reason, rig, site)
 
 
 def _require_pose(name: str, rig: Rig, pose: Pose) -> None:

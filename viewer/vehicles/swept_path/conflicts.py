@@ -1,22 +1,28 @@
-"""Every obstacle that a sweep hits or comes too near: where, with which unit, and by how much."""
+"""Each stretch in which a sweep hits an obstacle or comes too near: where, and by how much."""
 
+import itertools
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from viewer.base.arrays import Array
 from viewer.base.lazy_shapely import shapely
-from viewer.vehicles.model.sites import Gap, Site
-from viewer.vehicles.swept_path.envelopes import PRECISION, Chain
+from viewer.vehicles.model.outlines import outline_of
+from viewer.vehicles.model.sites import Gap, Obstacle, Site
+from viewer.vehicles.swept_path.envelopes import PRECISION, Chain, ground_of
+from viewer.vehicles.swept_path.sweep import Sweep
 
 _DEPTH_STEP, _MOST_PROBES = 0.02, 100_000  # metres between the points at which depth is measured
+_APART = 0.25  # rig widths between two stretches of one obstacle; two faces of a wall are one
+_MOST_PASSES = 300  # that are told apart, at places which the rig hits more than once
 
 
 @dataclass(frozen=True)
 class Conflict:
-    """An obstacle that is hit, or that is inside the margin. Lengths are metres."""
+    """A stretch of an obstacle that is hit, or that is inside the margin. Lengths are metres."""
 
     obstacle: str  # its name
     along: float  # how far along the route it is first touched, or else is nearest
@@ -38,35 +44,109 @@ class Encounter(NamedTuple):
 
 
 class Check:
-    """Some chains of hulls, against the obstacles that stop them."""
+    """A sweep's bodies against walls, or its wheels against kerbs."""
 
-    def __init__(self, chains: list[Chain], site: Site) -> None:
-        self._chains, self._site = chains, site
-        self._hulls = np.concatenate([chain.hulls for chain in chains])
-        self._fragments, self._owners = fragments_of(site)
+    def __init__(self, sweep: Sweep, site: Site, chains_of: Callable[[Sweep], list[Chain]]) -> None:
+        self._sweep, self._site, self._chains_of = sweep, site, chains_of
 
-    def gap(self) -> Gap:
-        return self._fragments.gap(self._hulls)
+    @cached_property
+    def ground(self) -> "shapely.Geometry":
+        return ground_of(self._chains)
 
-    def encounters(
-        self, margin: float, ground: Callable[[], "shapely.Geometry"]
-    ) -> list[Encounter]:
-        """Depths are into what `ground` returns."""
+    def gap(self, other: Sweep | None = None) -> Gap:
+        """The least clearance, of its own sweep or of another."""
+        hulls = self.hulls if other is None else _hulls_of(self._chains_of(other))
+        return self._fragments[0].gap(hulls)
+
+    def encounters(self, margin: float) -> list[Encounter]:
+        """One for each separate stretch of an obstacle, and for each time that a stretch is hit."""
+        is_met = np.zeros(len(self._site), bool)
+        is_met[self._fragments[1][np.isfinite(self._clearances(margin))]] = True
+        if not is_met.any():
+            return []
+        stretches = self._stretches(self._site.only(is_met), margin)
+        passes = self._passes(stretches)
+        once = stretches.only(~np.isin(np.arange(len(stretches)), list(passes)))
+        found = self._against(once)._met(margin) if once else []  # noqa: SLF001
+        for index, cuts in passes.items():
+            for start, end in itertools.pairwise(cuts):
+                part = self._sweep.part(np.s_[start : end + 1])
+                check = Check(part, Site((stretches[index],)), self._chains_of)
+                found += [each._replace(sample=each.sample + start) for each in check._met(0.0)]
+        return found
+
+    @cached_property
+    def _chains(self) -> list[Chain]:
+        return self._chains_of(self._sweep)
+
+    @cached_property
+    def hulls(self) -> Array:
+        return _hulls_of(self._chains)
+
+    @cached_property
+    def _fragments(self) -> tuple[Site, Array]:
+        return fragments_of(self._site)
+
+    def _against(self, site: Site) -> "Check":
+        check = Check(self._sweep, site, self._chains_of)
+        check.ground, check._chains = self.ground, self._chains
+        return check
+
+    def _stretches(self, met: Site, margin: float) -> Site:
+        """Obstacles that are met in several places, cut into those. A near miss may hold hits."""
+        apart, obstacles = _APART * self._sweep.rig.width, list(met)
+        for reach in dict.fromkeys((margin, 0.0)):
+            zone = shapely.buffer(self.ground, 1.002 * reach + 2 * PRECISION, quad_segs=16)
+            shapes = _overlaps(zone, Site((*obstacles,)).shapes, np.ones(len(obstacles), bool))
+            obstacles = [
+                stretch
+                for obstacle, shape in zip(obstacles, shapes, strict=True)
+                for stretch in _separated(obstacle, shape, apart)
+            ]
+        return Site((*obstacles,))
+
+    def _passes(self, stretches: Site) -> dict[int, list[int]]:
+        """For each that is hit more than once, the samples that part one pass from the next.
+
+        One unit after another is one pass. Coming back a rig's length later, or in the other gear
+        after drawing clear, is the next.
+        """
+        sweep, chains = self._sweep, self._chains
+        starts = np.concatenate([chain.samples[:-1] for chain in chains])
+        ends = np.concatenate([chain.samples[1:] for chain in chains])
+        hulls, owners = stretches.touches(self.hulls)
+        cusps = np.array([leg.stop - 1 for leg in sweep.legs[:-1]], int)
+        standing = np.concatenate([chain.between(cusps, cusps) for chain in chains])
+        at_cusp, held = stretches.touches(standing)
+        length, passes, total = outline_of(sweep.rig).length, {}, 0
+        for index in np.unique(owners).tolist():
+            own = hulls[owners == index]
+            own = own[starts[own].argsort()]
+            left, back = np.maximum.accumulate(ends[own])[:-1], starts[own][1:]
+            is_later = sweep.stations[back] - sweep.stations[left] > length
+            clear = np.delete(cusps, at_cusp[held == index] % max(len(cusps), 1))
+            cuts = {*((left + back) // 2)[is_later].tolist()}
+            cuts |= {*clear[(clear > starts[own[0]]) & (clear < ends[own].max())].tolist()}
+            if cuts and (total := total + len(cuts)) <= _MOST_PASSES:
+                passes[index] = [0, *sorted(cuts), len(sweep.steers) - 1]
+        return passes
+
+    def _met(self, margin: float) -> list[Encounter]:
+        """One for each obstacle."""
+        fragments, owners = self._fragments
         gaps, least = self._clearances(margin), np.full(len(self._site), np.inf)
-        np.minimum.at(least, self._owners, gaps)
+        np.minimum.at(least, owners, gaps)
         if not (is_met := np.isfinite(least)).any():
             return []
         # Beside a straight wall the least clearance lasts a long way, and its start is wanted.
-        reaches = np.where(least > 0, least + PRECISION, 0.0)[self._owners]
+        reaches = np.where(least > 0, least + PRECISION, 0.0)[owners]
         is_near = np.isfinite(gaps) & (gaps <= reaches)
-        samples, units, ends = _firsts(
-            self._chains, self._fragments.only(is_near), reaches[is_near]
-        )
+        samples, units, ends = _firsts(self._chains, fragments.only(is_near), reaches[is_near])
         order = np.argsort(samples, kind="stable")
-        earliest = order[np.unique(self._owners[is_near][order], return_index=True)[1]]
-        met, swept = self._site.only(is_met), ground()
+        earliest = order[np.unique(owners[is_near][order], return_index=True)[1]]
+        met, swept = self._site.only(is_met), self.ground
         overlaps = _overlaps(swept, met.shapes, least[is_met] == 0)
-        stations, found = self._chains[0].sweep.stations, []
+        stations, found = self._sweep.stations, []
         for obstacle, first, clearance, depth, overlap in zip(
             met, earliest, least[is_met].tolist(), _depths(swept, overlaps), overlaps, strict=True
         ):
@@ -85,7 +165,7 @@ class Check:
 
     def _clearances(self, margin: float) -> Array:
         """Each fragment's, if that is 0 or under `margin`, and otherwise infinity."""
-        hulls, fragments = self._hulls, self._fragments
+        hulls, fragments = self.hulls, self._fragments[0]
         gaps = np.full(len(fragments), np.inf)
         gaps[fragments.touches(hulls)[1]] = 0.0
         if margin:
@@ -96,6 +176,20 @@ class Check:
             )
             gaps[near[index]] = np.where(widths < margin - 1e-9, widths, np.inf)
         return gaps
+
+
+def _hulls_of(chains: list[Chain]) -> Array:
+    return np.concatenate([chain.hulls for chain in chains])
+
+
+def _separated(obstacle: Obstacle, met: "shapely.Geometry", apart: float) -> list[Obstacle]:
+    """The parts of `met` that lie `apart`, or the whole obstacle if there is only one."""
+    if shapely.get_num_geometries(met) < 2:
+        return [obstacle]
+    clusters = shapely.get_parts(shapely.buffer(met, apart / 2, quad_segs=2))
+    if len(clusters) < 2:
+        return [obstacle]
+    return [replace(obstacle, shape=shape) for shape in shapely.intersection(met, clusters)]
 
 
 def _firsts(chains: list[Chain], site: Site, reaches: Array) -> tuple[Array, Array, Array]:

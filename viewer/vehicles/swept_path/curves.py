@@ -57,12 +57,13 @@ class Curve:
         return self.points[chord] + places
 
 
-def curve_through(points: Array, wheelbase: float, tightest: float) -> Curve:
+def curve_through(points: Array, wheelbase: float, tightest: float, *, bowed: bool = True) -> Curve:
     """Kinks are rounded no tighter than the radius `tightest`, where there is room for that."""
     lengths = np.abs(np.diff(points))
     turns, curvatures = bends_of(points)
     is_smooth = np.abs(turns) <= CORNER
     bows = _bows(lengths, turns * is_smooth, curvatures * is_smooth, wheelbase)
+    bows = bows if bowed else np.zeros(len(lengths))
     kinks = np.abs(turns - bows[1:] - bows[:-1])
     wanted = np.maximum(wheelbase / 2, 1.25 * tightest * np.tan(kinks / 2))
     roundings = np.minimum(wanted, np.minimum(lengths[1:], lengths[:-1]))

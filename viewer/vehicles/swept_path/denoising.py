@@ -3,6 +3,7 @@
 Points are complex numbers, in metres. Clean points come through as they are.
 """
 
+import itertools
 import math
 from typing import NamedTuple
 
@@ -16,15 +17,27 @@ STILL = 0.05  # metres: wandering no further than this from one spot is standing
 _ROUNDING = 0.003  # metres: the jitter of points that are given in whole centimetres
 _MOST_CREEPING = 8  # points
 _FEWEST_FOR_NOISE = 6  # bends, below which jitter cannot be told from shape
-# A straight, an arc and a spiral: the power of distance by which each bends, and how far its first
-# direction is put out by jitter and by a miss, each taken over its length.
-_BEGINNINGS = ((0, 2, 6), (2, 8, 4), (3, 4, 6))
+_LEAST_NOISE = 0.001  # metres that any point is taken to be out by, when fitting a path's start
+_MOST_FITTED, _JOINS = 120, 28  # points of that start, and places at which its curvature may change
+_JOIN_SPACING = 4  # wheelbases between changes of curvature, as a path usually has them
+_CAUTION = 1.3  # times the jitter that was measured, as a few dozen points may understate it
+_CORRELATED = 0.25  # metres within which points tend to err alike, when logged or rounded
+_UNLIKELY = 0.002  # the chance of its first direction lying beyond either end of the range given
 
 
 class Denoised(NamedTuple):
     points: Array
     rows: Array  # the index of the first given point that each stands for
     noise: float  # the standard deviation of the jitter that they had, in metres
+    given: Array  # the points before they were faired
+
+
+class Start(NamedTuple):
+    """The way that a path sets off."""
+
+    points: Array  # all of them, with the first few on the fitted curve
+    direction: float | None = None  # None where the first chord tells it as well as any fit
+    errors: tuple[float, float] = (0.0, 0.0)  # radians by which it may be out, to each side
 
 
 def still_for(wheelbase: float) -> float:
@@ -40,33 +53,79 @@ def denoised(legs: list[Array], wheelbase: float) -> list[Denoised]:
         points, rows = _without_standing(leg, still, wheelbase)
         is_kept = ~(_creeps(points, wheelbase) | _creeps(points[::-1], wheelbase)[::-1])
         moving.append((points[is_kept], rows[is_kept]))
-    noise = min(_noise_of([points for points, _ in moving], wheelbase), still)
-    return [Denoised(faired(points, noise, wheelbase), rows, noise) for points, rows in moving]
+    noise = _noise_of([points for points, _ in moving], wheelbase, _quantum_of(legs))
+    return [
+        Denoised(faired(points, min(noise, still), wheelbase), rows, noise, points)
+        for points, rows in moving
+    ]
 
 
-def first_direction(path: Denoised, reach: float) -> float | None:
-    """The way that a path sets off, if its first `reach` metres tell that better than one chord.
+def start_of(path: Denoised, reach: float, wheelbase: float) -> Start:
+    """Bayesian model averaging over the straights, arcs and spirals that begin a path.
 
-    A rig starts straight, so an error here is multiplied by its whole length. Each kind of
-    beginning is fitted to more and more of the points, and the one that leaves least doubt wins.
+    A rig starts straight, so an error in its first direction is multiplied by its whole length.
+    One arc fitted over a short straight would be biased, so every place for a join is weighed. The
+    fit covers the first `reach` metres, or fewer where no such curve suits them all.
     """
-    points = path.points - path.points[0]
-    along = np.cumsum(np.abs(np.diff(points)))
-    most = int(np.searchsorted(along, reach)) + 1
-    best, least = None, max(3 * path.noise, 0.003 if path.noise else 0.01) / along[0]
-    for count in np.unique(np.geomspace(3, most, 24).round().astype(int)) if most > 2 else ():
-        bearing = float(np.angle(points[count - 1]))
-        seen = points[:count] * np.exp(-1j * bearing)
-        for power, by_jitter, by_miss in _BEGINNINGS[: 3 if count > 4 else 1]:
-            terms = np.column_stack([np.ones(count), seen.real, np.abs(seen) ** power])
-            fitted = np.linalg.lstsq(terms, seen.imag)[0]
-            miss = np.abs(terms @ fitted - seen.imag).max()
-            # Where the points are too few to show their jitter, the miss may be just that.
-            doubt = max(by_jitter * path.noise, by_miss * miss) if path.noise else by_jitter * miss
-            doubt /= along[count - 2]
-            if miss < 2 * STILL and doubt < least:
-                best, least = bearing + math.atan(fitted[1]), doubt
-    return best
+    chords = np.diff(path.points)
+    along, bearings = np.r_[0.0, np.cumsum(np.abs(chords))], np.unwrap(np.angle(chords))
+    # Unrolled, the slope of the path is its direction, and an arc is a parabola.
+    unrolled = np.r_[0.0, np.cumsum((bearings - bearings[0]) * np.abs(chords))]
+    left = 1j * np.exp(1j * np.angle(np.gradient(path.points)))
+    seen = unrolled + ((path.given - path.points) / left).real
+    count = min(int(np.searchsorted(along, reach)) + 1, len(along))
+    while count > 3:
+        groups = np.arange(count) * min(count, _MOST_FITTED) // count
+        sizes = np.bincount(groups)
+        places, heights = (np.bincount(groups, each[:count]) / sizes for each in (along, seen))
+        alike = max(_CORRELATED * count / along[count - 1], 1.0)
+        noise = max(_CAUTION * path.noise * math.sqrt(alike / sizes.mean()), _LEAST_NOISE)
+        if fit := _fit_start(places, heights, noise, wheelbase):
+            break
+        count = int(0.7 * count)
+    else:
+        error = 4 * path.noise / along[1]
+        return Start(path.points, None, (-error, error))
+    (low, slope, high), curve = fit
+    points = path.points.copy()
+    if path.noise > _LEAST_NOISE:
+        mended = min(along[count - 1], wheelbase)  # metres, past which fairing has no bias
+        fading = (1 + np.cos(math.pi * np.clip(2 * along[:count] / mended - 1, 0, 1))) / 2
+        shifts = curve - np.bincount(groups, unrolled[:count]) / sizes
+        points[:count] += left[:count] * fading * np.interp(along[:count], places, shifts)
+    share = min(path.noise / _LEAST_NOISE, 1.0)  # exact points leave no doubt
+    return Start(points, bearings[0] + slope, (share * (low - slope), share * (high - slope)))
+
+
+def _fit_start(
+    along: Array, heights: Array, noise: float, wheelbase: float
+) -> tuple[Array, Array] | None:
+    """The least, median and greatest likely first slope, and the heights. None if nothing fits."""
+    joins = along[-1] * np.linspace(0, 1, _JOINS, endpoint=False) ** 1.5
+    past = np.maximum(along - joins[:, np.newaxis], 0) / wheelbase
+    # A change of curvature at each join, a spiral from each, and neither, each at its usual size.
+    shapes = 0.3 * wheelbase * np.concatenate([past**2 / 2, past**3 / 12, 0 * past[:1]])
+    chances = np.r_[0.3, np.gradient(joins)[1:] / (_JOIN_SPACING * wheelbase)]
+    chances = np.r_[chances, 0.3 * chances, 1.0]
+    pairs = np.column_stack(np.triu_indices(len(shapes), 1))
+    pairs = np.vstack([pairs, (-1, -1)])
+    line = np.broadcast_to([np.full(len(along), wheelbase), along], (len(pairs), 2, len(along)))
+    terms = np.concatenate([line, shapes[pairs]], axis=1) / noise
+    precisions = terms @ terms.transpose(0, 2, 1) + np.eye(4)
+    spreads = np.linalg.inv(precisions)
+    factors = np.einsum("mij,mj->mi", spreads, terms @ heights / noise)
+    curves = np.einsum("mi,min->mn", factors, terms)
+    misfits = ((curves - heights / noise) ** 2).sum(axis=1)
+    if misfits.min() > 2 * len(along):
+        return None
+    costs = misfits + (factors**2).sum(axis=1) + np.linalg.slogdet(precisions)[1]
+    weights = np.exp((costs.min() - costs) / 2) * chances[pairs].prod(axis=1)
+    steps = np.linspace(-4, 4, 33)
+    slopes = factors[:, 1:2] + np.sqrt(spreads[:, 1, 1:2]) * steps
+    shares = np.outer(weights, np.exp(-(steps**2) / 2))
+    wanted = (_UNLIKELY, 0.5, 1 - _UNLIKELY)
+    found = np.quantile(slopes, wanted, weights=shares, method="inverted_cdf")
+    return found, noise * weights @ curves / weights.sum()
 
 
 def _without_standing(given: Array, still: float, wheelbase: float) -> tuple[Array, Array]:
@@ -115,7 +174,16 @@ def _in_line(spot: Array, onward: Array) -> complex:
     return spot[0] - 1j * way * np.clip(offsets[0], -np.ptp(offsets), np.ptp(offsets))
 
 
-def _noise_of(legs: list[Array], wheelbase: float) -> float:
+def _quantum_of(legs: list[Array]) -> float:
+    """The decimal fraction of a metre to which all points are rounded, or 0."""
+    places = np.concatenate([np.empty(0, complex), *legs]).view(float)
+    is_whole = (
+        np.allclose(places, places.round(digits), rtol=0, atol=1e-7) for digits in (1, 2, 3)
+    )
+    return next(itertools.compress((0.1, 0.01, 0.001), is_whole), 0.0)
+
+
+def _noise_of(legs: list[Array], wheelbase: float, quantum: float) -> float:
     """From fourth differences, which a smooth curve hardly has. The median ignores its joins."""
     found = [np.empty(0)]
     for points in legs:
@@ -126,7 +194,9 @@ def _noise_of(legs: list[Array], wheelbase: float) -> float:
         return 0.0
     quiet, middle = np.quantile(uneven, (0.1, 0.5))
     # Rounding leaves no mark on a straight along an axis, and sparse points may be mostly joins.
-    return float(min(max(np.median(wiggles), min(middle, _ROUNDING)), 20 * quiet))
+    noise = min(max(np.median(wiggles), min(middle, _ROUNDING)), 20 * quiet)
+    is_rounding = (wiggles > quantum / 30) & (wiggles < quantum)
+    return float(max(noise, quantum / math.sqrt(12) * (is_rounding.sum() >= _FEWEST_FOR_NOISE)))
 
 
 @kernel

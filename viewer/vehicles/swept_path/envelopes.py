@@ -14,11 +14,11 @@ import numpy as np
 from viewer.base.arrays import Array
 from viewer.base.kernels import kernel
 from viewer.base.lazy_shapely import shapely
-from viewer.vehicles.model.outlines import outline_of, quadrilateral, to_world
+from viewer.vehicles.model.outlines import footprint_of, outline_of, quadrilateral, to_world
+from viewer.vehicles.model.rig import Rig
 from viewer.vehicles.swept_path.sweep import Sweep
 
 PRECISION = 0.001  # metres by which a hull may cut the corner of a curve
-_TYRE_WIDTH, _PATCH_LENGTH = 0.12, 0.002  # where it meets the ground, as shares of a unit's width
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,26 +42,13 @@ class Chain:
 
 
 def body_chains(sweep: Sweep, precision: float = PRECISION) -> list[Chain]:
-    return [_chain(sweep, *piece, precision) for piece in _body_pieces(sweep)]
+    """Of all that a wall stops."""
+    return [_chain(sweep, *piece, precision) for piece in _pieces(sweep.rig, wheels=False)]
 
 
-def tyre_chains(sweep: Sweep) -> list[Chain]:
-    """Each tyre's outer face is flush with its body's side."""
-    return [chain for side in (1, -1) for chain in _across_axles(sweep, side, _TYRE_WIDTH)]
-
-
-def axle_chains(sweep: Sweep) -> list[Chain]:
-    """The tyres and all that lies between them."""
-    return _across_axles(sweep, 0, 1.0)
-
-
-def _across_axles(sweep: Sweep, side: int, share: float) -> list[Chain]:
-    """A strip of each axle, of that share of its width, at its left (1) or right (−1) end."""
-    widths = outline_of(sweep.rig).widths
-    strip = quadrilateral(_PATCH_LENGTH / 2, -_PATCH_LENGTH / 2, share, share)
-    strip[:, 1] += side * (1 - share) / 2
-    axles = [(0, sweep.rig.wheelbase), *((unit, 0.0) for unit in range(len(widths)))]
-    return [_chain(sweep, unit, widths[unit] * strip + (x, 0), PRECISION) for unit, x in axles]
+def wheel_chains(sweep: Sweep, precision: float = PRECISION) -> list[Chain]:
+    """Of all that a kerb stops."""
+    return [_chain(sweep, *piece, precision) for piece in _pieces(sweep.rig, wheels=True)]
 
 
 def ground_of(chains: Iterable[Chain], precision: float = PRECISION) -> "shapely.Geometry":
@@ -86,20 +73,20 @@ def _without_pinholes(ground: "shapely.Geometry", precision: float) -> "shapely.
     return shapely.union_all(parts)
 
 
-def _body_pieces(sweep: Sweep) -> Iterator[tuple[int, Array]]:
-    """The outline, with each body cut in two at its axle.
+def _pieces(rig: Rig, *, wheels: bool) -> Iterator[tuple[int, Array]]:
+    """The wheels or the rest, with each part that lies across its unit's axle cut in two there.
 
-    A body pivots about its axle, so the hull of two poses of the whole of it would bulge on the
+    A unit pivots about its axle, so the hull of two poses of the whole part would bulge on the
     inside of a curve, just where the clearance matters most.
     """
-    outline = outline_of(sweep.rig)
-    for part, (unit, corners) in enumerate(zip(outline.units, outline.corners, strict=True)):
-        if part >= len(outline.widths):
+    footprint = footprint_of(rig, with_wheels=wheels)
+    chosen = footprint.is_wheels == wheels
+    for unit, corners in zip(footprint.units[chosen], footprint.corners[chosen], strict=True):
+        ends, width = corners[:2, 0], footprint.widths[unit]
+        if ends.prod() < 0:
+            yield from ((int(unit), quadrilateral(end, 0.0, width, width)) for end in ends)
+        elif ends.any():
             yield int(unit), corners
-            continue
-        for end in corners[:2, 0]:
-            if not math.isclose(end, 0):
-                yield part, quadrilateral(end, 0.0, outline.widths[unit], outline.widths[unit])
 
 
 def _chain(sweep: Sweep, unit: int, corners: Array, precision: float) -> Chain:

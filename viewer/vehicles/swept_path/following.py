@@ -2,13 +2,16 @@
 
 import itertools
 import math
+from collections.abc import Iterator
 
 import numpy as np
 
 from viewer.base.arrays import Array
 from viewer.base.kernels import kernel
 from viewer.vehicles.model.kinematics import EXACT, HEADING, HITCHES, roll
+from viewer.vehicles.model.outlines import outline_of
 from viewer.vehicles.model.rig import Rig, hitch_limits_of, links_of, lock_of, poses_of
+from viewer.vehicles.model.verdicts import Doubt
 from viewer.vehicles.swept_path.routes import (
     Route,
     Turn,
@@ -23,7 +26,8 @@ from viewer.vehicles.swept_path.sweep import Sweep
 # wheelbase, and may pass the lock by this much.
 _STEER_BLUR, _PATH_ALLOWANCE = 0.25, math.radians(0.5)
 _TURN_ALLOWANCE = math.radians(0.05)  # a published radius is rounded to the centimetre
-_MOST_OVERTURN = math.radians(2.5)
+_MOST_OVERTURN, _MOST_JITTER = math.radians(2.5), math.radians(3)
+_UNMOVED = 0.005  # metres within which two readings of a path put the rig in one place
 # Behind a reversing front axle, an error grows by e in every wheelbase. Past this many, the leg is
 # worked out from its far end, if that leads back to the rig's heading to within this angle.
 _LONGEST_PUSH, _REJOINS = 3, math.radians(2)
@@ -35,20 +39,75 @@ def follow(rig: Rig, route: Route) -> Sweep:
     count, problem = len(steers), route.flaw
     if failure:
         count, problem = max(failure[0], 1), _describe(rig, route, *failure)
-    return Sweep(rig, route, poses_of(rig, configurations[:count]), steers[:count], problem)
+    doubts = () if route.turn else tuple(_doubts(rig, route, configurations[:, HEADING], steers))
+    return Sweep(rig, route, poses_of(rig, configurations[:count]), steers[:count], problem, doubts)
 
 
-def _attempt(rig: Rig, route: Route) -> tuple[Array, Array, tuple[int, Array] | None]:
-    """Configurations, steering, and the first sample that fails with the hitches that fold."""
+def other_readings(sweep: Sweep) -> Iterator[tuple[str, Sweep]]:
+    """Where else the rig may have gone, for all that its path tells, each with the reason."""
+    rig, route = sweep.rig, sweep.route
+    for doubt, other in route.readings:
+        configurations, steers, _ = _attempt(rig, other)
+        yield doubt, Sweep(rig, other, poses_of(rig, configurations), steers)
+    if not route.noise:
+        return
+    outline = outline_of(rig)
+    for share, error in itertools.product((0.5, 1.0), route.start_errors):
+        nudge = math.copysign(2 * share * route.noise, error)
+        configurations, steers, _ = _attempt(rig, route, share * error, nudge)
+        poses = poses_of(rig, configurations)
+        apart = np.abs(poses.axles - sweep.poses.axles).max(axis=(1, 2))
+        apart += outline.length * np.abs(poses.headings - sweep.poses.headings).max(axis=1)
+        if (moved := np.flatnonzero(apart > _UNMOVED)).size:
+            count = moved[-1] + 1
+            is_pushed = rig.trailers and (route.gears[:count] < 0).any()
+            yield (
+                "The path's points are too rough to tell where a trailer goes in reverse. Give "
+                "more exact ones, or sweep the plan or the run that they came from."
+                if is_pushed
+                else "The path's points are too rough to tell which way the rig faces at the "
+                "start. Begin the path a rig's length sooner, or give more exact points.",
+                Sweep(rig, route, poses[:count], steers[:count]),
+            )
+
+
+def _doubts(rig: Rig, route: Route, headings: Array, steers: Array) -> Iterator[Doubt]:
+    nose, size = rig.wheelbase + rig.front_overhang, 5 * route.noise
+    if route.axle == "rear":
+        # Jitter hides just where the curvature changes, which turns the rig about its rear axle.
+        size += nose * math.sqrt(route.noise * np.ptp(np.tan(steers)) / rig.wheelbase)
+        excess = nose * max(_overturns(rig, route, headings).max() - _jitter_of(rig, route), 0.0)
+    else:
+        sharpest = np.clip(np.abs(steers).max(), rig.max_steer, math.pi / 2)
+        excess = 2 * (radius_at_lock(rig) - rig.wheelbase / math.sin(sharpest))
+    jitter = f"The path's points jitter, which could move the rig by {size:.2f} m."
+    yield Doubt(f"{jitter} Give more exact points, or draw the path as lines and arcs.", size)
+    tight = f"The path is a little tighter than the lock, so the rig may run {excess:.2f} m wide."
+    yield Doubt(f"{tight} Ease its tightest bend.", float(excess))
+
+
+def _jitter_of(rig: Rig, route: Route) -> float:
+    """Radians by which noise in the path's points may have turned a direction."""
+    return min(30 * route.noise / rig.wheelbase, _MOST_JITTER)
+
+
+def _attempt(
+    rig: Rig, route: Route, skew: float = 0.0, nudge: float = 0.0
+) -> tuple[Array, Array, tuple[int, Array] | None]:
+    """Configurations, steering, and the first sample that fails with the hitches that fold.
+
+    The rig starts `skew` radians off its path. As it begins to reverse, its first trailer is put
+    `nudge` metres to one side.
+    """
     facing = route.directions + math.pi * (route.gears < 0)  # the way that the axle's wheels point
-    start = facing[0]
+    start = facing[0] + skew
     if route.first_direction is not None:
         start += wrapped(route.first_direction - route.directions[0])
     if route.axle == "front":
         headings = _led(rig, route, start)
         steers = wrapped(facing - headings)
     else:
-        headings = np.unwrap(facing)
+        headings = np.unwrap(facing) + skew * np.exp(-2 * route.stations / rig.wheelbase)
         steers = _steers_for(rig, route, headings)
     past_lock = np.abs(steers) > math.pi / 2
     for leg in route.legs() if not route.turn else ():
@@ -57,7 +116,7 @@ def _attempt(rig: Rig, route: Route) -> tuple[Array, Array, tuple[int, Array] | 
     allowance = _TURN_ALLOWANCE if route.turn else _PATH_ALLOWANCE
     too_tight = np.abs(steers) > rig.max_steer + allowance
     if route.axle == "rear":
-        too_tight &= _overturns(rig, route, headings)
+        too_tight &= _overturns(rig, route, headings) > _MOST_OVERTURN + _jitter_of(rig, route)
         steers = np.clip(steers, -rig.max_steer, rig.max_steer)
     past_lock |= too_tight
 
@@ -67,7 +126,11 @@ def _attempt(rig: Rig, route: Route) -> tuple[Array, Array, tuple[int, Array] | 
     configurations[:, HEADING] = headings
     if route.axle == "rear":  # the trailers line up with the path, and not with its first wobble
         configurations[0, HITCHES : HITCHES + 1] = headings[0] - start
-    _tow(configurations, links_of(rig))
+    for leg in route.legs():
+        first = max(leg.start - 1, 0)
+        if rig.trailers and route.gears[leg.start] < 0:
+            configurations[first, HITCHES] += nudge / rig.trailers[0].length
+        _tow(configurations[first : leg.stop], links_of(rig))
     folded = np.abs(configurations[:, HITCHES:]) > hitch_limits_of(rig)
     failed = past_lock | folded.any(axis=1)
     first = int(failed.argmax())
@@ -103,14 +166,14 @@ def _steers_for(rig: Rig, route: Route, headings: Array) -> Array:
 
 
 def _overturns(rig: Rig, route: Route, headings: Array) -> Array:
-    """Where the heading has turned further than full lock could have turned it, by enough to count.
+    """The radians by which the heading has turned further than full lock could have turned it.
 
     Planners drive at full lock, so the least error in their points would be past it for a moment.
     """
-    overturns = np.zeros(len(headings), dtype=bool)
+    overturns = np.zeros(len(headings))
     for leg, side in itertools.product(route.legs(), (1, -1)):
         gained = side * headings[leg] - lock_of(rig) * route.stations[leg]
-        overturns[leg] |= gained - np.minimum.accumulate(gained) > _MOST_OVERTURN + route.jitter
+        overturns[leg] = np.maximum(overturns[leg], gained - np.minimum.accumulate(gained))
     return overturns
 
 

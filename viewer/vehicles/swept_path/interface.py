@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from viewer.base.lazy_shapely import shapely
 from viewer.base.values import bounded, choose, parse_number
 from viewer.vehicles.model.rig import Pose, Rig
 from viewer.vehicles.model.sites import site_of
+from viewer.vehicles.model.verdicts import Verdict
 from viewer.vehicles.swept_path.conflicts import Conflict
 from viewer.vehicles.swept_path.following import follow as follow_route
 from viewer.vehicles.swept_path.paths import GivenPath, path_route
@@ -27,7 +28,10 @@ _FARTHEST = 1e11  # metres from the origin, where a float still tells a tenth of
 @dataclass(frozen=True, eq=False)
 class SweptPath:
     envelope: "shapely.Geometry"  # all the ground that bodies and drawbars pass over
-    fits: bool  # it gets to the end, with no conflict
+    verdict: Verdict | None  # None with no obstacles
+    doubts: list[str]  # each says what would settle it
+    notes: list[str]
+    fits: bool  # its verdict is "fits"; with no obstacles, it gets to the end
     clearance: float  # the least: 0 if anything is hit, and infinite if there are no obstacles
     conflicts: list[Conflict]  # in the order met
     problem: str | None  # where and why it cannot go on; all else then covers the part before
@@ -58,12 +62,16 @@ def sweep(
     axle: Axle = "rear" if choose(follow, ("front", "rear"), "axle") == "rear" else "front"
     if hasattr(route, "moves"):
         swept = _sweep_plan(rig, route)
+        if site.area is None and (planned := getattr(route, "site", None)) is not None:
+            site = replace(site, area=planned.area)
     else:
         swept = follow_route(rig, path_route(rig, _path_of(route, gears), axle))
+    swept = replace(swept, route=replace(swept.route, coordinates=site.coordinates))
     study = study_of("", swept, site, margin)
     clearance = study.gap.width if study.gap else math.inf
     conflicts = [each.conflict for each in study.encounters]
-    return SweptPath(study.envelope, study.fits, clearance, conflicts, swept.problem, swept.poses)
+    verdict = study.verdict, study.doubts, list(study.notes), study.fits
+    return SweptPath(study.envelope, *verdict, clearance, conflicts, swept.problem, swept.poses)
 
 
 def _sweep_plan(rig: Rig, plan: Any) -> Sweep:

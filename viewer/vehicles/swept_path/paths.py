@@ -12,12 +12,13 @@ from viewer.base.errors import InputError
 from viewer.vehicles.model.coordinates import Coordinates
 from viewer.vehicles.model.outlines import outline_of
 from viewer.vehicles.model.rig import Rig
+from viewer.vehicles.model.verdicts import Doubt
 from viewer.vehicles.swept_path.curves import CORNER, Curve, curve_through
 from viewer.vehicles.swept_path.denoising import (
     Denoised,
     bends_of,
     denoised,
-    first_direction,
+    start_of,
     still_for,
 )
 from viewer.vehicles.swept_path.routes import (
@@ -31,9 +32,16 @@ from viewer.vehicles.swept_path.routes import (
 
 _DOUBLES_BACK = math.radians(135)
 _MOST_PIVOT = math.radians(10)  # between the legs of a rear axle's path, whose ends are estimates
-_MOST_JITTER = math.radians(3)
 _NOTABLE_BULGE, _NOTABLE_JITTER = 0.1, 0.008  # metres
 _MOST_LEGS = 2000
+_FAR_APART = (
+    "The path's points are far apart. It clears as a curve through them, but not as straight "
+    "lines between them. Give more points, or draw its arcs."
+)
+_EITHER_WAY = (
+    "The path is only arcs, which do not say which way they run, and it does not clear the other "
+    "way. Begin it with a line, or draw it as a polyline."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +53,9 @@ class GivenPath:
     lines: Array | None = None  # of the CSV file, on which each point stands
     coordinates: Coordinates = field(default_factory=Coordinates)
     notes: tuple[str, ...] = ()
+    doubts: tuple[Doubt, ...] = ()
     gear_advice: str = "give its gears"  # how to say that it reverses
+    is_directed: bool = True  # or else its file cannot say which end it starts at
 
     def name(self, *rows: int) -> str:
         """ "line 7", or "points 3 and 4"."""
@@ -71,6 +81,8 @@ def path_route(rig: Rig, given: GivenPath, axle: Axle = "front") -> Route:
             f"The path is only {length or np.abs(points - points[0]).max():.2g} m long. Check its "
             "unit. Longitudes and latitudes need GeoJSON, or columns that are headed so."
         )
+    start = start_of(legs[0].path, outline_of(rig).length, rig.wheelbase)
+    legs[0] = replace(legs[0], path=legs[0].path._replace(points=start.points))
     spacing, tightest = spacing_for(rig, length), tightest_radius(rig, axle)
     # A front axle can take a corner that is within the lock, by steering at a standstill.
     sharpest = max(CORNER, rig.max_steer) if axle == "front" else CORNER
@@ -85,16 +97,25 @@ def path_route(rig: Rig, given: GivenPath, axle: Axle = "front") -> Route:
             flawed = leg.path, int(sharp[0])
             break
     route = _sampled(curves, legs, spacing, axle, given)
-    if start := _first_pivot(route):
-        row = legs[np.count_nonzero(np.diff(route.gears[: start + 1]))].path.rows[0]
-        flaw = _pivot_flaw(route, start, given.name(row))
-        route = replace(route.part(np.s_[:start]), flaw=flaw, beyond=route.points[start:])
+    if pivot := _first_pivot(route):
+        row = legs[np.count_nonzero(np.diff(route.gears[: pivot + 1]))].path.rows[0]
+        flaw = _pivot_flaw(route, pivot, given.name(row))
+        route = replace(route.part(np.s_[:pivot]), flaw=flaw, beyond=route.points[pivot:])
     elif flawed:
         beyond = given.points[flawed[0].rows[flawed[1]] :]
         route = replace(route, flaw=_sharp_flaw(rig, route, given, *flawed), beyond=beyond)
-    reach = outline_of(rig).length
-    jitter = min(30 * legs[0].path.noise / rig.wheelbase, _MOST_JITTER)
-    return replace(route, first_direction=first_direction(legs[0].path, reach), jitter=jitter)
+    elif max(curve.bulge for curve in curves) > _NOTABLE_BULGE:
+        lines = [
+            curve_through(each.points, rig.wheelbase, tightest, bowed=False) for each in curves
+        ]
+        route = replace(
+            route, readings=((_FAR_APART, _sampled(lines, legs, spacing, axle, given)),)
+        )
+    if not given.is_directed:
+        back = path_route(rig, replace(given, points=given.points[::-1], is_directed=True), axle)
+        route = replace(route, readings=(*route.readings, (_EITHER_WAY, back)))
+    noise = legs[0].path.noise
+    return replace(route, first_direction=start.direction, start_errors=start.errors, noise=noise)
 
 
 def _legs(points: Array, gears: Array | None, wheelbase: float) -> Iterator[_Leg]:
@@ -153,14 +174,10 @@ def _sampled(
             "straight lines between them. More points would hold it closer.",
         )
     if (noise := legs[0].path.noise) > _NOTABLE_JITTER:
-        notes += (
-            f"The points jitter by about {100 * noise:.0f} cm, and were smoothed. That leaves some "
-            "doubt about the way that the rig faces at the start.",
-        )
+        notes += (f"The points jitter by about {100 * noise:.0f} cm, and were smoothed.",)
     points = np.column_stack([x, y])
-    return Route(
-        points, directions, stations, gears, axle, coordinates=given.coordinates, notes=notes
-    )
+    route = Route(points, directions, stations, gears, axle, coordinates=given.coordinates)
+    return replace(route, notes=notes, doubts=given.doubts)
 
 
 def _pivots(route: Route, samples: Array | int) -> Array:

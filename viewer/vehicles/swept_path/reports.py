@@ -7,7 +7,7 @@ import numpy as np
 from viewer.vehicles.model.rig import Rig
 from viewer.vehicles.model.sites import one_line
 from viewer.vehicles.swept_path.conflicts import Conflict
-from viewer.vehicles.swept_path.studies import Study
+from viewer.vehicles.swept_path.studies import Study, is_triple
 from viewer.vehicles.swept_path.turns import RING_INSIDE, RING_OUTSIDE
 
 _TRIPLE = (
@@ -51,13 +51,17 @@ def rows_of(study: Study) -> list[tuple[str, str]]:
 
 def verdict_of(study: Study) -> str | None:
     """None where there is no site to fit."""
-    if not (study.gap and study.gap.obstacle):
+    if not study.verdict:
         return None
+    if study.failure:
+        return f"Does not fit. {study.failure}"
     describe, route = study.coordinates.describe, study.sweep.route
     if hit := study.first_hit:
         place = f"{one_line(hit.conflict.obstacle)} at {describe(hit.conflict.point)}"
         where = route.describe(hit.sample)
         return f"Does not fit: the first hit is {place}, with the {route.axle} axle {where}."
+    if not (study.gap and study.gap.obstacle):
+        return f"{study.verdict.capitalize()}."
     least = (
         f"the least clearance is {study.gap.width:.2f} m, to {one_line(study.gap.obstacle.name)} "
         f"at {describe(study.gap.ends[1])}"
@@ -66,7 +70,13 @@ def verdict_of(study: Study) -> str | None:
         return f"Does not fit with a margin of {study.margin:g} m: {least}."
     if study.sweep.problem:
         return "Does not fit: it hits nothing, but cannot finish."
+    if study.doubts:
+        return f"Undecided: it hits nothing that is known, and {least}."
     return f"Fits: {least}."
+
+
+def doubt_lines(doubts: list[str]) -> list[str]:
+    return [f"In doubt: {doubt}" for doubt in doubts]
 
 
 def ring_verdict_of(study: Study) -> str | None:
@@ -80,7 +90,7 @@ def ring_verdict_of(study: Study) -> str | None:
 
 
 def warning_for(rig: Rig) -> str | None:
-    return _TRIPLE if sum(trailer.hitch <= 0 for trailer in rig.trailers) > 2 else None
+    return _TRIPLE if is_triple(rig) else None
 
 
 def unit_name(rig: Rig, unit: int) -> str:
@@ -119,7 +129,9 @@ def figures_of(study: Study) -> dict[str, object]:
         "max_hitch_deg": round(math.degrees(sweep.max_hitch), 3),
         "length_m": round(float(np.ptp(sweep.stations)), 4),
         "reversals": len(sweep.legs) - 1,
-        "fits": gap and study.fits,
+        "verdict": study.verdict,
+        "doubts": study.doubts,
+        "fits": study.verdict and study.fits,
         "clearance_m": gap and round(gap.width, 4),
         "obstacle": nearest,
         "obstacle_point_m": None if point is None else _in_metres(study, point),

@@ -13,6 +13,7 @@ from viewer.vehicles.control.reversing import tightest_curvature
 from viewer.vehicles.model.coordinates import Coordinates
 from viewer.vehicles.model.outlines import outline_of
 from viewer.vehicles.model.rig import Rig, links_of, lock_of
+from viewer.vehicles.model.verdicts import Doubt
 
 Axle = Literal["front", "rear"]  # of the towing unit
 
@@ -47,10 +48,13 @@ class Route:
     noun: str = "path"
     coordinates: Coordinates = field(default_factory=Coordinates)  # in which to say where
     first_direction: float | None = None  # where the first of `directions` is not to be trusted
-    jitter: float = 0.0  # radians by which noise in the path's points may have turned a direction
+    start_errors: tuple[float, float] = (0.0, 0.0)  # radians by which that may be out, each way
+    noise: float = 0.0  # the standard deviation of the jitter in the path's points, in metres
+    readings: tuple[tuple[str, "Route"], ...] = ()  # others that its points allow, and the doubt
     flaw: str | None = None  # why it ends short of the path that was given
     beyond: Array = field(default_factory=lambda: np.empty((0, 2)))  # the rest of that path
     notes: tuple[str, ...] = ()
+    doubts: tuple[Doubt, ...] = ()
 
     def legs(self, count: int | None = None) -> list[slice]:
         """Those among the first `count` points."""

@@ -1,9 +1,10 @@
-"""A sweep on a site, and all that can be found from the two."""
+"""A sweep on a site, and all that can be found from the two. Every verdict is made here."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import starmap
 
 import numpy as np
 
@@ -13,22 +14,27 @@ from viewer.base.lazy_shapely import shapely
 from viewer.vehicles.model.coordinates import Coordinates
 from viewer.vehicles.model.outlines import outline_of
 from viewer.vehicles.model.rig import Rig
-from viewer.vehicles.model.sites import Gap, Site, one_line
+from viewer.vehicles.model.sites import Gap, Site, listed, one_line
+from viewer.vehicles.model.verdicts import Doubt, Verdict, telling
 from viewer.vehicles.swept_path import turns
 from viewer.vehicles.swept_path.conflicts import Check, Encounter
 from viewer.vehicles.swept_path.envelopes import (
-    Chain,
-    axle_chains,
     body_chains,
-    ground_of,
     swept_width,
-    tyre_chains,
+    wheel_chains,
 )
+from viewer.vehicles.swept_path.following import other_readings
 from viewer.vehicles.swept_path.routes import Route
 from viewer.vehicles.swept_path.sweep import Sweep
 
 LARGEST_MARGIN = 100  # metres
-_FAR, _TOO_FAR = 100, 1000  # metres from a route to its site, for a note and for a refusal
+_FAR, _TOO_FAR = 100, 1000  # metres from a route to its site, for a doubt and for a refusal
+OVERSTEP = 0.05  # metres past the edge of the known ground that do not count as leaving it
+_TRIPLE = Doubt(
+    "For a triple this model's inside radius is 0.15 m larger than AASHTO's, so it may understate "
+    "the room needed. Leave that much more.",
+    0.15,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +45,9 @@ class Study:
     sweep: Sweep
     site: Site | None = None
     margin: float = 0.0
-    full_name: str = ""  # the `name` in the vehicle's file
+    steps: tuple[str, ...] = ()  # a plan's directions
+    failure: str = ""  # why it does not fit, though the sweep itself may: there is no way out
+    more_doubts: tuple[Doubt, ...] = ()  # likewise
 
     @property
     def coordinates(self) -> Coordinates:
@@ -48,7 +56,7 @@ class Study:
 
     @cached_property
     def envelope(self) -> "shapely.Geometry":
-        return ground_of(self._bodies)
+        return self._walls.ground
 
     @cached_property
     def swept_width(self) -> float:
@@ -73,9 +81,7 @@ class Study:
     @cached_property
     def encounters(self) -> list[Encounter]:
         """In the order met."""
-        found = [
-            each for check, ground in self._checks for each in check.encounters(self.margin, ground)
-        ]
+        found = [each for check in self._checks for each in check.encounters(self.margin)]
         return sorted(found, key=lambda each: each.sample)
 
     @property
@@ -85,47 +91,131 @@ class Study:
     @cached_property
     def gap(self) -> Gap | None:
         """The least clearance, of bodies from walls and of tyres from kerbs."""
-        gaps = (check.gap() for check, _ in self._checks)
+        gaps = (check.gap() for check in self._checks)
         return min(gaps, key=lambda gap: gap.width, default=None)
+
+    @cached_property
+    def outside(self) -> "shapely.Geometry | None":
+        """The ground that it sweeps beyond the known ground, if it sweeps any."""
+        if self.site is None or self.site.area is None:
+            return None
+        known = shapely.buffer(self.site.area, OVERSTEP, join_style="mitre")
+        shapely.prepare(known)
+        if shapely.covers(known, self._walls.hulls).all():
+            return None
+        outside = shapely.difference(self.envelope, known)
+        return None if outside.is_empty else outside
+
+    @property
+    def verdict(self) -> Verdict | None:
+        """None where there is no site to fit."""
+        if self.site is None or not (self.site or self.site.area):
+            return None
+        if not self._is_clear:
+            return "does not fit"
+        return "undecided" if self.doubts else "fits"
 
     @property
     def fits(self) -> bool:
-        return not (self.encounters or self.sweep.problem)
+        """With no site, whether it can follow its route."""
+        return self.verdict == "fits" if self.verdict else self._is_clear
+
+    @cached_property
+    def doubts(self) -> list[str]:
+        """Those that could change the verdict."""
+        doubts = [*self._standing_doubts()]
+        if not self.gap:
+            return self.standing_doubts
+        if not self._is_clear:
+            worst = (each.depth + self.margin - each.clearance for each, *_ in self.encounters)
+            return telling(doubts, max(worst, default=math.inf))
+        losses: dict[str, float] = {}
+        for text, other in other_readings(self.sweep):
+            least = min(check.gap(other).width for check in self._checks)
+            losses[text] = max(losses.get(text, 0.0), self.gap.width - least)
+        return telling([*doubts, *starmap(Doubt, losses.items())], self.gap.width - self.margin)
+
+    @property
+    def standing_doubts(self) -> list[str]:
+        """Those that hold whatever the clearance is, which are quick to find."""
+        return telling(self._standing_doubts(), math.inf)
 
     @property
     def notes(self) -> tuple[str, ...]:
-        """What was read, and what had to be assumed."""
-        notes = (self.site.source.notes if self.site and self.site.source else ()) + (
-            self.sweep.route.notes
-        )
-        if self.gap and self.gap.width > _FAR:
-            notes += ("Nothing is near the route. Check that it has the site's coordinates.",)
+        """What was read and how it was taken. None of it can change the verdict."""
+        site = Site(()) if self.site is None else self.site
+        notes = [*(note for each in site.sources for note in each.notes), *self.sweep.route.notes]
+        lines = (each for each in zip(site.line_names, site.lines, strict=False) if each[0])
+        if crossed := [
+            n for n, line in lines if shapely.intersects(self.envelope, shapely.LineString(line))
+        ]:
+            notes.append(f"It crosses {listed(crossed, 8)}. A line is paint, unless it is a kerb.")
         return tuple(dict.fromkeys(notes))
 
-    @cached_property
-    def _bodies(self) -> list[Chain]:
-        return body_chains(self.sweep)
+    @property
+    def _is_clear(self) -> bool:
+        return not (self.encounters or self.sweep.problem or self.failure)
+
+    def _standing_doubts(self) -> Iterator[Doubt]:
+        """Those that come with the site, the path and the rig."""
+        if self.site is not None:
+            yield from doubts_of(self.site, self.sweep.rig)
+        yield from (*self.sweep.route.doubts, *self.sweep.doubts)
+        if is_triple(self.sweep.rig):
+            yield _TRIPLE
+        if self.sweep.route.noun == "path" and self.gap and self.gap.width > _FAR:
+            yield Doubt(
+                f"Nothing on the site is within {_FAR} m of the route. Give both in the same "
+                "coordinates and unit."
+            )
+        if self.outside:
+            yield self._doubt_of_leaving(self.outside)
+        yield from self.more_doubts
+
+    def _doubt_of_leaving(self, outside: "shapely.Geometry") -> Doubt:
+        assert self.site is not None
+        corners = shapely.get_coordinates(shapely.segmentize(outside, 0.5))
+        reaches = shapely.distance(self.site.area, shapely.points(corners))
+        # Roughly, so that a plan and the run that drives it say the same.
+        farthest = corners[reaches > 0.9 * reaches.max()]
+        place = self.coordinates.describe(np.median(farthest, axis=0).round())
+        return Doubt(
+            f"The rig leaves the known ground near {place}, by up to {math.ceil(reaches.max())} m. "
+            "Draw what is there, or give an area that takes it in."
+        )
 
     @cached_property
-    def _checks(self) -> list[tuple[Check, Callable[[], "shapely.Geometry"]]]:
-        """Bodies against walls and tyres against kerbs, each with the ground that it sweeps."""
-        checks, site = [], self.site or Site(())
-        if not site.kerbs.all():
-            walls = site.only(~site.kerbs) if site.kerbs.any() else site
-            checks.append((Check(self._bodies, walls), lambda: self.envelope))
-        if site.kerbs.any():
-            tyres = Check(tyre_chains(self.sweep), site.only(site.kerbs))
-            checks.append((tyres, lambda: ground_of(axle_chains(self.sweep))))
+    def _walls(self) -> Check:
+        site = Site(()) if self.site is None else self.site
+        return Check(self.sweep, site.only(~site.kerbs) if site.kerbs.any() else site, body_chains)
+
+    @cached_property
+    def _checks(self) -> list[Check]:
+        if not self.site:
+            return []
+        checks = [] if self.site.kerbs.all() else [self._walls]
+        if self.site.kerbs.any():
+            checks.append(Check(self.sweep, self.site.only(self.site.kerbs), wheel_chains))
         return checks
 
 
-def study_of(
-    vehicle: str, sweep: Sweep, site: Site | None, margin: float = 0.0, full_name: str = ""
-) -> Study:
+def study_of(vehicle: str, sweep: Sweep, site: Site | None, margin: float = 0.0) -> Study:
     """Refuses a route that is nowhere near its site, as that would always fit."""
     if site:
         _require_near(sweep.route, site)
-    return Study(vehicle, sweep, site, margin, full_name)
+    return Study(vehicle, sweep, site, margin)
+
+
+def is_triple(rig: Rig) -> bool:
+    return sum(trailer.hitch <= 0 for trailer in rig.trailers) > 2
+
+
+def doubts_of(site: Site, rig: Rig) -> list[Doubt]:
+    """Those that hold wherever on the site the rig goes."""
+    doubts = [doubt for source in site.sources for doubt in source.doubts]
+    if too_small := doubt_about_unit(site, rig):
+        doubts.append(Doubt(f"{too_small} Give the unit that it was drawn in."))
+    return doubts
 
 
 def _require_near(route: Route, site: Site) -> None:
@@ -148,9 +238,11 @@ def _require_near(route: Route, site: Site) -> None:
 def doubt_about_unit(site: Site, rig: Rig) -> str | None:
     """A drawing's header often names another unit than the one that it was drawn in."""
     length = outline_of(rig).length
-    if not site.source or (site.source.declared_span or math.inf) >= length:
-        return None
-    return (
-        f"Taken in {site.coordinates.unit_name}, all of {one_line(site.source.name)} is "
-        f"{site.source.declared_span:.2f} m across, which is smaller than the rig's {length:.2f} m."
-    )
+    for source in site.sources:
+        if (source.declared_span or math.inf) < length:
+            return (
+                f"Taken in its own unit, all of {one_line(source.name)} is "
+                f"{source.declared_span:.2f} m across, which is smaller than the rig's "
+                f"{length:.2f} m."
+            )
+    return None

@@ -12,6 +12,7 @@ from viewer.vehicles.model.coordinates import Coordinates
 from viewer.vehicles.model.kinematics import EXACT, HEADING, roll
 from viewer.vehicles.model.outlines import axle_ends, outline_of, to_world
 from viewer.vehicles.model.rig import Pose, Rig, configuration_of, links_of, poses_of
+from viewer.vehicles.model.verdicts import Doubt
 from viewer.vehicles.swept_path.routes import Route, spacing_for
 
 
@@ -24,6 +25,7 @@ class Sweep:
     poses: Pose  # with a leading axis of samples
     steers: Array
     problem: str | None = None  # where and why it stopped short
+    doubts: tuple[Doubt, ...] = ()  # of how truly the rig keeps to its route
 
     @property
     def legs(self) -> list[slice]:
@@ -90,6 +92,7 @@ def sweep_poses(
     noun: str,
     coordinates: Coordinates | None = None,
     notes: tuple[str, ...] = (),
+    doubts: tuple[Doubt, ...] = (),
 ) -> Sweep:
     """Close configurations, each with the steering that led to it."""
     configurations = configurations.copy()
@@ -109,6 +112,6 @@ def sweep_poses(
     directions = configurations[rows, HEADING] + math.pi * (gears < 0)
     route = Route(
         points, directions, stations, gears, "rear", None, noun, coordinates or Coordinates(),
-        notes=notes,
+        notes=notes, doubts=doubts,
     )  # fmt: skip
     return Sweep(rig, route, poses_of(rig, configurations[rows]), steers[steering])

@@ -252,7 +252,8 @@ def test_the_stored_level_with_a_picture_opens_as_it_was_saved():
     path = Path(__file__).parents[3] / "promises/level-2-picture.toml"
     layout = User(level=path).session.layout
     assert (layout.box("picture").length, layout.box("picture").centre) == (30, 1 + 2j)
-    assert level_text(layout.whole_table, path.parent) == path.read_text()
+    stored = path.read_text().replace("format = 2", "format = 3")
+    assert level_text(layout.whole_table, path.parent) == stored
 
 
 def test_the_manuals_commands_work(kinetoscope):

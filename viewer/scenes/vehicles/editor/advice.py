@@ -88,6 +88,8 @@ def faults_of(layout: Layout) -> dict[str, str]:
         bodies = rules.counted(outline_of(layout.rig).bodies(stand.pose))
         if blocker := _standing_on(layout, shapely.union_all(shapely.polygons(bodies))):
             faults["bay"] = f"In the middle of the bay, the rig touches {blocker}."
+    if doubts := layout.table.get("source", {}).get("doubts"):
+        faults["source"] = f"Undecided: {doubts[0].partition('. ')[0]}."
     return faults
 
 

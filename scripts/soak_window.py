@@ -8,6 +8,7 @@ import re
 import tempfile
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import glfw
@@ -142,18 +143,32 @@ def _draw_until_handled(application: Application) -> None:
 
 
 def _footprint(application: Application) -> tuple[float, int]:
-    """Megabytes and OpenGL objects, without the two stores that have a fixed ceiling."""
+    """Megabytes, and the OpenGL objects that the pictures on show do not account for.
+
+    One picture needs fifty times the buffers of another. So each is drawn again with new passes,
+    and what that takes is left out. Whatever has built up inside a live pass is still counted.
+    """
     application.capture.finish_film()  # its encoder holds 100 MB while it runs
-    renderer = application.host.renderer
-    # One picture needs fifty times the buffers of another, so each slot is emptied and counts as 1.
-    for slot in renderer._slots.values():
-        slot.frame, slot.passes = None, {}
-    gc.collect()
+    renderer, surface = application.host.renderer, application.host.surface()
+
+    def count() -> int:
+        gc.collect()
+        objects = sum(type(each) in _GL_TYPES for each in gc.get_objects())
+        # These two stores have a fixed ceiling.
+        bare = sum(key[0] == "bare" for key in renderer.device.programs._made)
+        return objects - len(renderer._text._lines) - bare
+
+    live = {name: slot.fitted.frame for name, slot in renderer._slots.items() if slot.fitted}
+    before = count()
+    for name, frame in live.items():
+        renderer.draw(replace(frame, readouts=None), surface.framebuffer, ("again", name))
+    needed = count() - before
+    for name in live:
+        renderer.discard(("again", name))
     with contextlib.suppress(AttributeError, TypeError):  # only glibc has it, or needs it
         ctypes.CDLL(None).malloc_trim(0)  # freed memory would otherwise stay resident
-    objects = sum(type(each) in _GL_TYPES for each in gc.get_objects())
-    objects += len(renderer._slots) - len(renderer._text._lines)
-    return (psutil.Process().memory_info().rss - application.workspace._archive.size) / 1e6, objects
+    memory = psutil.Process().memory_info().rss - application.workspace._archive.size
+    return memory / 1e6, before - needed
 
 
 def steady_growth(series: Sequence[float]) -> float:

@@ -1,9 +1,15 @@
-uniform sampler2D pixels;
+// A texture as it is, perhaps WITH_DEPTH from another.
+
+uniform sampler2D colours;
+uniform sampler2D depths;
 
 in vec2 share;
 
 out vec4 fragment;
 
 void main() {
-    fragment = texture(pixels, share);
+    fragment = texture(colours, share);
+#ifdef WITH_DEPTH
+    gl_FragDepth = texture(depths, share).r;
+#endif
 }

@@ -1,8 +1,9 @@
 // One particle: a soft dot, a solid ball, or a six-armed crystal that melts into a dot.
-#include "particle.glsl"
+// DIRECT: it goes straight on to the target, and not into a sum.
+#include "emission.glsl"
 #include "light.glsl"
 
-flat in Ink ink;
+flat in Emission emission;
 
 #ifdef QUAD
 in vec2 sprite;
@@ -10,10 +11,10 @@ in vec2 sprite;
 #define sprite gl_PointCoord
 #endif
 
-out Ink fragment;
+out Emission fragment;
 
 #ifdef SOLID
-flat in vec3 ball;
+flat in vec4 ball;
 #endif
 
 #ifdef CRYSTAL
@@ -45,25 +46,26 @@ float to_skeleton(vec2 p) {
 
 void main() {
     vec2 offset = 2.0 * sprite - 1.0;
+    float square = dot(offset, offset);
 #ifdef SOLID
-    float square = dot(offset, offset) * ball.x * ball.x;
-    // It fades through a pattern of holes, so that what it hid comes through evenly.
-    if (square > 1.0 || fract(dot(floor(gl_FragCoord.xy), vec2(0.7548777, 0.5698403))) >= ball.z) {
-        discard;
-    }
-    fragment = vec4(ink.rgb * (1.0 - ball.y * square), ink.a);
+    square *= ball.x * ball.x;
+    if (square > 1.0 || is_hole(gl_FragCoord.xy, ball.z)) discard;
+    float height = sqrt(1.0 - square);
+    fragment = vec4(emission.rgb * (1.0 - BALL_SHADING * ball.y * (1.0 - height)), emission.a);
+#ifdef BALLS  // setting the depth costs the card its early test, so it is done only if need be
+    gl_FragDepth = gl_FragCoord.z + ball.w * ball.y * height;
+#endif
 #else
-    float falloff = max(1.0 - dot(offset, offset), 0.0);
-    float share = POWER > 1.0 ? falloff * falloff : falloff;
+    float share = share_at(square);
 #ifdef CRYSTAL
     vec2 p = mat2(frame.x, frame.y, -frame.y, frame.x) * offset;
     float line = max(1.0 - to_skeleton(p) * frame.z, 0.0);
-    share = dot(shares, vec2(share, line * line * min(falloff * frame.w, 1.0)));
+    share = dot(shares, vec2(share, line * line * clamp((1.0 - square) * frame.w, 0.0, 1.0)));
 #endif
 #ifdef DIRECT
-    fragment = light_of(ink * share);
+    fragment = light_of(emission * share);
 #else
-    fragment = ink * share;
+    fragment = emission * share;
 #endif
 #endif
 }

@@ -1,6 +1,6 @@
 // A colour ramp of evenly spaced stops.
 
-uniform vec4 ramp[32];
+uniform vec4 ramp[RAMP_STOPS];
 uniform int ramp_spans;  // one fewer than the stops in use
 
 vec4 along_ramp(float value) {

@@ -14,8 +14,8 @@ void main() {
     vec2 beyond = abs(local) - vec2(body.x, radius - corner);
     vec2 outside = max(beyond, 0.0);
     float signed_distance = length(outside) + min(max(beyond.x, beyond.y), 0.0) - corner;
-    float to_ink = finish.y > 0.0 ? abs(signed_distance) - finish.y : signed_distance;
-    float opacity = paint.a * smoothstep(0.0, 1.0, 0.5 - to_ink / finish.x);
+    float to_paint = finish.y > 0.0 ? abs(signed_distance) - finish.y : signed_distance;
+    float opacity = paint.a * smoothstep(0.0, 1.0, 0.5 - to_paint / finish.x);
 
     // Light it as if its cross-section were round: flat on top, and steep at the edge.
     vec2 slope = vec2(sign(local.x) * outside.x, local.y) / radius;

@@ -9,8 +9,7 @@ from hypothesis import HealthCheck, settings
 from tests.support.desktop import Desktop
 from viewer.cli.main import run
 
-# Hold Mesa to what macOS has, and keep every test off the developer's own screen.
-os.environ |= {"MESA_GL_VERSION_OVERRIDE": "3.3", "MESA_GLSL_VERSION_OVERRIDE": "330"}
+# Keep every test off the developer's own screen.
 for name in ("DISPLAY", "WAYLAND_DISPLAY"):
     os.environ.pop(name, None)
 

@@ -36,7 +36,7 @@ def test_list_names_scenes_presets_and_settings(kinetoscope):
     assert (keys["drag"], keys["park"], keys["snow"], len(keys)) == (1, 2, 3, len(SCENES))
     assert all(preset["name"] in kinetoscope("list").out for preset in listing["presets"][:2])
     flakes = json.loads(kinetoscope("list", "snow", "--json").out)["settings"][0]
-    assert (flakes["name"], flakes["default"], flakes["high"]) == ("flakes", 4000, 50_000_000)
+    assert (flakes["name"], flakes["default"], flakes["high"]) == ("flakes", 4000, 2 * 10**9)
 
 
 @pytest.mark.parametrize("arguments", [["--help"], ["list"], ["list", "drive"], ["stress", "-h"]])

@@ -31,7 +31,7 @@ def ends_with(done, status, said):
 @pytest.mark.parametrize(
     ("line", "status", "said"),
     [
-        ("snow --set flakes=50000001", 2, "50,000,000"),
+        ("snow --set flakes=2000000001", 2, "2,000,000,000"),
         ("drag --set segments=10001", 2, "10,000"),
         ("crowd --set chains=1M --set segments=6", 2, "5,000,000"),
         ("drive --set trailers=101", 2, "100"),

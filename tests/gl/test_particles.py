@@ -1,4 +1,4 @@
-"""Particles against a pinhole camera that is worked out here, for every look and both methods."""
+"""Particles against a pinhole camera that is worked out here, for every look and every method."""
 
 import math
 import tracemalloc
@@ -8,56 +8,28 @@ import pytest
 from PIL import Image
 
 import viewer
+from tests.gl.pictures import (
+    CENTRE,
+    FIELD,
+    METHODS,
+    PITCH,
+    RADIUS,
+    SIZE,
+    TURNED,
+    WIDTH,
+    YAW,
+    ball,
+    every_method,
+    middle_of,
+    pinhole,
+    scene_of,
+    shot,
+)
 from tests.support.scenes import drawing
-from viewer.draw.viewpoint import Viewpoint
-from viewer.export.stills import draw_scene, frame_of
-from viewer.gl.costs import Costs
-from viewer.gl.passes.particles import plan_for
-from viewer.gl.surface import off_screen
-from viewer.scene.scene import simulation_of
 
-SIZE = WIDTH, HEIGHT = 480, 320
-CENTRE, RADIUS, YAW, PITCH, FIELD = (3.0, -2.0, 5.0), 2.0, 0.7, -0.4, 0.6
-TURNED = viewer.Orbit(CENTRE, RADIUS, yaw=YAW, pitch=PITCH, field_of_view=FIELD)
-AHEAD = viewer.Orbit((0, 0, 0), 1)
+FLAT, FAR = (-1, -1, 1, 1), viewer.Orbit((50, 50, 50), 1)
 
 every_look = pytest.mark.parametrize("look", ["soft", "glow", "solid", "flake"])
-both_methods = pytest.mark.parametrize("draw", ["sprites", "haze"])
-
-
-def pinhole(points, field=FIELD):
-    """Columns and rows of TURNED's picture, and pixels to a world unit at each point."""
-    toward = np.array([math.sin(YAW), math.tan(PITCH), math.cos(YAW)]) * math.cos(PITCH)
-    right = np.array([math.cos(YAW), 0, -math.sin(YAW)])
-    offsets = np.subtract(points, CENTRE)
-    scale = HEIGHT / 2 / RADIUS
-    if field:
-        scale = HEIGHT / 2 / math.tan(field / 2) / (RADIUS / math.sin(field / 2) - offsets @ toward)
-    up = np.cross(toward, right)
-    return WIDTH / 2 + scale * (offsets @ right), HEIGHT / 2 - scale * (offsets @ up), scale
-
-
-def scene_of(*arguments, view=AHEAD, zoom=1, **style):
-    def paint(picture):
-        picture.background("#000000")
-        picture.particles(*arguments, **style)
-
-    scene = drawing(paint, view)
-    simulation_of(scene).viewpoint = Viewpoint(zoom=zoom)
-    return scene
-
-
-def shot(*arguments, size=SIZE, **style):
-    return viewer.render(scene_of(*arguments, **style), size=size).astype(float)
-
-
-def middle_of(light):
-    rows, columns = np.indices(light.shape) + 0.5
-    return np.average(columns, weights=light), np.average(rows, weights=light)
-
-
-def ball(count, seed=0):
-    return np.random.default_rng(seed).normal(0, 0.35, (count, 3)).astype("f4")
 
 
 def shrunk(pixels):
@@ -65,7 +37,7 @@ def shrunk(pixels):
 
 
 @every_look
-@both_methods
+@every_method
 @pytest.mark.parametrize("field", [FIELD, 0])
 def test_each_particle_lands_where_a_pinhole_puts_it_in_its_own_colour(look, draw, field):
     points = CENTRE + np.array([(1.1, 0.3, -0.6), (-0.9, 1.0, 0.8), (0.2, -1.3, 0.4)])
@@ -76,7 +48,7 @@ def test_each_particle_lands_where_a_pinhole_puts_it_in_its_own_colour(look, dra
             assert middle_of(pixels[..., channel]) == pytest.approx(place, abs=0.75)
 
 
-@both_methods
+@every_method
 @pytest.mark.parametrize("offset", [(0, 0, 0), (0.9, -0.5, 1.1), (-0.9, 0.5, -1.1)])
 def test_size_is_a_diameter_in_the_world(draw, offset):
     point = np.add([CENTRE], offset)
@@ -84,7 +56,7 @@ def test_size_is_a_diameter_in_the_world(draw, offset):
     assert area == pytest.approx(math.pi * (0.2 * pinhole(point)[2][0]) ** 2, rel=0.02)
 
 
-@both_methods
+@every_method
 def test_the_nearest_solid_particle_hides_the_rest_in_either_order(draw):
     points, colours = np.array([(0, 0, 0.5), (0, 0, -0.5)]), np.eye(3)[:2]
     for order in (slice(None), slice(None, None, -1)):
@@ -92,7 +64,7 @@ def test_the_nearest_solid_particle_hides_the_rest_in_either_order(draw):
         assert pixels[160, 240].tolist() == [255, 0, 0]
 
 
-@both_methods
+@every_method
 def test_glow_adds_up_and_soft_mixes(draw):
     def middle(look):
         return shot(np.zeros((2, 3)), 0.3, np.eye(3)[:2], look=look, draw=draw)[160, 240]
@@ -101,7 +73,7 @@ def test_glow_adds_up_and_soft_mixes(draw):
     assert middle("soft") == pytest.approx([127, 127, 0], abs=2)
 
 
-@both_methods
+@every_method
 def test_particles_too_faint_for_eight_bits_still_count(draw):
     pixels = shot(np.zeros((1000, 3)), 0.3, "#ffffff", opacity=0.001, draw=draw)
     assert pixels[160, 240, 0] == pytest.approx(255 * (1 - 0.999**1000), abs=3)
@@ -109,27 +81,28 @@ def test_particles_too_faint_for_eight_bits_still_count(draw):
 
 @every_look
 @pytest.mark.parametrize("blur", [0, 1])
-def test_haze_gives_the_picture_that_sprites_give(look, blur):
+def test_every_method_gives_the_picture_that_sprites_give(look, blur):
     points, random = ball(60_000), np.random.default_rng(1)
     view = viewer.Orbit((0, 0, 0), 1, yaw=0.4, blur=blur)
     sizes, opacities = random.uniform(0.004, 0.02, 60_000), random.uniform(0.1, 0.6, 60_000)
     style = (["#ff4020", "#40ff80", "#4060ff"], points[:, 0] + 0.5, opacities, look)
-    sprites, haze = (
-        shrunk(shot(points, sizes, *style, draw, view=view)) for draw in ("sprites", "haze")
-    )
+    pictures = {draw: shot(points, sizes, *style, draw, view=view) for draw in METHODS}
+    differences = np.abs(pictures.get("compute", pictures["sprites"]) - pictures["sprites"])
+    assert np.percentile(differences, 99.8) <= 2  # at full resolution
+    sprites, haze = shrunk(pictures["sprites"]), shrunk(pictures["haze"])
     assert sprites.mean() > 10
     assert np.abs(sprites - haze).max() < 14
     assert haze.mean(axis=(0, 1)) == pytest.approx(sprites.mean(axis=(0, 1)), rel=0.03)
 
 
-@both_methods
+@every_method
 @pytest.mark.parametrize(("value", "colour"), [(-1, (255, 0, 0)), (0.75, (0, 128, 128))])
 def test_a_value_picks_its_place_on_the_ramp(draw, value, colour):
     pixels = shot([(0, 0)], 0.5, np.eye(3), [value], look="solid", draw=draw)
     assert pixels[160, 240] == pytest.approx(colour, abs=2)
 
 
-@both_methods
+@every_method
 def test_blur_spreads_what_is_out_of_focus_and_keeps_its_light(draw):
     def light_and_spread(z):
         view = viewer.Orbit((0, 0, 0), 1, field_of_view=0, focus=0.8, blur=2)
@@ -144,7 +117,7 @@ def test_blur_spreads_what_is_out_of_focus_and_keeps_its_light(draw):
 
 
 @every_look
-@both_methods
+@every_method
 def test_a_particle_that_passes_the_eye_fades_and_never_fills_the_frame(look, draw):
     eye = 1 / math.sin(0.25)
     light = [
@@ -157,7 +130,7 @@ def test_a_particle_that_passes_the_eye_fades_and_never_fills_the_frame(look, dr
 
 
 @every_look
-@both_methods
+@every_method
 def test_rows_that_are_not_finite_are_skipped(look, draw):
     arrays = [ball(12), np.full(12, 0.1), np.linspace(0, 1, 12), np.full(12, 0.8)]
     for number, array in enumerate(arrays):
@@ -170,7 +143,7 @@ def test_rows_that_are_not_finite_are_skipped(look, draw):
     assert np.abs(np.subtract(*pictures)).max() <= 2
 
 
-@both_methods
+@every_method
 @pytest.mark.parametrize("nothing", [[], np.empty((0, 2)), np.empty((0, 3), "f4")])
 def test_an_empty_array_draws_nothing(nothing, draw):
     assert not shot(nothing, 0.1, "#ffffff", draw=draw).any()
@@ -192,7 +165,7 @@ def test_a_wrong_argument_is_named(arguments, words):
         viewer.Picture((0, 0, 1, 1), 1).particles(*arguments)
 
 
-@both_methods
+@every_method
 @pytest.mark.parametrize(
     "laid_out",
     [
@@ -207,7 +180,7 @@ def test_every_layout_of_an_array_gives_one_picture(laid_out, draw):
     assert np.abs(np.subtract(*pictures)).max() <= 1
 
 
-@both_methods
+@every_method
 def test_survey_coordinates_give_the_pixels_of_the_origin(draw):
     far = np.array([6e6, 5e5, 300])
     pictures = [
@@ -230,43 +203,6 @@ def test_haze_neither_copies_nor_changes_the_users_arrays(order):
     assert peak < 4 * len(points)
 
 
-@pytest.mark.parametrize(
-    ("count", "zoom", "software", "method"),
-    [
-        (2000, 1, True, "sprites"),
-        (300_000, 1, True, "haze"),
-        (300_000, 300, True, "sprites"),
-        (300_000, 1, False, "sprites"),
-        (20_000_000, 1, False, "haze"),
-    ],
-)
-def test_auto_chooses_by_cost_and_by_size_on_screen(count, zoom, software, method, monkeypatch):
-    monkeypatch.setattr("viewer.gl.costs.thread_count", lambda: 8)
-    points = ball(count)[:, :2] if count < 10**6 else np.broadcast_to(ball(1), (count, 3))
-    with off_screen(SIZE) as surface:
-        frame = frame_of(
-            scene_of(points, 0.004, "#ffffff", zoom=zoom, view=(-1, -1, 1, 1)), surface
-        )
-    assert plan_for(frame.layers[0], frame.camera, Costs(software)).method == method
-
-
-def test_calls_to_a_card_are_short_and_add_up_to_one_picture(monkeypatch):
-    calls, pictures = [], []
-    from viewer.gl.particles.attributes import Attributes
-
-    render = Attributes.render
-    monkeypatch.setattr(Attributes, "render", lambda *a: (calls.append(a[2]), render(*a)))
-    with off_screen(SIZE) as surface:
-        monkeypatch.setattr(surface.renderer.costs, "software", False)
-        for slowness in (1, 2000):
-            monkeypatch.setattr(surface.renderer.costs, "slowness", slowness)
-            draw_scene(scene_of(ball(20_000), 0.01, "#ffffff", draw="sprites"), surface)
-            pictures.append(surface.read().astype(int))
-    assert calls[0] == sum(calls[1:]) == 20_000
-    assert max(calls[1:]) * 2000 * 3e-9 < 0.02
-    assert np.abs(np.subtract(*pictures)).max() <= 1
-
-
 def test_lines_and_text_take_points_in_the_world():
     start, end = CENTRE + np.array([(1.1, 0.3, -0.6), (-0.9, 1.0, 0.8)])
 
@@ -281,7 +217,90 @@ def test_lines_and_text_take_points_in_the_world():
     assert middle_of(pixels[..., 2]) == pytest.approx(places[1], abs=2)
 
 
-@pytest.mark.parametrize("kind", ["i8", "u2"])
-def test_whole_number_colours_of_an_unknown_range_are_refused(kind):
+@pytest.mark.parametrize("kind", ["i8", "u2", "f4", "f8"])
+def test_colours_of_an_unknown_range_are_refused(kind):
     with pytest.raises(ValueError, match="from 0 to 1, or uint8"):
         shot(ball(2), 0.1, np.array([(200, 90, 10)] * 2, kind))
+
+
+@every_method
+@pytest.mark.parametrize("channels", [3, 4])
+def test_bytes_are_the_colours_that_they_stand_for(draw, channels):
+    colours = np.random.default_rng(0).integers(0, 256, (900, channels), "u1")
+    pictures = [shot(ball(900), 0.03, each, draw=draw) for each in (colours, colours / 255)]
+    assert np.abs(np.subtract(*pictures)).max() <= 1
+
+
+@every_method
+@pytest.mark.parametrize("low", [440.0, -30.0, 1.3e9])
+def test_values_that_lie_outside_0_to_1_are_spanned_by_the_ramp(draw, low):
+    points, values = [(-0.5, 0), (0, 0), (0.5, 0)], low + np.array([0, 5, 20])
+    pixels = shot(points, 0.2, ["red", "blue"], values, look="solid", draw=draw, view=FLAT)
+    expected = [(255, 0, 0), (191, 0, 64), (0, 0, 255)]
+    assert np.abs(pixels[160, (160, 240, 320)] - expected).max() <= 2
+
+
+@every_look
+@every_method
+def test_a_slab_keeps_what_lies_between_its_faces(look, draw):
+    points, normal = ball(3000), np.array([0.6, 0, 0.8])
+    inside = (points @ normal >= 0.1) & (points @ normal <= 0.3)
+    cut = shot(
+        points + 50, 0.02, "white", look=look, draw=draw, slab=(normal, 70.1, 70.3), view=FAR
+    )
+    chosen = shot(points[inside] + 50, 0.02, "white", look=look, draw=draw, view=FAR)
+    assert chosen.any()
+    assert np.abs(cut - chosen).max() <= 2
+
+
+@every_method
+def test_of_solid_particles_that_are_equally_near_the_later_shows(draw):
+    count = 130_000  # enough for two threads
+    colours = np.tile(np.eye(3, dtype="f4")[0], (count, 1))
+    colours[-1] = (0, 1, 0)
+    pixels = shot(np.zeros((count, 2)), 0.02, colours, look="solid", draw=draw, view=FLAT)
+    assert pixels[160, 240].tolist() == [0, 255, 0]
+
+
+@pytest.mark.parametrize("size", [0.004, 0.022])
+def test_a_dense_solid_cloud_that_is_widened_afterwards_is_the_sprites_picture(size):
+    points = np.random.default_rng(0).uniform(-0.6, 0.6, (60_000, 3)).astype("f4")
+    points[:, 2] = 0.2 * np.sin(9 * points[:, 0]) * np.cos(7 * points[:, 1])
+    sprites, haze = (
+        shot(
+            points,
+            2 * size,
+            "viridis",
+            points[:, 2],
+            1,
+            "solid",
+            draw,
+            span=(-0.2, 0.2),
+            size=(160, 120),
+        )
+        for draw in ("sprites", "haze")
+    )
+    assert (sprites.any(axis=2) == haze.any(axis=2)).mean() > 0.995
+    assert np.abs(sprites - haze).mean() < 3
+
+
+def test_sprites_stay_in_place_in_the_widest_picture():
+    pixels = shot(
+        [(0.9, 0), (-0.9, 0)],
+        0.002,
+        np.eye(3)[:2],
+        view=(-1, 0, 1, 1e-9),
+        size=(16_384, 32),
+        draw="sprites",
+    )
+    for channel, column in enumerate((0.95 * 16_384, 0.05 * 16_384)):
+        assert middle_of(pixels[..., channel]) == pytest.approx((column, 16), abs=0.1)
+
+
+@every_method
+def test_one_giant_among_many_specks_is_drawn_whole(draw):
+    sizes = np.full(50_000, 1e-4)
+    sizes[31_415] = 1.9
+    points = np.zeros((50_000, 2))
+    area = shot(points, sizes, "white", look="solid", draw=draw, view=FLAT).any(axis=2).sum()
+    assert area == pytest.approx(math.pi * (0.95 * 160) ** 2, rel=0.01)

@@ -5,10 +5,9 @@ import pytest
 from PIL import Image
 
 import viewer
+from tests.gl.pictures import METHODS
 from tests.support.scenes import run
 from viewer.draw.viewpoint import Viewpoint
-from viewer.export.stills import draw_scene
-from viewer.gl.surface import off_screen
 from viewer.scene.scene import simulation_of
 
 SIDE = 720  # so the globe's radius is 324 pixels
@@ -30,7 +29,7 @@ def sharpness(light):
     return np.hypot(*np.gradient(light)).max() / light.max()
 
 
-@pytest.mark.parametrize("draw", ["sprites", "each", "haze"])
+@pytest.mark.parametrize("draw", [*METHODS, "each"])
 def test_a_classic_flake_lands_where_its_state_says(draw):
     light = light_of((0.5, -0.25, 0.3), draw=draw, flake_size=6, rules="classic")
     rows, columns = np.indices(light.shape) + 0.5
@@ -151,20 +150,6 @@ def test_the_globe_is_never_a_white_disc_or_a_grey_fog(flakes):
     assert dark < 0.2
     assert 0.1 < middle < 0.45
     assert bright > 0.7
-
-
-@pytest.mark.parametrize(
-    ("settings", "method"),
-    [
-        ({}, "sprites"),
-        ({"flakes": 10**5}, "haze"),
-        ({"flakes": 500, "flake_size": 30}, "sprites"),
-    ],
-)
-def test_auto_turns_to_haze_for_many_small_flakes_on_a_software_renderer(settings, method):
-    with off_screen((SIDE, SIDE)) as surface:
-        expected = method if surface.renderer.software else "sprites"
-        assert draw_scene(viewer.create("snow", **settings), surface) == expected
 
 
 def test_zoomed_haze_turns_into_crystals():

@@ -19,17 +19,24 @@ def geometry(picture):
     picture.text((0, 0), "Sample")
 
 
+def solids(picture):
+    picture.segments((-0.8, -0.5, 0), (0.2, 0.6, 0), 0.2, "#ff8000")
+    picture.boxes((0.5, -0.5, 0), (0.5, 0.5, 0.5), "#0080ff")
+
+
 def particles(count, size, colour, **options):
     return lambda picture: picture.particles(POINTS[:count], size, colour, **options)
 
 
 DRAWINGS = {
     "geometry": geometry,
+    "solids": solids,
     "faint": lambda picture: picture.discs(np.zeros((500, 2)), 0.5, (1, 1, 1, 0.002)),
     "soft": particles(2000, 0.05, SHADES, draw="sprites"),
     "crystals": particles(20, 0.4, "#8fc2ff", look="flake", draw="sprites"),
     "quads": particles(2, 2.0, "#ffa040", look="glow", draw="sprites"),
     "solid": particles(50, 0.2, SHADES[:50], look="solid", draw="sprites"),
+    "compute": particles(2000, 0.05, SHADES, draw="compute"),
     "haze": particles(2000, 0.01, "#ffffff", draw="haze"),
 }
 
@@ -49,10 +56,10 @@ class Sampler(viewer.Scene):
         DRAWINGS[self.settings.drawing](picture)
 
 
-def pictures():
-    return {name: viewer.render(Sampler(drawing=name), size=(160, 160)) for name in DRAWINGS}
+def pictures(names):
+    return {name: viewer.render(Sampler(drawing=name), size=(160, 160)) for name in names}
 
 
 if __name__ == "__main__":
     report = viewer.measure(Sampler(), frames=1, size=(16, 16))
-    np.savez(sys.argv[1], renderer=report["renderer"], **pictures())
+    np.savez(sys.argv[1], renderer=report["renderer"], **pictures(sys.argv[2:]))

@@ -10,20 +10,21 @@ from viewer.gl.programs import shader_source
 SHADERS = sorted(
     each.name
     for each in files("viewer_shaders").iterdir()
-    if each.name.endswith((".vert", ".frag"))
+    if each.name.endswith((".vert", ".frag", ".comp"))
 )
 LIGHTS = ("SOFT", "GLOW", "FLAKE", "FLAKE CRYSTAL")
 # Definitions that exclude one another. Any other is tried both with and without.
 CHOICES = [
-    ["SOLID", *(f"{look} {form}" for look in LIGHTS for form in ("DIRECT", "INK", "DEPTH"))],
-    ["", "OWN_POSITION", "OWN_Z"],
-    ["", "OWN_VALUE", "OWN_COLOUR"],
+    ["SOLID", *(f"{look} {form}" for look in LIGHTS for form in ("DIRECT", "", "ONE_HUE"))],
+    ["", "OWN_VALUES", "OWN_COLOUR", "OWN_COLOUR OWN_ALPHA"],
+    ["", "OWN_Z OWN_NUMBERS OWN_SIZE OWN_OPACITY"],  # which have no bearing on one another
+    ["", "INTERIOR", "EDGE"],
 ]
 
 
 def variants_of(name):
     """Each set of definitions that makes a difference to a shader."""
-    conditions = re.findall(r"^\s*#\s*(?:el)?if.*", shader_source(name, []), re.MULTILINE)
+    conditions = re.findall(r"^\s*#\s*(?:el)?if[^/\n]*", shader_source(name, []), re.MULTILINE)
     tested = set(re.findall(r"\b[A-Z][A-Z_0-9]+\b", " ".join(conditions)))
     switches = tested - {word for choice in CHOICES for each in choice for word in each.split()}
     mixes = itertools.product(*CHOICES, *(("", switch) for switch in switches))
@@ -41,13 +42,17 @@ def complaints_of(folder, sources):
     return done.returncode, [] if set(said) <= sources.keys() else said
 
 
-def test_every_variant_of_every_shader_is_strict_glsl_330(tmp_path):
+def test_every_variant_of_every_shader_is_strict_glsl(tmp_path):
     sources = {
-        "-".join((*definitions, name)): shader_source(name, definitions)
+        "-".join((*definitions, name)): shader_source(name, ("GROUP 256", *definitions))
         for name in SHADERS
         for definitions in variants_of(name)
     }
-    assert {"flat.vert", "CRYSTAL-DEPTH-OWN_NUMBER-OWN_Z-QUAD-particle.vert"} <= sources.keys()
+    assert {"flat.vert", "CRYSTAL-FLAKE-ONE_HUE-QUAD-particle.vert"} <= sources.keys()
+    later = {
+        name.rpartition("-")[2] for name, text in sources.items() if "#version 330" not in text
+    }
+    assert later == {"accumulate.comp", "gather.frag"}
     assert complaints_of(tmp_path, sources) == (0, [])
 
 

@@ -8,6 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 import viewer
+from tests.gl.pictures import METHODS
 from viewer.cli.stress import split_counts
 from viewer.gl.driver import Timer
 from viewer.gl.renderer import Renderer
@@ -50,13 +51,14 @@ def test_a_report_has_real_steps_at_one_flake_size(kinetoscope, monkeypatch):
     assert ("software" in err) == ("llvmpipe" in report["renderer"])
     assert (report["size"], {"capacity", "capacity_range"} & report.keys()) == ([160, 90], set())
     assert [(run["draw"], run["count"], run["flake_size"]) for run in report["runs"]] == [
-        (method, count, 4) for method in ("sprites", "haze") for count in (1000, 20_000)
+        (method, count, 4) for method in METHODS for count in (1000, 20_000)
     ]
     for run in report["runs"]:
         assert 0 < run["frame_ms"]["p50"] <= run["frame_ms"]["p95"] <= run["frame_ms"]["p99"]
         assert min(run["gpu_ms"], run["in_flight_ms"], run["draw_alone_ms"]) > 0
         assert run[f"{run['limit']}_ms"] == max(run["step_ms"], run["upload_ms"], run["draw_ms"])
-        assert stepped.count(run["count"]) == 2 * (1 + run["frames"] + 2)  # first, timed, in flight
+        assert stepped.count(run["count"]) == len(METHODS) * (1 + run["frames"] + 2)
+        assert (run["uploaded_bytes"] >= 12 * run["count"]) or run["draw"] == "haze"
     assert datetime.datetime.fromisoformat(report["date"]).tzinfo == datetime.UTC
     assert report["version"] == importlib.metadata.version("kinetoscope")
     assert platform.python_version() in report["system"]

@@ -15,9 +15,9 @@ def test_typed_values_apply_trigger_no_hotkey_and_can_be_refused(launch):
     window.wait("scene.settings.tint == '#800080'")
     assert window.ask("scene.name, workspace.paused") == ["snow", False]
 
-    window.enter("flakes", "60M")
+    window.enter("flakes", "3000M")
     window.wait("app.interface.panel._fields.refusal")
-    assert "1 to 50,000,000" in window.ask("app.interface.panel._fields.refusal[2]")
+    assert "1 to 2,000,000,000" in window.ask("app.interface.panel._fields.refusal[2]")
     window.wait(f"scene.tick > {window.ask('scene.tick')} and scene.settings.flakes == 1200")
 
     window.click("blur")

@@ -6,6 +6,7 @@ While the camera is not turned, its coordinates are the world's x and y.
 
 import math
 import warnings
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 
@@ -14,7 +15,7 @@ import numpy as np
 from viewer.base.arrays import Array
 from viewer.draw.orbit import Orbit, distance_of
 from viewer.draw.picture import Picture, Rectangle, contents_of
-from viewer.draw.projection import Projection
+from viewer.draw.projection import NEAREST, Projection
 from viewer.draw.viewpoint import ZOOM_RANGE, Viewpoint
 
 with warnings.catch_warnings():
@@ -26,6 +27,9 @@ Pair = tuple[float, float]
 Ray = tuple[tuple[float, ...], tuple[float, ...]]  # an origin, and a direction of length 1
 
 _FAR = 1000.0  # radii to the eye of a view that has no perspective, for what needs a place for it
+_DEEPEST = 500.0  # radii to each side of the plane that depths are told apart in, before any zoom
+_ORIGIN_STEP = 32  # widths of the view; float32 offsets of that length are good to 0.005 pixels
+_CORNERS = np.indices((2, 2, 2)).reshape(3, 8).T
 
 
 @dataclass(frozen=True)
@@ -56,7 +60,7 @@ class Camera:
         _, _, width, height = self.viewport
         if isinstance(view := self.view, Orbit):
             across = 2 * view.radius * (1 + view.margin) / math.cos(view.field_of_view / 2)
-            fitted = across / min(width, height)
+            fitted = max(across / width, across * view.height / height)
         else:
             left, bottom, right, top = view
             fitted = max((right - left) / width, (top - bottom) / height)
@@ -92,7 +96,7 @@ class Camera:
         if not self.orbit:
             return Projection(np.array(self.centre), np.eye(3), math.inf)
         distance = distance_of(self.orbit) / self.viewpoint.zoom  # zooming flies in
-        return Projection(np.array(self.centre), _axes(*self.angles), distance)
+        return Projection(np.array(self.centre), _axes(*self.angles, self.orbit.up), distance)
 
     @property
     def radius(self) -> float:
@@ -108,10 +112,50 @@ class Camera:
             x - across, x + across, y - up, y + up, -1, 1, dtype="f8"
         )
 
+    def view_matrix(self, origin: tuple[float, float, float]) -> Array:
+        """From offsets about `origin` in the world to *view space*, for row vectors.
+
+        That has x right, y up and z toward the eye, in pixels of the plane, about its middle.
+        """
+        matrix = np.eye(4)
+        matrix[:3, :3] = self.projection.axes.T / self.pixel
+        return matrix44.create_from_translation(np.subtract(origin, self.centre), float) @ matrix
+
+    @cached_property
+    def depth_line(self) -> Pair:
+        """The depth buffer's value at the plane, and its change for each world unit of *parallax*.
+
+        A point's parallax is how far it lies in front of the plane, times its magnification. That
+        is linear on the screen, as the driver needs. The buffer runs from 0 at the near clipping
+        plane to 1, which in perspective is the horizon.
+        """
+        distance = self.projection.distance
+        deepest = self.radius * max(4.0, _DEEPEST / self.viewpoint.zoom)
+        near, far = min(distance * (1 / NEAREST - 1), deepest), min(distance * 1.001, deepest)
+        return near / (near + far), -1 / (near + far)
+
+    def covered_by(self, box: Array, margin: float) -> Viewport | None:
+        """The pixels within `margin` of a box in the world, given as its low and high corners."""
+        width, height = self.viewport[2:]
+        with np.errstate(all="ignore"):
+            places = self.projection.place(box[_CORNERS, (0, 1, 2)])[0]
+            pixels = (places - self.visible[:2]) / self.pixel
+        if not np.isfinite(pixels).all():  # it reaches behind the eye, or has no end
+            return 0, 0, width, height
+        left, bottom = np.floor(pixels.min(axis=0) - margin).clip(0, (width, height))
+        right, top = np.ceil(pixels.max(axis=0) + margin).clip(0, (width, height))
+        region = int(left), int(bottom), int(right - left), int(top - bottom)
+        return region if left < right and bottom < top else None
+
     def to_world(self, pixel: Pair) -> Pair:
         """The place on the plane under a pixel, counted from the bottom left of the surface."""
         across, up = (pixel[axis] - self.viewport[axis] for axis in range(2))
         return self.visible[0] + across * self.pixel, self.visible[1] + up * self.pixel
+
+    def on_plane(self, position: tuple[float, ...]) -> Pair:
+        """Where a point of the world appears, or NaN behind the eye. A flat point stays put."""
+        x, y = self.projection.place(np.array(position))[0] if len(position) == 3 else position
+        return x, y
 
     def to_viewport(self, place: Pair) -> Pair:
         """Pixels from the bottom left of the viewport to a place on the plane."""
@@ -139,9 +183,13 @@ class Camera:
 
     def blank_picture(self) -> Picture:
         picture = Picture(self.visible, self.pixel * self.scale)
+        # The origin moves in long steps, so that panning seldom changes the shapes' numbers.
+        step = 2.0 ** math.ceil(math.log2(_ORIGIN_STEP * self.pixel * max(self.viewport[2:])))
+        x, y, z = (round(each / step, 0) * step + 0.0 for each in self.centre)
+        contents_of(picture).origin, contents_of(picture).is_flat = (x, y, z), not self.orbit
         if self.orbit:
-            centre, axes, distance = contents_of(picture).projection = self.projection
-            picture.eye = centre + min(distance, _FAR * self.radius) * axes[2]
+            centre, axes, distance = self.projection
+            picture.axes, picture.eye = axes, centre + min(distance, _FAR * self.radius) * axes[2]
         return picture
 
     # Each of these returns the viewpoint after a move of the mouse.
@@ -168,13 +216,22 @@ class Camera:
         return replace(self.viewpoint, yaw=round(yaw, 3), pitch=round(pitch, 3))
 
 
+def union(regions: Iterable[Viewport | None]) -> Viewport | None:
+    """The smallest region that holds them all."""
+    if not (corners := [(x, y, x + w, y + h) for x, y, w, h in filter(None, regions)]):
+        return None
+    lefts, bottoms, rights, tops = zip(*corners, strict=True)
+    return min(lefts), min(bottoms), max(rights) - min(lefts), max(tops) - min(bottoms)
+
+
 @lru_cache(maxsize=8)  # pyrr takes a fifth of a millisecond, and most cameras stand still
-def _axes(yaw: float, pitch: float) -> Array:
+def _axes(yaw: float, pitch: float, up: str) -> Array:
     """Right, up and toward the eye, as rows."""
 
     def direction(rise: float) -> Array:
         level = math.cos(rise)
-        return np.array([level * math.sin(yaw), math.sin(rise), level * math.cos(yaw)])
+        across, height, nearness = level * math.sin(yaw), math.sin(rise), level * math.cos(yaw)
+        return np.array((across, height, nearness) if up == "y" else (across, -nearness, height))
 
     # The up vector turns with the eye, so looking straight down is no special case.
     view = matrix44.create_look_at(direction(pitch), np.zeros(3), direction(pitch + math.pi / 2))

@@ -1,5 +1,6 @@
 """Colours as scenes give them, turned into arrays of red, green, blue and opacity."""
 
+from functools import lru_cache
 from numbers import Real
 from typing import Any
 
@@ -7,38 +8,63 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from viewer.base.arrays import Array
+from viewer.base.errors import InputError
 from viewer.draw import palette
 from viewer.draw.palette import Colour
+from viewer.draw.sampling import sample
 
 RAMP_STOPS = 32  # the most that a shader holds; a longer ramp is sampled evenly
 
-_FORMS = 'A colour is "#rrggbb", or three or four numbers from 0 to 1.'
+_FORMS = 'A colour is a name such as "teal" or "#rrggbb", or three or four numbers from 0 to 1.'
+_BRIGHTEST = 2  # a channel under this is an overshoot, and is clipped; one over has another scale
+_SAMPLES = 4096
+_FEWEST_INSIDE = 0.05  # the share of values between 0 and 1, under which they have another scale
 
 
 def as_colours(colour: Any) -> Array:
     """One colour or many, as float32 with four channels along the last axis."""
+    if isinstance(colour, str):
+        return np.array(palette.from_hex(colour), "f4")
+    is_list = isinstance(colour, list | tuple)
+    if is_list and len(colour) and isinstance(colour[0], str):
+        colour = [as_colours(each) for each in colour]
     try:
-        if isinstance(colour, str):
-            colour = palette.from_hex(colour)
-        elif isinstance(colour, list | tuple) and len(colour) and isinstance(colour[0], str):
-            colour = [as_colours(each) for each in colour]
-        channels = np.asarray(colour, "f4")
+        channels = np.asarray(colour)
+        channels = channels / np.float32(255) if channels.dtype == "u1" else channels
+        channels = channels.astype("f4", copy=False)
     except (TypeError, ValueError):
-        raise ValueError(_FORMS) from None
-    if channels.shape[-1:] == (3,):
+        raise InputError(_FORMS) from None
+    if channels.shape[-1:] not in ((3,), (4,)):
+        raise InputError(_FORMS)
+    check_scale(channels)
+    if channels.shape[-1] == 3:
         return np.concatenate([channels, np.ones_like(channels[..., :1])], axis=-1)
-    if channels.shape[-1:] != (4,):
-        raise ValueError(_FORMS)
     return channels
 
 
+def check_scale(colours: Array) -> None:
+    """Refuse channels of 0 to 255, or of any other scale, which would all be drawn as white."""
+    if colours.size > 4 * _SAMPLES:
+        colours = colours[sample(len(colours), _SAMPLES)]
+    red_green_blue = colours[..., :3]
+    if (high := red_green_blue >= _BRIGHTEST).any() and np.isfinite(red_green_blue[high]).any():
+        raise InputError(
+            "colour takes numbers from 0 to 1, or uint8. Divide by their range, such as 255."
+        )
+
+
 def one_colour(colour: ArrayLike) -> Colour:
-    red, green, blue, opacity = as_colours(colour).tolist()
+    channels = as_colours(colour)
+    if channels.size != 4:
+        raise InputError(f"colour takes one colour here, not {channels.size // 4:,}.")
+    red, green, blue, opacity = channels.ravel().tolist()
     return red, green, blue, opacity
 
 
 def as_ramp(colours: Any) -> Array:
-    """Evenly spaced stops, (2 to RAMP_STOPS, 4)."""
+    """Evenly spaced stops, (2 to RAMP_STOPS, 4), from colours or a matplotlib colour map's name."""
+    if isinstance(colours, str) and not colours.startswith("#"):
+        return _named_ramp(colours)
     if isinstance(colours, list | tuple) and not any(isinstance(each, Real) for each in colours):
         colours = [as_colours(each) for each in colours]
     stops = as_colours(colours).reshape(-1, 4)
@@ -47,6 +73,30 @@ def as_ramp(colours: Any) -> Array:
     return along_ramp(stops, np.linspace(0, 1, 2 if len(stops) == 1 else RAMP_STOPS))
 
 
+@lru_cache(maxsize=16)
+def _named_ramp(name: str) -> Array:
+    from matplotlib import colormaps
+
+    names = {each.lower(): each for each in colormaps} | {each: each for each in colormaps}
+    if known := names.get(name, names.get(name.lower())):
+        colour_map = colormaps[known]
+        return as_ramp(colour_map(np.arange(colour_map.N)))
+    try:
+        return as_ramp([name])
+    except InputError as error:
+        raise InputError(f'{error} A ramp may also be a colour map, such as "viridis".') from None
+
+
 def along_ramp(stops: Array, values: Array) -> Array:
     places = np.linspace(0, 1, len(stops))
     return np.stack([np.interp(values, places, channel) for channel in stops.T], -1, dtype="f4")
+
+
+def span_of(values: Array) -> tuple[float, float]:
+    """The ends of a ramp that was given none: 0 and 1, unless the values plainly lie elsewhere."""
+    some = values.flat[sample(values.size, _SAMPLES)]
+    some = some[np.isfinite(some)]
+    if np.count_nonzero((some >= 0) & (some <= 1)) >= _FEWEST_INSIDE * len(some):
+        return 0.0, 1.0
+    low, high = float(some.min()), float(some.max())
+    return (low, high) if low < high else (0.0, 1.0)

@@ -1,18 +1,21 @@
-"""A picture, finished: all that the renderer needs, with nothing left to lay out or decide."""
+"""A picture with its camera, its neighbouring layers joined and its readouts laid out."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Any
 
 import numpy as np
 
 from viewer.draw import readouts
+from viewer.draw.buffers import Snapshot
 from viewer.draw.camera import Camera
-from viewer.draw.layers import SHAPE, Label, Layer, Particles, Shapes
+from viewer.draw.layers import Label, Layer, Particles, Rods, Shapes
 from viewer.draw.palette import Colour
 from viewer.draw.picture import Picture, contents_of
 from viewer.draw.precision import piles_up_faintly
+
+_MOST_SORTED = 64  # calls of translucent rods that stay apart, to be drawn from back to front
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +29,7 @@ class Frame:
     in_use: Mapping[str, Any]  # the values of settings that are on auto
     contest: str | None
     has_notes: bool = False
+    snapshot: Snapshot = field(default_factory=Snapshot)
 
 
 def freeze(picture: Picture, camera: Camera, headroom: float = 0.0) -> Frame:
@@ -36,7 +40,7 @@ def freeze(picture: Picture, camera: Camera, headroom: float = 0.0) -> Frame:
         readouts.lay_out(contents, screen := on_screen.blank_picture(), headroom)
         laid_out = overlay(screen, on_screen)
     frame = overlay(picture, camera)
-    is_faint = piles_up_faintly(frame.layers, camera.pixel * camera.scale)
+    is_faint = piles_up_faintly(frame.layers, camera)
     frame = replace(frame, readouts=laid_out, has_notes=bool(contents.notes))
     return replace(frame, background=contents.background, is_faint=is_faint)
 
@@ -44,29 +48,38 @@ def freeze(picture: Picture, camera: Camera, headroom: float = 0.0) -> Frame:
 def overlay(picture: Picture, camera: Camera) -> Frame:
     """A picture's shapes and text alone, to draw over another frame."""
     contents = contents_of(picture)
-    layers, labels = tuple(_joined(contents.layers)), tuple(contents.labels)
+    layers, labels = tuple(_joined(contents.layers, camera)), tuple(contents.labels)
     return Frame(camera, None, layers, labels, None, False, contents.in_use, contents.contest)
 
 
-def _joined(layers: Sequence[Layer]) -> Iterator[Layer]:
+def _joined(layers: Sequence[Layer], camera: Camera) -> Iterator[Layer]:
     """Neighbours that can be drawn as one become one layer."""
-    for _, neighbours in groupby(layers, _kinship):
+    are_sorted = (
+        sum(isinstance(each, Rods) and not each.is_opaque for each in layers) <= _MOST_SORTED
+    )
+
+    def kinship(layer: Layer) -> object:
+        match layer:
+            case Particles():
+                return layer.look, layer.method, layer.has_depth and bool(camera.orbit)
+            case Shapes():
+                return layer.origin
+            case Rods() if layer.is_opaque or not are_sorted:
+                return layer.origin, layer.is_opaque
+        return layer
+
+    for _, neighbours in groupby(layers, kinship):
         group: list[Any] = list(neighbours)
         if isinstance(first := group[0], Particles):
-            yield replace(first, clouds=tuple(cloud for each in group for cloud in each.clouds))
-        elif isinstance(first, Shapes):
+            clouds = tuple(cloud for each in group for cloud in each.clouds)
+            yield replace(first, clouds=clouds, has_depth=first.has_depth and bool(camera.orbit))
+        elif isinstance(first, Shapes | Rods):
             # Joined as plain floats: NumPy compares every field's type when it joins records.
             numbers = np.concatenate([each.rows.view("f4") for each in group])
-            rows = numbers.view(SHAPE)
+            rows = numbers.view(first.rows.dtype)
             if not (finite := np.isfinite(numbers)).all():
                 rows = rows[finite.reshape(len(rows), -1).all(axis=1)]
             if len(rows):
-                yield Shapes(first.origin, rows)
+                yield replace(first, rows=rows)
         else:
             yield from group
-
-
-def _kinship(layer: Layer) -> object:
-    if isinstance(layer, Particles):
-        return layer.look, layer.method
-    return layer.origin if isinstance(layer, Shapes) else None

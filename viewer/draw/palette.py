@@ -1,17 +1,27 @@
 """Every colour of the product, as sRGB red, green, blue and opacity from 0 to 1."""
 
+from functools import lru_cache
+
 import numpy as np
 from numpy.typing import ArrayLike
+from PIL import ImageColor
 
 from viewer.base.arrays import Array
+from viewer.base.errors import InputError, quoted
 
 Colour = tuple[float, float, float, float]
 
 
+@lru_cache(maxsize=1024)
 def from_hex(text: str) -> Colour:
-    """An opaque colour from "#rrggbb"."""
-    red, green, blue = bytes.fromhex(text.removeprefix("#"))
-    return red / 255, green / 255, blue / 255, 1.0
+    """A colour from "#rrggbb", or from any other name that Pillow knows."""
+    try:
+        red, green, blue, opacity = (*ImageColor.getrgb(text.strip()), 255)[:4]
+    except ValueError:
+        raise InputError(
+            f'{quoted(text)} is not a colour. Give a name such as "teal", or "#rrggbb".'
+        ) from None
+    return red / 255, green / 255, blue / 255, opacity / 255
 
 
 def to_hex(colour: Colour) -> str:

@@ -5,10 +5,9 @@ are in points: pixels of an ordinary screen, whatever the zoom. Arguments broadc
 one call draws one shape or a million. Later shapes cover earlier ones, and text covers them all.
 
 In an Orbit view, a point of two numbers lies on the plane that faces the eye, and a point of three
-is in the world.
+is in the world. All that is in the world shares one depth, so the nearer hides the farther.
 """
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, cast
@@ -21,28 +20,33 @@ from viewer.base.errors import InputError
 from viewer.base.values import choose
 from viewer.draw import palette
 from viewer.draw.clouds import LOOKS, METHODS, MOST_FOR_EACH, Look, Method, make_cloud
-from viewer.draw.colours import as_colours, as_ramp, one_colour
+from viewer.draw.colours import along_ramp, as_colours, as_ramp, one_colour, span_of
 from viewer.draw.layers import (
     CUT,
+    ROD,
     SHAPE,
     Align,
     Chains,
     Gauge,
     Label,
     Layer,
+    Mesh,
     Particles,
     Photo,
     Plot,
-    Point,
+    Position,
+    Rods,
     Shapes,
     Triangles,
 )
+from viewer.draw.meshes import by_opacity, make_boxes, make_mesh
 from viewer.draw.palette import Colour
-from viewer.draw.projection import FLAT, Projection
 
 __all__ = ["Align", "Contents", "Picture", "Rectangle", "contents_of"]
 
 Rectangle = tuple[float, float, float, float]  # left, bottom, right, top
+
+_USUAL_GLOSS = 0.8  # of a ball or a rod in the world, which would not look round without it
 
 
 @dataclass
@@ -57,18 +61,19 @@ class Contents:
     cards: list[Plot | Gauge] = field(default_factory=list)
     in_use: dict[str, Any] = field(default_factory=dict)
     contest: str | None = None
-    projection: Projection = FLAT
+    origin: Position | None = None  # that the positions of shapes are kept as offsets from
+    is_flat: bool = False  # whether it is known to be for a flat view, where z means nothing
 
 
 class Picture:
-    """A colour is "#rrggbb", or red, green, blue and optionally opacity, each from 0 to 1."""
+    """A colour is a name or "#rrggbb", or red, green, blue and perhaps opacity, from 0 to 1."""
 
     def __init__(self, visible: Rectangle, point: float) -> None:
         self.visible = visible  # the part of the world that is on screen
         self.point = point  # world units to a point
         self.eye: Array | None = None  # where it is seen from, in an Orbit view
+        self.axes: Array | None = None  # and its right, up and toward the eye, as rows
         self._contents = Contents()
-        self._origin: Point | None = None
 
     def background(self, colour: ArrayLike) -> None:
         """Fill the frame. On a software renderer this is far cheaper than a shape of that size."""
@@ -82,17 +87,22 @@ class Picture:
         colour: ArrayLike,
         *,
         end_radius: ArrayLike | None = None,
-        gloss: ArrayLike = 0.0,
+        gloss: ArrayLike | None = None,
         softness: ArrayLike = 0.0,
         outline: ArrayLike = 0.0,
         roundness: ArrayLike = 1.0,
     ) -> None:
         """Rods with round ends.
 
-        `gloss` lights them, from 0 (flat) to 1. `softness` blurs the edge that far to each side,
-        for shadows and glows. `outline` draws only a line along the edge, that many points wide.
-        A `roundness` under 1 squares off the ends, and shortens them to that share of the radius.
+        `gloss` lights them, from 0 (flat) to 1; by default only rods in 3D are lit. `softness`
+        blurs the edge that far to each side, for shadows and glows. `outline` draws only a line
+        along the edge, that many points wide. A `roundness` under 1 squares off the ends, and
+        shortens them to that share of the radius.
         """
+        starts = np.asarray(starts)
+        if gloss is None:
+            is_solid = self._is_in_world(starts) and not (np.any(softness) or np.any(outline))
+            gloss = _USUAL_GLOSS if is_solid else 0.0
         self._add_shapes(
             starts,
             ends,
@@ -111,11 +121,11 @@ class Picture:
         radius: ArrayLike,
         colour: ArrayLike,
         *,
-        gloss: ArrayLike = 0.0,
+        gloss: ArrayLike | None = None,
         softness: ArrayLike = 0.0,
         outline: ArrayLike = 0.0,
     ) -> None:
-        """Circles, styled as `segments` are."""
+        """Circles, or balls in 3D, styled as `segments` are."""
         self.segments(
             centres, centres, radius, colour, gloss=gloss, softness=softness, outline=outline
         )
@@ -125,6 +135,7 @@ class Picture:
         centres: ArrayLike,
         sizes: ArrayLike,
         colour: ArrayLike,
+        rotation: ArrayLike | None = None,
         *,
         angle: ArrayLike = 0.0,
         corner: ArrayLike = 0.0,
@@ -132,7 +143,19 @@ class Picture:
         softness: ArrayLike = 0.0,
         outline: ArrayLike = 0.0,
     ) -> None:
-        """Rectangles of (length, width), the length along `angle` radians, with rounded corners."""
+        """Rectangles of (length, width), the length along `angle` radians, with rounded corners.
+
+        With centres and sizes of three numbers they are lit boxes, turned by `rotation` matrices.
+        """
+        centres = np.asarray(centres)
+        if centres.shape[-1:] == (3,):
+            styles = {"angle": angle, "corner": corner, "softness": softness, "outline": outline}
+            if flat := [name for name, value in styles.items() if np.any(value)]:
+                raise InputError(f"{flat[0]} is for flat boxes, and these centres are in 3D.")
+            self._add_mesh(make_boxes(centres, sizes, colour, rotation))
+            return
+        if rotation is not None or np.shape(sizes)[-1:] != (2,):
+            raise InputError("With centres of two numbers, sizes takes two, and rotation is angle.")
         half = np.maximum(np.asarray(sizes, dtype=float) / 2, 1e-9)
         half_length, half_width = half[..., 0], half[..., 1]
         # The ends must stay apart, because the line between them carries the angle.
@@ -170,21 +193,46 @@ class Picture:
         self.lines(points[..., :-1, :], points[..., 1:, :], colour, width=width)
 
     def triangles(self, corners: ArrayLike, colour: ArrayLike) -> None:
-        """(n, 3, 2) triangles, of one colour, or of (n, 3) colours that blend between corners.
+        """(n, 3, 2) or (n, 3, 3) triangles, in one colour, n, or (n, 3) that blend between corners.
 
-        Their edges are not smoothed: outline them with `path`.
+        They are not lit. The edges of flat ones are not smoothed: outline them with `path`.
         """
         corners, colours = np.asarray(corners), as_colours(colour)
-        if corners.ndim > 2 and corners.shape[-2:] == (3, 3):
-            corners = self._contents.projection.place(corners)[0]
-        corners = corners.reshape(-1, 3, 2)
+        if corners.shape[-2:] != (3, 3):
+            corners = corners.reshape(-1, 3, 2)
+        corners = corners.reshape(-1, *corners.shape[-2:])
+        colours = colours[:, np.newaxis] if colours.ndim == 2 else colours
         if not len(corners):
             return
-        rows, origin = np.empty((len(corners), 3, 6), "f4"), self._origin_near(corners)
-        rows[..., :2] = corners - origin
-        rows[..., 2:] = colours[:, np.newaxis] if colours.ndim == 2 else colours
+        if self._is_in_world(corners):
+            each = np.broadcast_to(colours, (len(corners), 3, 4))
+            vertices, each = corners.reshape(-1, 3), each.reshape(-1, 4)
+            is_opaque = (each[:, 3] >= 1).reshape(-1, 3).all(axis=1).repeat(3)
+            for kept in (is_opaque, ~is_opaque):
+                part = make_mesh(vertices[kept], None, each[kept], None, None, is_lit=False)
+                self._add_mesh(part)
+            return
+        rows, origin = np.empty((len(corners), 3, 6), "f4"), self._origin_near(corners)[:2]
+        rows[..., :2], rows[..., 2:] = corners[..., :2] - origin, colours
         if len(rows := rows[np.isfinite(rows).all(axis=(1, 2))]):
             self._contents.layers.append(Triangles(origin, rows.reshape(-1, 6)))
+
+    def mesh(
+        self,
+        vertices: ArrayLike,
+        faces: ArrayLike,
+        colour: ArrayLike,
+        normals: ArrayLike | None = None,
+        poses: ArrayLike | None = None,
+        *,
+        lit: bool = True,
+    ) -> None:
+        """Triangles in 3D, as (n, 3) vertices and (faces, 3) numbers of vertices.
+
+        `normals` make it smooth. `poses` is a (4, 4) matrix that places it, or (n, 4, 4) for n
+        copies. `colour` is one colour, or one for each pose, each vertex or each face.
+        """
+        self._add_mesh(make_mesh(vertices, faces, colour, normals, poses, is_lit=lit))
 
     def particles(
         self,
@@ -196,21 +244,24 @@ class Picture:
         look: Look = "soft",
         draw: Method = "auto",
         *,
-        span: tuple[float, float] = (0, 1),
+        span: tuple[float, float] | None = None,
         blur: float = 1,
+        slab: tuple[ArrayLike, float, float] | None = None,
     ) -> None:
         """Up to millions of points, at (n, 2) or (n, 3) positions, `size` world units across.
 
         `size`, `colour` and `opacity` are one value or n. With `values`, `colour` is a ramp: a
-        list of colours, spread over the values in `span`. `blur` multiplies the view's.
+        list of colours or a colour map's name, spread over the values in `span`. `blur` multiplies
+        the view's. `slab` is (normal, low, high), and keeps low ≤ normal · position ≤ high.
         """
-        cloud = make_cloud(positions, size, colour, values, span, opacity, blur)
+        cloud = make_cloud(positions, size, colour, values, opacity, span, blur, slab)
         look = look if look in LOOKS else cast(Look, choose(look, LOOKS, "look"))
         draw = draw if draw in METHODS else cast(Method, choose(draw, METHODS, "draw"))
         if draw == "each" and len(cloud) > MOST_FOR_EACH:
             raise InputError(f"draw=each takes {MOST_FOR_EACH:,} particles at most. Use sprites.")
         if len(cloud):
-            self._contents.layers.append(Particles((cloud,), look, draw))
+            has_depth = self._is_in_world(cloud.positions)
+            self._contents.layers.append(Particles((cloud,), look, draw, has_depth))
 
     def chains(
         self,
@@ -224,27 +275,36 @@ class Picture:
         """Many chains of (chains, n + 1, 2) joints, several times as fast as their `segments`.
 
         Each tapers from `radius` at its base to `end_radius` at its tip. With `values`, a number
-        from 0 to 1 for each joint, `colour` is a ramp: a list of colours to pick from.
+        from 0 to 1 for each joint, `colour` is a ramp: a list of colours to pick from. With joints
+        of three numbers they are lit rods.
         """
         joints = np.asarray(joints)
-        if joints.ndim not in (2, 3) or joints.shape[-1] != 2:
-            raise ValueError(f"joints takes (chains, n + 1, 2) or (n + 1, 2), not {joints.shape}")
+        if joints.ndim not in (2, 3) or joints.shape[-1] not in (2, 3):
+            raise InputError(
+                f"joints takes (chains, n + 1, 2 or 3) or (n + 1, 2 or 3), not {joints.shape}."
+            )
         if joints.shape[-2] < 2 or not joints.size:
             return
         joints = joints.reshape(-1, *joints.shape[-2:])
         radii = float(radius), float(radius if end_radius is None else end_radius)
-        if values is None and (colours := as_colours(colour)).ndim > 1:  # one for each chain
+        places = np.asarray(0 if values is None else values)
+        if values is not None and (span := span_of(places)) != (0, 1):
+            places = (places - span[0]) / (span[1] - span[0])
+        places = np.broadcast_to(places.astype("f4"), joints.shape[:2])
+        colours = as_colours(colour) if values is None else as_ramp(colour)
+        if joints.shape[-1] == 3 or (values is None and colours.ndim > 1):
+            if values is None:
+                each = colours[..., np.newaxis, :]  # one for all, or one for each chain
+            else:
+                each = along_ramp(colours, places[:, :-1])
             taper = np.linspace(*radii, joints.shape[1])
-            starts, ends, each = joints[:, :-1], joints[:, 1:], colours[:, np.newaxis]
-            self.segments(starts, ends, taper[:-1], each, end_radius=taper[1:])
+            self.segments(joints[:, :-1], joints[:, 1:], taper[:-1], each, end_radius=taper[1:])
             return
         # As complex numbers, since NumPy is slow to broadcast along an axis of two.
-        origin, points = self._origin_near(joints), np.ascontiguousarray(joints, float).view("c16")
+        origin = self._origin_near(joints)[:2]
+        points = np.ascontiguousarray(joints, float).view("c16")
         offsets = np.subtract(points, complex(*origin), out=np.empty(points.shape, "c8")).view("f4")
-        places = np.broadcast_to(
-            np.asarray(0 if values is None else values, "f4"), joints.shape[:2]
-        )
-        self._contents.layers.append(Chains(origin, offsets, places, radii, as_ramp(colour)))
+        self._contents.layers.append(Chains(origin, offsets, places, radii, as_ramp(colours)))
 
     def image(
         self,
@@ -264,7 +324,8 @@ class Picture:
             raise ValueError(
                 f"pixels takes uint8 (height, width, 3 or 4), not {pixels.dtype} {pixels.shape}"
             )
-        (x, y), (width, height) = np.asarray(centre, float), np.asarray(size, float)
+        x, y = _one_point("centre", centre, (2,))
+        width, height = _one_point("size", size, (2,))
         if pixels.size:
             self._contents.layers.append(Photo((x, y), pixels, (width, height), angle, opacity))
 
@@ -283,9 +344,8 @@ class Picture:
         align: Align = "centre",
     ) -> None:
         """One line of text at a place in the world."""
-        place = np.asarray(position, dtype=float)
-        x, y = self._contents.projection.place(place)[0] if place.shape == (3,) else place
-        self._contents.labels.append(Label((x, y), str(text), size, one_colour(colour), align))
+        place = _one_point("position", position, (2, 3))[: 2 if self._contents.is_flat else 3]
+        self._contents.labels.append(Label(place, str(text), size, one_colour(colour), align))
 
     def note(self, text: str, *, colour: ArrayLike = palette.MUTED) -> None:
         """A line of status in the top left corner, under any earlier ones."""
@@ -328,36 +388,57 @@ class Picture:
         """Show the best score of this contest in the HUD."""
         self._contents.contest = str(name)
 
-    def _origin_near(self, points: Array) -> Point:
-        """The middle of the view, or for a picture that has no edges, the first thing drawn."""
-        if self._origin is None:
-            left, bottom, right, top = map(float, self.visible)
-            x, y = (left + right) / 2, (bottom + top) / 2
-            if not math.isfinite(x + y):
-                x, y = np.nan_to_num(points.reshape(-1, 2)[0], posinf=0, neginf=0).tolist()
-            self._origin = float(x), float(y)
-        return self._origin
+    def _is_in_world(self, points: Array) -> bool:
+        return points.shape[-1:] == (3,) and not self._contents.is_flat
+
+    def _origin_near(self, points: Array) -> Position:
+        """The camera's choice, or for a picture that has none, the first thing drawn."""
+        if self._contents.origin is None:
+            first = np.nan_to_num(points.reshape(-1, points.shape[-1])[0], posinf=0, neginf=0)
+            x, y, z = (*map(float, first), 0.0)[:3]
+            self._contents.origin = x, y, z
+        return self._contents.origin
+
+    def _add_mesh(self, mesh: Mesh | None) -> None:
+        if mesh:
+            self._contents.layers += by_opacity(mesh)
 
     def _add_shapes(
         self, starts: ArrayLike, ends: ArrayLike, colour: ArrayLike, **scalars: ArrayLike
     ) -> None:
         starts, ends, colours = np.asarray(starts), np.asarray(ends), as_colours(colour)
-        if starts.shape[-1:] == ends.shape[-1:] == (3,):
-            projection = self._contents.projection
-            (starts, near), (ends, far) = map(projection.place, projection.clip(starts, ends))
-            for name, magnified in (("radius", near), ("end_radius", far), ("softness", near)):
-                scalars[name] = np.multiply(scalars.get(name, 0), magnified)
+        if not (starts.size and ends.size):
+            return
+        if starts.shape[-1:] != ends.shape[-1:] or starts.shape[-1:] not in ((2,), (3,)):
+            raise InputError(
+                "starts, ends and centres take points that all have two numbers or all have "
+                f"three, not the shapes {starts.shape} and {ends.shape}."
+            )
         shape = np.broadcast_shapes(
             *(each.shape[:-1] for each in (starts, ends, colours)), *map(np.shape, scalars.values())
         )
-        rows = np.zeros(shape, dtype=SHAPE)
-        if not rows.size:
-            return
+        axes = 3 if self._is_in_world(starts) else 2
+        rows: Array = np.zeros(shape, ROD if axes == 3 else SHAPE)
         origin = self._origin_near(starts)
-        vectors = {"start": starts - origin, "end": ends - origin, "colour": colours}
-        for name, values in (vectors | scalars).items():
+        rows["start"], rows["colour"] = starts[..., :axes] - origin[:axes], colours
+        rows["end"] = ends[..., :axes] - origin[:axes]
+        for name, values in scalars.items():
             rows[name] = values
-        self._contents.layers.append(Shapes(origin, rows.reshape(-1)))
+        rows = rows.reshape(-1)
+        if axes == 2 and len(rows):
+            self._contents.layers.append(Shapes(origin[:2], rows))
+        elif axes == 3:
+            is_opaque = (rows["colour"][:, 3] >= 1) & (rows["softness"] <= 0)
+            for kind in np.unique(is_opaque)[::-1].tolist():
+                self._contents.layers.append(Rods(origin, rows[is_opaque == kind], kind))
+
+
+def _one_point(name: str, given: ArrayLike, lengths: tuple[int, ...]) -> Any:
+    numbers = np.asarray(given, float)
+    if numbers.size not in lengths or numbers.shape[-1] != numbers.size:
+        counts = " or ".join(map(str, lengths))
+        raise InputError(f"{name} takes {counts} numbers, not the shape {numbers.shape}.")
+    return tuple(numbers.ravel().tolist())
 
 
 def contents_of(picture: Picture) -> Contents:

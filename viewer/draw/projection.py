@@ -6,7 +6,7 @@ import numpy as np
 
 from viewer.base.arrays import Array
 
-_NEAREST = 0.02  # of the eye's distance from the plane; nothing nearer to the eye is drawn
+NEAREST = 0.02  # of the eye's distance from the plane; nothing nearer to the eye is drawn
 
 
 class Projection(NamedTuple):
@@ -17,7 +17,7 @@ class Projection(NamedTuple):
     def place(self, points: Array) -> tuple[Array, Array]:
         """Each point's place on the plane, and how much it is magnified. NaN is behind the eye."""
         closeness = self._closeness(points)
-        magnified = 1 / np.where(closeness > _NEAREST / 2, closeness, np.nan)
+        magnified = 1 / np.where(closeness > NEAREST / 2, closeness, np.nan)
         aside = (points - self.centre) @ self.axes[:2].T
         return self.centre[:2] + aside * magnified[..., np.newaxis], magnified
 
@@ -26,8 +26,8 @@ class Projection(NamedTuple):
 
         def pulled_in(near: Array, far: Array) -> Array:
             here, there = self._closeness(near), self._closeness(far)
-            crosses = (here < _NEAREST) & (there > _NEAREST)
-            share = np.where(crosses, (_NEAREST - here) / np.where(crosses, there - here, 1), 0)
+            crosses = (here < NEAREST) & (there > NEAREST)
+            share = np.where(crosses, (NEAREST - here) / np.where(crosses, there - here, 1), 0)
             return near + share[..., np.newaxis] * (far - near)
 
         return pulled_in(starts, ends), pulled_in(ends, starts)
@@ -35,6 +35,3 @@ class Projection(NamedTuple):
     def _closeness(self, points: Array) -> Array:
         """The distance ahead of the eye, as a share of the plane's."""
         return 1 - (points - self.centre) @ self.axes[2] / self.distance
-
-
-FLAT = Projection(np.zeros(3), np.eye(3), np.inf)

@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Mapping
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -14,7 +14,14 @@ from viewer.base.errors import InputError
 from viewer.base.files import replacing
 from viewer.base.values import bounded, choose, parse_count, parse_number
 from viewer.export.films import FILM_SUFFIXES, filming, frame_rate
-from viewer.export.stills import DEFAULT_SIZE, draw_scene, points_in, write_png, write_state
+from viewer.export.stills import (
+    DEFAULT_SIZE,
+    draw_scene,
+    points_in,
+    seen_from,
+    write_png,
+    write_state,
+)
 from viewer.gl.surface import Size, off_screen, parse_size
 from viewer.notebook.kernel import in_notebook
 from viewer.runtime.history import Archive
@@ -34,6 +41,7 @@ def film(
     ticks: int = 240,
     size: tuple[int, int] = DEFAULT_SIZE,
     turntable: float | None = None,
+    camera: Mapping[str, float] | None = None,
 ) -> None:
     """Let `scene` play itself for `ticks` more ticks, and write them as a film.
 
@@ -45,7 +53,8 @@ def film(
     if turntable is not None:
         turntable = bounded("turntable", turntable, parse_number, *TURNTABLE_RANGE)
     playback = Playback(shown, Archive(0))
-    export_run(playback, length, Path(path), parse_size(size), turntable=turntable)
+    with seen_from(shown, camera):
+        export_run(playback, length, Path(path), parse_size(size), turntable=turntable)
     if in_notebook():
         from viewer.notebook.outputs import show_film
 
@@ -93,9 +102,10 @@ def export_run(
                 moments = _turn(playback.simulation, max(2, round(turntable * rate)), on_progress)
             else:
                 moments = _play(run_for, max(1, round(ticks * rate / tick_rate)), tick_rate / rate)
+            revision = object() if turntable else None
             with closing(moments):
                 for _ in moments:
-                    draw_scene(scene, surface)
+                    draw_scene(scene, surface, revision=revision)
                     add_frame(surface.read())
             run_for(ticks)
 

@@ -2,6 +2,8 @@
 
 import io
 import zipfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,6 +13,7 @@ from PIL import Image
 
 from viewer.base.arrays import Array
 from viewer.base.errors import InputError, quoted
+from viewer.draw.buffers import Snapshot
 from viewer.draw.frame import Frame
 from viewer.gl.surface import Surface, off_screen, parse_size
 from viewer.runtime.recording import Recording
@@ -21,16 +24,33 @@ DEFAULT_SIZE = (1280, 720)
 
 
 def render(
-    scene: Scene | ArrayLike, *, size: tuple[int, int] = DEFAULT_SIZE, transparent: bool = False
+    scene: Scene | ArrayLike,
+    *,
+    size: tuple[int, int] = DEFAULT_SIZE,
+    transparent: bool = False,
+    camera: Mapping[str, float] | None = None,
 ) -> Array:
     """A scene as it is now, or an array of points, as uint8 (height, width, 3), top row first.
 
     It needs no display. `transparent` leaves out the background, and adds a fourth channel.
+    `camera` may give `yaw` and `pitch` in radians, `zoom`, and `x`, `y` and `z` to move by.
     """
     shown = scene if isinstance(scene, Scene) else points_in(scene).start()
-    with off_screen(parse_size(size)) as surface:
+    with seen_from(shown, camera), off_screen(parse_size(size)) as surface:
         draw_scene(shown, surface, transparent=transparent)
         return surface.read(transparent=transparent)
+
+
+@contextmanager
+def seen_from(scene: Scene, camera: Mapping[str, float] | None) -> Iterator[None]:
+    """Move a scene's camera for the length of a block."""
+    simulation = simulation_of(scene)
+    home = simulation.viewpoint
+    simulation.viewpoint = home.with_radians(camera)
+    try:
+        yield
+    finally:
+        simulation.viewpoint = home
 
 
 def notebook_picture(scene: Scene) -> bytes:
@@ -59,9 +79,17 @@ def frame_of(scene: Scene, surface: Surface) -> Frame:
     return simulation.frame(simulation.camera((0, 0, *surface.size), surface.scale))
 
 
-def draw_scene(scene: Scene, surface: Surface, *, transparent: bool = False) -> str:
-    """Fill `surface` with the scene, and name the method that drew it."""
+def draw_scene(
+    scene: Scene, surface: Surface, *, transparent: bool = False, revision: object = None
+) -> str:
+    """Fill `surface` with the scene, and name the method that drew it.
+
+    Its state is not uploaded again while the same `revision` is given.
+    """
     frame = frame_of(scene, surface)
+    if revision:
+        state = tuple(simulation_of(scene).state.values())
+        frame = replace(frame, snapshot=Snapshot(state, revision))
     frame = replace(frame, background=(0, 0, 0, 0)) if transparent else frame
     method = surface.renderer.draw(frame, surface.framebuffer)
     surface.renderer.release()

@@ -10,64 +10,86 @@ import numpy as np
 
 from viewer.base.arrays import Array
 from viewer.draw.colours import RAMP_STOPS
-from viewer.gl.driver import check_errors
+from viewer.gl.particles.optics import as_glsl
+
+# The texture unit of each sampler, in any shader. One that is not named here has the first.
+_COLUMNS = ("positions", "sizes", "opacities", "values", "paints", "numbers", "listed")
+UNITS = {name: unit for unit, name in enumerate(("colours", "depths", *_COLUMNS))}
 
 _INCLUDE = re.compile(r'^#include "(.+)"$', re.MULTILINE)
-_WORTH_CHECKING = 2**20  # bytes; asking for errors waits for a driver's own thread
+
+Program = moderngl.Program | moderngl.ComputeShader
 
 
 class Programs:
+    """Each definition that a method is given becomes a #define."""
+
     def __init__(self, context: moderngl.Context) -> None:
         self.context = context
-        self._compiled: dict[tuple[str, ...], moderngl.Program] = {}
+        self._made: dict[tuple[str, ...], Any] = {}
 
     def get(self, vertex: str, fragment: str, *definitions: str) -> moderngl.Program:
-        """The program of `vertex`.vert and `fragment`.frag, with a #define for each definition."""
-        key = (vertex, fragment, *definitions)
-        if key not in self._compiled:
-            self._compiled[key] = self.context.program(
+        """The program of `vertex`.vert and `fragment`.frag."""
+        if (key := ("program", vertex, fragment, *definitions)) not in self._made:
+            program = self.context.program(
                 vertex_shader=shader_source(f"{vertex}.vert", definitions),
                 fragment_shader=shader_source(f"{fragment}.frag", definitions),
             )
-        return self._compiled[key]
+            self._made[key] = self._with_units(program)
+        return self._made[key]
 
-    def strip(
-        self, corners: int, vertex: str, fragment: str, *definitions: str
-    ) -> moderngl.VertexArray:
-        """A triangle strip with no attributes, whose corners the vertex shader places by number."""
-        program = self.get(vertex, fragment, *definitions)
-        strip = self.context.vertex_array(program, [], mode=moderngl.TRIANGLE_STRIP)
-        strip.vertices = corners
-        return strip
+    def compute(self, name: str, *definitions: str) -> moderngl.ComputeShader:
+        if (key := ("compute", name, *definitions)) not in self._made:
+            shader = self.context.compute_shader(shader_source(f"{name}.comp", definitions))
+            self._made[key] = self._with_units(shader)
+        return self._made[key]
+
+    def bare(self, vertex: str, fragment: str, *definitions: str) -> moderngl.VertexArray:
+        """A vertex array with no attributes. By default it draws one quad."""
+        if (key := ("bare", vertex, fragment, *definitions)) not in self._made:
+            program = self.get(vertex, fragment, *definitions)
+            self._made[key] = self.context.vertex_array(program, [], mode=moderngl.TRIANGLE_STRIP)
+            self._made[key].vertices = 4
+        return self._made[key]
+
+    def _with_units(self, program: Program) -> Program:
+        """moderngl cannot set a sampler of a buffer."""
+        self.context.extra.use_program(program.glo)
+        for name, unit in UNITS.items():
+            if isinstance(sampler := program.get(name, None), moderngl.Uniform):
+                self.context.extra.set_integer(sampler.location, unit)
+        return program
 
 
-def set_uniforms(program: moderngl.Program, **values: Any) -> None:
-    """Set those of `values` that this variant of the program uses."""
+def set_uniforms(program: Program, **values: Any) -> None:
+    """Set those of `values` that this variant of the program uses. Arrays go as float32."""
     for name, value in values.items():
-        if isinstance(uniform := program.get(name, None), moderngl.Uniform):
+        if not isinstance(uniform := program.get(name, None), moderngl.Uniform):
+            continue
+        if isinstance(value, np.ndarray):
+            # A driver shortens an array whose last items go unused.
+            uniform.write(value.astype("f4").ravel()[: uniform.array_length * uniform.dimension])
+        else:
             uniform.value = value
 
 
 def ramp_uniforms(stops: Array) -> dict[str, Any]:
     """What shaders/ramp.glsl needs."""
-    padded = np.pad(stops, ((0, RAMP_STOPS - len(stops)), (0, 0)), "edge")
-    return {"ramp": [tuple(stop) for stop in padded.tolist()], "ramp_spans": len(stops) - 1}
-
-
-def refill(buffer: moderngl.Buffer, data: Any) -> None:
-    """Fill a buffer from a contiguous array, without waiting for draws that still use it."""
-    buffer.orphan(data.nbytes)
-    if data.nbytes > _WORTH_CHECKING:
-        check_errors(buffer.ctx)  # a draw from a buffer that got no memory can crash the driver
-    buffer.write(data)
+    padded = stops[np.minimum(np.arange(RAMP_STOPS), len(stops) - 1)]
+    return {"ramp": padded, "ramp_spans": len(stops) - 1}
 
 
 def shader_source(name: str, definitions: Iterable[str]) -> str:
-    """A file of shaders/, as the driver's compiler is given it."""
-    header = "#version 330 core\n" + "".join(f"#define {each}\n" for each in definitions)
-    return header + _source(name)
+    """A file of shaders/, as the driver's compiler is given it. It is GLSL 3.30 unless it says."""
+    version, text = "#version 330 core", _source(name)
+    if text.startswith("#version"):
+        version, text = text.split("\n", 1)
+    defines = [f"#define {each}" for each in (f"RAMP_STOPS {RAMP_STOPS}", *definitions)]
+    return "\n".join([version, *defines, text])
 
 
 def _source(name: str) -> str:
+    if name == "optics":
+        return as_glsl()
     text = files("viewer_shaders").joinpath(name).read_text(encoding="utf-8")
     return _INCLUDE.sub(lambda match: _source(match[1]), text)

@@ -20,7 +20,7 @@ from viewer.gl.renderer import Renderer
 
 Size = tuple[int, int]
 LONGEST_SIDE = 16_384  # pixels
-_BYTES_A_PIXEL = 20  # the colour and snow targets, and the copies made to read and encode them
+_BYTES_A_PIXEL = 24  # the targets, and the copies made to read and encode them
 # moderngl reads GL_COLOR_ATTACHMENT0 plus a number, and a window has only GL_BACK.
 _BACK_BUFFER = 0x0405 - 0x8CE0
 
@@ -90,5 +90,5 @@ def off_screen(size: Size) -> Iterator[Surface]:
         context = hidden.context
         with hidden.current(), errors_checked(context):
             check_size(context, size)
-            framebuffer = context.framebuffer(context.renderbuffer(size))
+            framebuffer = context.simple_framebuffer(size)
             yield Surface(renderer, framebuffer, size, max(0.7, min(size[0] / 960, size[1] / 720)))

@@ -59,10 +59,10 @@ class Points(DataScene[Cloud]):
         colour: Literal["z", "y", "x", "none"] = setting(
             "z", key="K", help="The axis that colours them."
         )
-        draw: Literal["auto", "sprites", "haze"] = setting(
+        draw: Literal["auto", "sprites", "compute", "haze"] = setting(
             "auto",
             key="M",
-            stress=("sprites", "haze"),
+            stress=("sprites", "compute", "haze"),
             help="Point sprites, or haze that is added up on the processor.",
         )
 

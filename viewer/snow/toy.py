@@ -17,7 +17,6 @@ _SINKING = 0.0012  # a tick, for an average flake
 _CURRENT = 0.016  # a tick, up the middle of a globe that has just been shaken
 _FLUTTER = 0.0007  # a tick, from side to side
 _TOSS = 0.03  # the most that a shake lifts a lying flake in a tick
-_SIGHT_STEPS, _SIGHT_STEP = 22, 0.035  # along the line from a flake to the eye
 
 
 def fill(positions: Array, first: int, heights: Array, key: np.uint64) -> None:
@@ -28,13 +27,6 @@ def fill(positions: Array, first: int, heights: Array, key: np.uint64) -> None:
 def step(positions: Array, heights: Array, swirl: float, spin: float, tick: int) -> None:
     """`swirl` is 1 just after a shake and 0 in still water. `spin` is radians a tick about y."""
     run_on_flakes(_step, positions, heights, swirl, spin, float(tick))
-
-
-def visibility(positions: Array, heights: Array, eye: Array) -> Array:
-    """For each flake, 1 if it is in plain sight, down to 0 if the map hides it from `eye`."""
-    seen = np.empty(positions.shape[1], "f4")
-    run_on_flakes(_look, positions, heights, eye, seen)
-    return seen
 
 
 @inlined
@@ -96,18 +88,3 @@ def _step(
             x, z = new_x, new_z
         y = min(max(y, _height(heights, x, z) + RESTING), np.sqrt(max(1 - x * x - z * z, 0.0)))
         positions[0, index], positions[1, index], positions[2, index] = x, y, z
-
-
-@kernel
-def _look(positions: Array, first: int, stop: int, heights: Array, eye: Array, seen: Array) -> None:
-    for index in range(first, stop):
-        x, y, z = positions[0, index], positions[1, index], positions[2, index]
-        across, up, along = eye[0] - x, eye[1] - y, eye[2] - z
-        pace = _SIGHT_STEP / np.sqrt(across * across + up * up + along * along + 1e-12)
-        clearance = 1.0
-        for number in range(1, _SIGHT_STEPS):
-            ahead = pace * (number + 0.04 * number * number)  # far things need less care
-            ahead_x, ahead_z = x + across * ahead, z + along * ahead
-            if ahead < 1 and ahead_x * ahead_x + ahead_z * ahead_z < 0.7:
-                clearance = min(clearance, y + up * ahead - _height(heights, ahead_x, ahead_z))
-        seen[index] = min(max(1 + clearance / 0.03, 0.0), 1.0)

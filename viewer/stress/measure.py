@@ -47,7 +47,9 @@ class Meter:
             while time.perf_counter() < warm:
                 self.frame(scene)
 
+        device = self.surface.renderer.device
         samples, peak, share, began = [], 0, 0.0, time.perf_counter()
+        uploaded = -device.uploaded_bytes
         while share < 1:
             method, times = self.frame(scene)
             samples.append(times)
@@ -60,6 +62,7 @@ class Meter:
                 share = min(max(share, timed), len(samples) / _FEWEST_FRAMES)
             on_progress(min(share, 1))
 
+        uploaded += device.uploaded_bytes
         more = -(-len(samples) // 4)  # means settle sooner than percentiles do
         in_flight, alone = self.overlapping(scene, more, lambda: on_progress(1))
         milliseconds = 1000 * np.array(samples)
@@ -76,6 +79,7 @@ class Meter:
             gpu_ms=gpu,
             in_flight_ms=round(1000 * in_flight, 3),
             draw_alone_ms=round(1000 * alone, 3),
+            uploaded_bytes=round(uploaded / len(samples)),
             limit="draw" if draw >= max(step, upload) else "step" if step >= upload else "upload",
             peak_memory_mb=round(peak / 1e6, 1),
         )
@@ -90,7 +94,7 @@ class Meter:
         uploaded = time.perf_counter()
         with closing(Timer(renderer.context)) as timer:
             with timer:
-                if renderer.software:
+                if renderer.device.capabilities.is_software:
                     renderer.context.finish()  # or llvmpipe would time only the frame's last tile
                 renderer.draw(frame, self.surface.framebuffer)
             self._present()

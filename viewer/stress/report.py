@@ -37,6 +37,7 @@ class Run(pydantic.BaseModel):
     gpu_ms: Milliseconds  # the same work, by the driver's timer query
     in_flight_ms: Milliseconds | None = None  # the mean frame, when each overlaps the one before
     draw_alone_ms: Milliseconds | None = None  # the mean time to draw what is already uploaded
+    uploaded_bytes: int | None = None  # the mean for a frame, of arrays, shapes and images
     limit: Literal["step", "upload", "draw"]
     peak_memory_mb: float  # of the whole process
 

@@ -61,7 +61,7 @@ class Trial:
             self._scene(self._variants[0], max(each or 0 for each in self._counts))  # it may refuse
 
     def blank_report(self, surface: Surface, *, window: bool) -> Report:
-        details = surface.renderer.context.info
+        capabilities = surface.renderer.device.capabilities
         varied = (self._recording.scene_class.count_setting, *self._variants[0].settings)
         return Report(
             date=datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
@@ -74,9 +74,9 @@ class Trial:
                 if name not in varied
             },
             camera=self._recording.viewpoint.table(),
-            renderer=details["GL_RENDERER"],
-            software=surface.renderer.software,
-            driver=details["GL_VERSION"],
+            renderer=capabilities.renderer,
+            software=capabilities.is_software,
+            driver=capabilities.version,
             cpu=processor_name(),
             threads=thread_count(),
             size=surface.size,
@@ -91,6 +91,9 @@ class Trial:
         self, meter: Meter, report: Report, frames: int | None, on_progress: OnProgress
     ) -> None:
         """Fill in `report`, with all that has been measured even if this is interrupted."""
+        if not meter.surface.renderer.device.capabilities.compute:
+            others = [each for each in self._variants if each.settings.get("draw") != "compute"]
+            self._variants = others or self._variants  # asked for alone, it is refused
         expected = len(self._variants) * (len(self._counts) or _USUAL_TRIES * self._repeats)
         noun = self._count.name if self._count else self._recording.source.name
         seconds, budget = (_RUN_TIME, None) if self._counts else (_TRY_TIME, 1 / self._fps)

@@ -4,8 +4,8 @@ import math
 import sys
 import time
 from collections import deque
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from typing import Any
 
@@ -18,7 +18,7 @@ from viewer.base.kernels import compile_listeners
 from viewer.draw import palette
 from viewer.draw.camera import Camera
 from viewer.draw.frame import freeze
-from viewer.gl.device import HiddenContext, adopt_current, claim_opengl, glfw_complaints, no_opengl
+from viewer.gl.device import VERSIONS, adopt_current, claim_opengl, glfw_complaints, no_opengl
 from viewer.gl.renderer import Renderer
 from viewer.gl.surface import Size, Surface, check_size
 from viewer.window import monitors
@@ -240,8 +240,6 @@ def _open(size: Size, title: str, vsync: bool) -> Window:
     claim_opengl()
     if not has_display():
         raise MachineError(_NO_DISPLAY.format(""))
-    if HiddenContext.used_egl:
-        raise MachineError("This process has drawn without a display. Show the scene in a new one.")
     with glfw_complaints() as complaints:
         if not glfw.init():
             raise MachineError(_NO_DISPLAY.format(f" ({_reason(complaints)})"))
@@ -249,18 +247,31 @@ def _open(size: Size, title: str, vsync: bool) -> Window:
         if sys.platform == "linux":
             glfw.window_hint_string(glfw.X11_CLASS_NAME, "Kinetoscope")
             glfw.window_hint_string(glfw.WAYLAND_APP_ID, "Kinetoscope")
-        try:
-            return Window(
-                title=title,
-                size=monitors.size_that_fits(size),
-                gl_version=(3, 3),
-                # Wayland holds a minimised window's swap for good, and never tears a frame anyway.
-                vsync=vsync and not monitors.is_wayland(),
-                samples=0,
-                context_creation_func=adopt_current,
-            )
-        except Exception as error:  # neither glfw nor moderngl raises anything narrower
-            raise no_opengl(_reason(complaints) or error) from None
+        for version in VERSIONS:
+            try:
+                with _glfw_kept_running():
+                    return Window(
+                        title=title,
+                        size=monitors.size_that_fits(size),
+                        gl_version=version,
+                        # Wayland holds a minimised window's swap for good, and never tears a frame.
+                        vsync=vsync and not monitors.is_wayland(),
+                        samples=0,
+                        context_creation_func=adopt_current,
+                    )
+            except Exception as error:  # neither glfw nor moderngl raises anything narrower
+                cause = _reason(complaints) or str(error)
+        raise no_opengl(cause)
+
+
+@contextmanager
+def _glfw_kept_running() -> Iterator[None]:
+    """moderngl-window ends glfw when a window is refused, and with it the context of `render`."""
+    terminate, glfw.terminate = glfw.terminate, lambda: None
+    try:
+        yield
+    finally:
+        glfw.terminate = terminate
 
 
 def _reason(complaints: list[Any]) -> str:

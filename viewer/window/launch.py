@@ -1,7 +1,7 @@
 """Opening the window."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from numpy.typing import ArrayLike
 
@@ -14,7 +14,7 @@ from viewer.notebook.cells import CELL_SIZE
 from viewer.notebook.kernel import in_notebook
 from viewer.runtime.recording import Recording
 from viewer.runtime.scene_code import CodeError, is_loading
-from viewer.scene.scene import Scene
+from viewer.scene.scene import Scene, simulation_of
 from viewer.window.application import FRAME_TIMEOUT, Application
 from viewer.window.glfw_window import GlfwWindow
 from viewer.window.in_cell import show_in_cell
@@ -25,7 +25,11 @@ _READING_TIME = 0.5  # seconds; a source that is refused sooner than this never 
 
 
 def show(
-    scene: Scene | ArrayLike, *, size: tuple[int, int] | None = None, window: bool = False
+    scene: Scene | ArrayLike,
+    *,
+    size: tuple[int, int] | None = None,
+    window: bool = False,
+    camera: Mapping[str, float] | None = None,
 ) -> None:
     """Run a scene from where it stands, or show an array of points, until the window is closed.
 
@@ -34,8 +38,11 @@ def show(
     source = scene if isinstance(scene, Scene) else points_in(scene)
     if is_loading.get():
         return
+    viewed = simulation_of(source) if isinstance(source, Scene) else source
+    viewed.viewpoint = viewed.viewpoint.with_radians(camera)
     if in_notebook() and not window:
         started = source if isinstance(source, Scene) else source.start()
+        simulation_of(started).viewpoint = viewed.viewpoint
         show_in_cell(started, parse_size(CELL_SIZE if size is None else size))
     else:
         pixels = parse_size(DEFAULT_SIZE if size is None else size)

@@ -1,20 +1,22 @@
-"""Draws the tiles: each is composed when its picture has changed, and then fitted and drawn."""
+"""Draws the tiles: each is composed when its picture has changed, and then uploaded and drawn."""
 
 import time
 import weakref
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
 from viewer.base.kernels import StillCompilingError, non_blocking
 from viewer.draw import palette
+from viewer.draw.buffers import Snapshot
 from viewer.draw.camera import Viewport
-from viewer.gl.budget import Fitted, Governor
-from viewer.gl.driver import Timer
+from viewer.draw.frame import Frame
+from viewer.draw.layers import Particles
+from viewer.gl.budget import NoComputeError
+from viewer.gl.costs import StillMeasuringError
 from viewer.gl.renderer import Renderer
 from viewer.gl.surface import Surface
+from viewer.gl.targets import Target
 from viewer.window.workspace.jobs import DRAWING
 from viewer.window.workspace.layout import split
 from viewer.window.workspace.tile import Tile
@@ -37,29 +39,29 @@ class _Canvas:
     """What the painter remembers of one tile."""
 
     shows: tuple[object, ...] = ()  # the moment, place and allowance that its frame was made for
-    fitted: Fitted | None = None
+    state: tuple[object, ...] = ()  # the moment of the state that it was made from
+    revision: object = None  # a token for that
     is_new: bool = False  # composed since it was last drawn
 
 
 class Painter:
     def __init__(self, workspace: Workspace, renderer: Renderer) -> None:
         self._workspace, self._renderer = workspace, renderer
-        self.governor = Governor(renderer.costs)
         self.spent: dict[Tile, Spent] = {}  # on the tiles that the last frame drew anew
         self._canvases: weakref.WeakKeyDictionary[Tile, _Canvas] = weakref.WeakKeyDictionary()
-        self._timer = Timer(renderer.context)
-        self._on_timer: tuple[Fitted, float] | None = None  # with the seconds of its upload
         self._shown: list[Tile] = []
+        self._is_covered = False
         self._began: float | None = None  # drawing the frame that has yet to be presented
 
     @property
     def is_behind(self) -> bool:
-        """Whether the tiles have changed places since they were drawn, as when one is refused."""
-        return self._shown != self._workspace.shown
+        """Whether a cloud is still being refined, or the tiles have changed places."""
+        is_refining = any(map(self._renderer.is_refining, range(len(self._shown))))
+        return self._shown != self._workspace.shown or (is_refining and not self._is_covered)
 
     def draw(self, stage: Surface, *, timed: bool) -> None:
         """If it is `timed` it waits for the driver, whose share would otherwise go uncounted."""
-        shown = self._catch_up()
+        shown, self._is_covered = self._catch_up(), False
         for tile, viewport in zip(shown, split(stage.size, len(shown)), strict=True):
             shrink = max(0.75, min(viewport[2] / stage.scale / _ROOMY_TILE, 1))
             self._compose(tile, viewport, stage.scale * shrink, len(shown))
@@ -73,19 +75,13 @@ class Painter:
     def rest(self) -> None:
         """In place of `draw`, while the tiles are covered."""
         self._catch_up()
-        self.spent = {}
+        self.spent, self._is_covered = {}, True
 
     def presented(self) -> None:
         """The frame is on screen, so the driver has kept up with it."""
         began, self._began = self._began, None
-        canvases = [self._canvases.get(tile) for tile in self._workspace.shown]
-        fitted = [each.fitted for each in canvases if each and each.fitted]
         if began is not None:
-            self.governor.learn(
-                sum(each.seconds for each in fitted),
-                time.perf_counter() - began,
-                was_thinned=bool(self.spent) and any(each.share < 1 for each in fitted),
-            )
+            self._renderer.budget.learn(time.perf_counter() - began)
 
     def _catch_up(self) -> list[Tile]:
         """The tiles now on show. The buffers of places that have closed are freed."""
@@ -99,16 +95,22 @@ class Painter:
         canvas = self._canvases.setdefault(tile, _Canvas())
 
         def present() -> tuple[object, ...]:
-            return *tile.moment, viewport, scale, tiles, self.governor.allowance
+            return *tile.moment, viewport, scale, tiles, self._renderer.budget.allowance
 
-        def compose() -> tuple[tuple[object, ...], Fitted | None]:
+        def compose() -> tuple[tuple[object, ...], Frame | None]:
             shows, frame = present(), tile.compose(viewport, scale, HEADROOM)
-            return shows, self.governor.fit(frame, tiles) if frame else None
+            if not frame:
+                return shows, None
+            if tile.state_moment != canvas.state:
+                canvas.state, canvas.revision = tile.state_moment, object()
+            state = tuple(tile.playback.simulation.state.values())
+            return shows, replace(frame, snapshot=Snapshot(state, canvas.revision))
 
-        def set_frame(composed: tuple[tuple[object, ...], Fitted | None]) -> None:
-            (canvas.shows, canvas.fitted), canvas.is_new = composed, True
-            if canvas.fitted:
-                tile.set_frame(canvas.fitted.frame, canvas.fitted.share)
+        def set_frame(composed: tuple[tuple[object, ...], Frame | None]) -> None:
+            canvas.shows, frame = composed
+            canvas.is_new = frame is not None
+            if frame:
+                tile.set_frame(frame)
             else:
                 tile.go_blank(viewport, scale)
 
@@ -121,44 +123,43 @@ class Painter:
         elif DRAWING in tile.jobs:
             self._workspace.wait_for(tile)
         if (tile.camera.viewport, tile.camera.scale) != (viewport, scale):
-            canvas.shows, canvas.fitted = (), None
+            canvas.shows, canvas.is_new = (), False
             tile.go_blank(viewport, scale)
 
     def _draw(self, tile: Tile, place: int, stage: Surface, timed: bool) -> None:
-        canvas, frame, began = self._canvases[tile], tile.frame, time.perf_counter()
+        canvas, began = self._canvases[tile], time.perf_counter()
         tile.awaits_compile = False
         try:
             with non_blocking():
-                tile.method = self._renderer.upload(frame, place)
-            uploaded = time.perf_counter()
-            with self._timed_by_card(canvas.fitted if canvas.is_new else None, uploaded - began):
-                self._renderer.draw(frame, stage.framebuffer, place)
+                self._upload(tile, place)
+                uploaded = time.perf_counter()
+                self._renderer.draw(tile.frame, stage.framebuffer, place)
         except Exception as error:
-            tile.awaits_compile, self._began = isinstance(error, StillCompilingError), None
+            tile.awaits_compile = isinstance(error, StillCompilingError | StillMeasuringError)
+            self._began = None
             if not tile.awaits_compile:
                 self._fail(tile, error)
-            self._renderer.aim(frame.camera.viewport, stage.framebuffer)
-            stage.framebuffer.clear(*palette.NIGHT, viewport=frame.camera.viewport)
+            Target(stage.framebuffer, tile.camera.viewport).clear(palette.NIGHT)
             return
+        tile.share_drawn = self._renderer.share_drawn(place)
         if timed:
             self._renderer.context.finish()
-        if canvas.is_new and canvas.fitted:
+        if canvas.is_new:
             self.spent[tile] = Spent(uploaded - began, time.perf_counter() - uploaded)
         canvas.is_new = False
 
-    @contextmanager
-    def _timed_by_card(self, fitted: Fitted | None, upload: float) -> Iterator[None]:
-        """The answer is read frames later, once it is there, so the card is never waited for."""
-        if self._on_timer and self._timer.ready:
-            (earlier, its_upload), self._on_timer = self._on_timer, None
-            self.governor.learn_from_card(earlier, max(its_upload, self._timer.seconds))
-        # A software renderer's timer sees only the end of a frame, and whatever else is running.
-        if self._on_timer or not (fitted and fitted.sprites) or self._renderer.costs.software:
-            yield
-            return
-        with self._timer:
-            yield
-        self._on_timer = fitted, upload
+    def _upload(self, tile: Tile, place: int) -> None:
+        """A method that the driver lacks is refused, and the scene plays on by another."""
+        try:
+            tile.method = self._renderer.upload(tile.frame, place, tiles=len(self._shown))
+        except NoComputeError as error:
+            self._workspace.say(str(error), palette.DANGER)
+            layers = [
+                replace(layer, method="auto") if isinstance(layer, Particles) else layer
+                for layer in tile.frame.layers
+            ]
+            tile.set_frame(replace(tile.frame, layers=tuple(layers)))
+            self._upload(tile, place)
 
     def _fail(self, tile: Tile, error: BaseException) -> None:
         if not isinstance(error, Exception):

@@ -1,7 +1,7 @@
 """Adding up the optical depth of particles in grids of cells, so that none is drawn by itself.
 
 Each particle goes whole into one cell of the *band* that suits its size on screen. Bands 0 and 1
-have the finest cells, bands 2 and 3 cells twice as wide, and so on. `developing` later spreads
+have the finest cells, bands 2 and 3 cells twice as wide, and so on. `resolve` later spreads
 each band by just so much that every band has twice the variance of the one before.
 """
 
@@ -20,11 +20,15 @@ from viewer.gl.particles.projection import (
     Source,
     X,
     Y,
+    Z,
+    at_least,
+    at_most,
     band_of,
     fetch_ahead,
-    find_inks,
+    find_emissions,
     is_on_screen,
     new_block,
+    particle_at,
     project,
 )
 
@@ -70,6 +74,7 @@ def add_particles(
     first: int,
     stop: int,
     grid: Grid,
+    in_front: Array,
     totals: Array,
     extent: Array,
     widest: np.float32,
@@ -79,8 +84,9 @@ def add_particles(
 
     Those of a variance over `widest` are, while there is room. `extent` grows to hold the cells
     that were touched: the least column and row, and negated, the greatest column, row and band.
+    `in_front` is the viewport's depth buffer, or is empty if nothing can hide them.
     """
-    block, inks = new_block(source), np.empty(4 * BLOCK, f4)
+    block, room = new_block(source), np.empty(4 * BLOCK, f4)
     slots, picks = np.empty(BLOCK, u4), np.empty(BLOCK, i4)
     is_plain = grid.channels == 1 and not source.columns[OPACITY // BLOCK, 2]
     count_passed, finest = 0, f4((_FIRST_BAND_ENDS - _ROUNDING_UP) * grid.cell**2)
@@ -95,21 +101,26 @@ def add_particles(
         for index in range(count if wide else 0):
             is_wide = block[VARIANCE + index] > widest and count_passed < len(passed)
             if is_wide and is_on_screen(source, block, index):
-                passed[count_passed], block[MASS + index] = start + index, 0
+                passed[count_passed], block[MASS + index] = (
+                    particle_at(source, start, block, index),
+                    0,
+                )
                 count_passed += 1
+        if in_front.size:
+            _hide(source, count, block, in_front)
         if spread:
             _find_slots(grid, count, block, slots, extent, True)
         else:  # the usual case for millions, and twice as quick
             _find_slots(grid, count, block, slots, extent, False)
 
         if is_plain:
-            depth = source.table[3]
+            optical_depth = source.table[3]
             for line in range(0, count, 16):  # a cache line of float32
                 fetch_ahead(source, start + BLOCK + line)
                 for index in range(u4(line), u4(min(line + 16, count))):
-                    totals[slots[index]] += block[u4(MASS) + index] * depth
+                    totals[slots[index]] += block[u4(MASS) + index] * optical_depth
             continue
-        table = find_inks(source, count, block, inks, picks)
+        table = find_emissions(source, count, block, room, picks)
         if grid.channels == 1:
             for index in range(count):
                 totals[slots[index]] += block[MASS + index] * table[4 * index + 3]
@@ -117,6 +128,17 @@ def add_particles(
             for index in range(count):
                 add_four(totals, slots[index], table, picks[index], block[MASS + index])
     return count_passed
+
+
+@inlined
+def _hide(source: Source, count: int, block: Array, in_front: Array) -> None:
+    """Take the mass of each particle whose centre is behind something."""
+    (rows, columns), lens = in_front.shape, source.lens
+    for index in range(count):
+        column = u4(at_most(at_least(block[X + index], f4(0)), f4(columns - 1)))
+        row = u4(at_most(at_least(block[Y + index], f4(0)), f4(rows - 1)))
+        depth = at_most(lens.depth_at_plane + lens.depth_a_radius * block[Z + index], f4(1))
+        block[MASS + index] = block[MASS + index] if depth <= in_front[row, column] else f4(0)
 
 
 @inlined

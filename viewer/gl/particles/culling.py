@@ -1,22 +1,25 @@
-"""Where a cloud falls on the screen and how large its particles are there, before any is drawn."""
+"""What can be told of a cloud on the screen without visiting every particle.
 
+A `Footprint` is an estimate from a sample, and guides only choices of speed. An `Extent` is a
+bound from the box round the cloud, and says which pixels and which shaders can be left out.
+"""
+
+import math
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from viewer.base.arrays import Array
 from viewer.base.kernels import fused
-from viewer.base.threads import part_count, run_in_parts
-from viewer.draw.camera import Camera
+from viewer.draw.camera import Camera, Viewport
 from viewer.draw.clouds import Cloud, Look
-from viewer.gl.particles.optics import SMALLEST_CRYSTAL
+from viewer.gl.particles.optics import EARLIEST_FADE, PIXEL_VARIANCE, Lens
 from viewer.gl.particles.projection import (
     BLOCK,
     SIZE,
     VARIANCE,
     Source,
-    X,
-    Y,
     band_of,
     is_on_screen,
     new_block,
@@ -25,66 +28,66 @@ from viewer.gl.particles.projection import (
 )
 
 BANDS = 20  # of variance, each twice the last
-# Square pixels at which each band begins.
-BAND_STARTS = 2.0 ** (np.arange(BANDS) - 1.5) - 0.25
+BAND_STARTS = 2.0 ** (np.arange(BANDS) - 1.5) - 0.25  # square pixels
 
-UNSEEN, DOT, CRYSTAL, HUGE = range(4)
-
-_GRAIN = 50_000
 _SAMPLES = 1024
 
 
-class Survey(NamedTuple):
-    kinds: Array  # uint8, for each particle: UNSEEN, DOT, CRYSTAL or HUGE
-    counts: Array  # of those on screen, in each band
-    areas: Array  # pixels that their sprites cover, in each band
-    bounds: Array  # the left, bottom, right and top that they reach, in pixels
+class Footprint(NamedTuple):
+    """Of the particles on screen. Each has a row for dots and one for shapes, by band."""
+
+    counts: Array
+    areas: Array  # pixels that their sprites cover
 
 
-def survey(cloud: Cloud, camera: Camera, look: Look, huge_reach: float = np.inf) -> Survey:
-    """A particle that reaches more than `huge_reach` pixels from its centre is HUGE."""
-    source, parts = source_of(cloud, camera, look), part_count(len(cloud), _GRAIN)
-    kinds, tallies = np.empty(len(cloud), np.uint8), np.zeros((parts, 2, BANDS))
-    bounds = np.full((parts, 4), np.inf, "f4")  # with right and top negated
-    sizes = np.array([SMALLEST_CRYSTAL if look == "flake" else np.inf, huge_reach], "f4")
-
-    def run(part: int, first: int, stop: int) -> None:
-        _survey(source, first, stop, sizes, kinds, tallies[part], bounds[part])
-
-    run_in_parts(run, len(cloud), grain=_GRAIN)
-    counts, areas = tallies.sum(axis=0)
-    return Survey(kinds, counts, areas, bounds.min(axis=0) * (1, 1, -1, -1))
+class Extent(NamedTuple):
+    region: Viewport | None  # of the viewport; None if nothing is in view
+    diameters: tuple[float, float]  # pixels: the least and the most
+    variance: float  # the most, in square pixels
 
 
-def estimate(cloud: Cloud, camera: Camera, look: Look) -> Array:
-    """A survey's counts and areas, from an even sample."""
-    stride = len(cloud) // _SAMPLES | 1  # odd, so as not to fall in step with a grid of points
-    source, count = source_of(cloud, camera, look), -(-len(cloud) // stride)
-    sample = source._replace(columns=source.columns * (1, stride, 1))
-    tally, no_limits = np.zeros((2, BANDS)), np.full(4, np.inf, "f4")
-    _survey(sample, 0, count, no_limits, np.empty(count, np.uint8), tally, no_limits.copy())
-    return tally * (len(cloud) / count)
+_footprints: WeakKeyDictionary[Cloud, tuple[Camera, Footprint]] = WeakKeyDictionary()
+
+
+def footprint_of(cloud: Cloud, camera: Camera, look: Look) -> Footprint:
+    """Made once for a frame, which asks several times."""
+    if cloud not in _footprints or _footprints[cloud][0] is not camera:
+        stride = max(1, len(cloud) // _SAMPLES)
+        source, count = source_of(cloud, camera, look).sampled(stride), len(cloud) // stride
+        _tally(source, count, tallies := np.zeros((2, 2, BANDS)))
+        _footprints[cloud] = camera, Footprint(*tallies * (len(cloud) / count))
+    return _footprints[cloud][1]
 
 
 @fused
-def _survey(
-    source: Source, first: int, stop: int, sizes: Array, kinds: Array, tally: Array, bounds: Array
-) -> None:
-    block, screen = new_block(source), 4 * source.lens[0, 3] * source.lens[1, 3]
-    for start in range(first, stop, BLOCK):
+def _tally(source: Source, stop: int, tallies: Array) -> None:
+    block, screen = new_block(source), 4 * source.lens.half_width * source.lens.half_height
+    for start in range(0, stop, BLOCK):
         count = min(BLOCK, stop - start)
         project(source, start, count, block)
         for index in range(count):
-            kind = UNSEEN
             if is_on_screen(source, block, index):
-                x, y, variance = block[X + index], block[Y + index], block[VARIANCE + index]
-                reach, band = (
-                    np.sqrt(np.float32(8) * variance),
-                    min(int(band_of(variance)), BANDS - 1),
-                )
-                kind = HUGE if reach > sizes[1] else DOT + (block[SIZE + index] >= sizes[0])
-                tally[0, band] += 1
-                tally[1, band] += min(4 * reach * reach, screen)
-                for side, edge in enumerate((x - reach, y - reach, -x - reach, -y - reach)):
-                    bounds[side] = edge if edge < bounds[side] else bounds[side]
-            kinds[start + index] = kind
+                variance = block[VARIANCE + index]
+                kind = int(block[SIZE + index] >= source.lens.smallest_shape)
+                band = min(int(band_of(variance)), BANDS - 1)
+                tallies[0, kind, band] += 1
+                tallies[1, kind, band] += min(32 * variance, screen)
+
+
+def extent_of(box: Array | None, sizes: Array | None, lens: Lens, camera: Camera) -> Extent:
+    """`box` and `sizes` hold the least and the most of the positions and sizes, if known."""
+    if box is None or sizes is None or not np.isfinite(box).all():
+        return Extent((0, 0, *camera.viewport[2:]), (0.0, math.inf), math.inf)
+    toward = np.array([lens.toward_x, lens.toward_y, lens.toward_z], float)
+    middle, reach = (box.mean(axis=0) - camera.centre) @ toward, (box[1] - box[0]) @ abs(toward) / 2
+    perspective, (smallest, largest) = float(lens.perspective), (sizes * lens.pixels).tolist()
+    least, most = (
+        1 / max(1 - perspective * depth, float(EARLIEST_FADE))
+        for depth in (middle - reach, middle + reach)
+    )
+    unfocused = abs(middle - lens.focus) + reach + (2 / lens.levels if lens.levels else 0)
+    unfocused = max(unfocused, 1 + abs(lens.focus)) if lens.levels else unfocused
+    sigma = min(float(lens.blur * unfocused * most), float(lens.widest_blur))
+    diameters = 0.999 * smallest * least, 1.001 * largest * most  # the card rounds in its own way
+    variance = float(lens.spread) * diameters[1] * diameters[1] + sigma**2 + float(PIXEL_VARIANCE)
+    return Extent(camera.covered_by(box, math.sqrt(8 * variance) + 1), diameters, variance)

@@ -1,7 +1,8 @@
-"""Particles as haze: added up on the processor, and handed to the driver as one picture."""
+"""Particles as haze: rasterised on the processor, and handed to the driver as one picture."""
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import moderngl
@@ -10,11 +11,16 @@ import numpy as np
 from viewer.base.arrays import Array
 from viewer.base.memory import require_memory
 from viewer.base.threads import part_count, run_in_parts
+from viewer.draw.buffers import Snapshot
 from viewer.draw.camera import Camera
-from viewer.draw.clouds import Cloud, Look
+from viewer.draw.clouds import Cloud
+from viewer.draw.layers import Particles
+from viewer.gl.device import Device
 from viewer.gl.particles.binning import COARSEST, Grid, add_particles
-from viewer.gl.particles.optics import shared_hue
-from viewer.gl.particles.projection import BLOCK, source_of
+from viewer.gl.particles.columns import ColumnStore
+from viewer.gl.particles.culling import BAND_STARTS, footprint_of
+from viewer.gl.particles.optics import DEPTH_STEPS, is_mostly_blur, shared_hue
+from viewer.gl.particles.projection import BLOCK, Source, source_of
 from viewer.gl.particles.resolve import (
     Window,
     clear_wide_bands,
@@ -22,18 +28,30 @@ from viewer.gl.particles.resolve import (
     light_rows,
     lit_strips,
 )
-from viewer.gl.particles.splatting import splat, take_nearest
-from viewer.gl.programs import Programs, refill, set_uniforms
+from viewer.gl.particles.splatting import MARGIN, light_eye_dome, merge_rows, splat, widen_rows
+from viewer.gl.particles.sprites import Sprites, blend_for
+from viewer.gl.programs import UNITS, set_uniforms
+from viewer.gl.resources import reserve
+from viewer.gl.targets import Target
 
 _GRAIN = 60_000  # particles
 _ROWS_GRAIN = 64
 _SPARE_BYTES = 3  # a particle, that the grids of more than two threads may take
+_DENSE = 1.5  # solid particles for each pixel of the viewport, from which small ones are deferred
+
+# How many of the largest particles stay sprites decides the picture, so it is a fixed amount of
+# work and not a time. It is counted in pixels filled.
+_SPRITES_AMONG_HAZE = 16e6
+_BLURS_AMONG_HAZE = 0.8e6  # of those, for a cloud that haze would draw nearly as well
+_SPRITE, _CRYSTAL_PIXEL = 120, 2.5  # what one sprite counts for, and one pixel of a crystal
+_WIDEST_IN_HAZE = 0.55  # square cells of variance; a particle larger than this has a shape to show
+_NOTHING_IN_FRONT = np.empty((0, 0), "f4")
 
 
 class Exemption(NamedTuple):
     """The particles of a cloud that are left to be drawn as sprites."""
 
-    widest: float  # those of a greater variance, in square pixels
+    band: int  # those of this band of variance, and of all above it
     room: int  # but no more than about this many
 
 
@@ -43,93 +61,179 @@ def cell_for(camera: Camera) -> int:
     return 1 if pixels <= 300_000 else max(2, math.ceil(math.sqrt(pixels / 600_000)))
 
 
-class Haze:
-    def __init__(self, programs: Programs) -> None:
-        self._context = programs.context
-        self._parts = np.zeros((0, 0), "f4")  # what each thread adds to; all zero between frames
-        self._texture, self._spare = (self._context.texture((1, 1), 4) for _ in range(2))
-        self._strips = self._context.buffer(reserve=64, dynamic=True)
-        self._vertex_array = self._context.vertex_array(
-            programs.get("strips", "copy"), [(self._strips, "4f/i", "strip")]
-        )
-        self._strip_count = 0
+def is_dense(layer: Particles, cloud: Cloud, camera: Camera) -> bool:
+    """Whether to defer. A particle that loses its own pixel is lost, which shows among few."""
+    return layer.has_depth and len(cloud) >= _DENSE * camera.viewport[2] * camera.viewport[3]
+
+
+def exempt_largest(layer: Particles, camera: Camera) -> list[Exemption]:
+    """For each cloud, those most worth drawing as sprites, as far as the allowance goes.
+
+    The lightest cloud chooses first, so that a crowd cannot take the share of a few fine crystals.
+    """
+    footprints = [footprint_of(each, camera, layer.look) for each in layer.clouds]
+    counts, areas = np.sum(footprints, axis=2).swapaxes(0, 1)  # a row of bands for each cloud
+    by_band = _SPRITE * counts + (_CRYSTAL_PIXEL if layer.look == "flake" else 1) * areas
+    shows_a_shape = np.append(_WIDEST_IN_HAZE * cell_for(camera) ** 2 <= BAND_STARTS, True)
+    from_each_band_up = np.zeros((len(by_band), len(shows_a_shape)))
+    from_each_band_up[:, :-1] = by_band[:, ::-1].cumsum(axis=1)[:, ::-1]
+    left, exemptions = _SPRITES_AMONG_HAZE, {}
+    for index in np.argsort(from_each_band_up[:, 0], kind="stable"):
+        cloud, work, allowed = layer.clouds[index], from_each_band_up[index], max(left, 0.0)
+        if work[shows_a_shape][0] > _BLURS_AMONG_HAZE and is_mostly_blur(camera, cloud):
+            allowed = min(allowed, _BLURS_AMONG_HAZE)
+        band = int(np.argmax((work <= allowed) & shows_a_shape))
+        room = 2 * counts[index, band:].sum() + len(cloud) // 500 + 1000  # a sample misses some
+        exemptions[index] = Exemption(band, int(room))
+        left -= work[band]
+    return [exemptions[index] for index in sorted(exemptions)]
+
+
+class _Haze:
+    """What both kinds of haze share: a buffer for each thread, and the picture that is sent."""
+
+    def __init__(self, device: Device) -> None:
+        self._device, context = device, device.context
+        self._parts: Array = np.zeros((0, 0), "f4")  # what each thread adds to
+        self._is_zero = True  # whether they are; an interrupted frame leaves them otherwise
+        self._texture, self._spare = (context.texture((1, 1), 4) for _ in range(2))
+        self._strips, self._strip_count = context.buffer(reserve=64, dynamic=True), 0
+        self._quads: dict[tuple[str, ...], moderngl.VertexArray] = {}
+        self._layer: Particles | None = None
 
     def upload(
-        self, clouds: Sequence[Cloud], look: Look, camera: Camera, exemptions: Sequence[Exemption]
-    ) -> list[Cloud]:
-        """Keep the particles, but return those that are exempt."""
-        hue = shared_hue(clouds, look)
-        grid = Grid.over(*camera.viewport[2:], cell_for(camera), 4 if hue is None else 1)
-        parts, grain = self._borrow(clouds, ((grid.slots + BLOCK) * grid.channels,), "f4")
-        extents = np.tile(np.array([grid.columns, grid.rows, 0, 0, 0], "i4"), (len(parts), 1))
-        passed = []
-        for cloud, (widest, room) in zip(clouds, exemptions, strict=True):
-            source, picks = source_of(cloud, camera, look), [np.empty(0, "i4")] * len(parts)
-
-            def add(part: int, first: int, stop: int) -> None:
-                kept = np.empty(min(room, stop - first), "i4")
-                count = add_particles(
-                    source, first, stop, grid, parts[part], extents[part], np.float32(widest), kept
-                )
-                picks[part] = kept[:count]
-
-            run_in_parts(add, len(cloud), grain=grain)
-            if len(wide := np.concatenate(picks)):
-                passed.append(cloud.part(wide))
-        self._develop(parts, grid, extents.min(axis=0).tolist(), hue, look, camera)
-        self._parts = parts
-        return passed
-
-    def upload_solid(self, clouds: Sequence[Cloud], camera: Camera) -> None:
-        width, height = camera.viewport[2:]
-        parts, grain = self._borrow(clouds, (height, width), "i8")
-        pixels = np.empty((height, width), "i4")
-        for cloud in clouds:
-            source = source_of(cloud, camera, "solid")
-            run_in_parts(
-                lambda part, first, stop: splat(source, first, stop, parts[part]),
-                len(cloud),
-                grain=grain,
-            )
-        run_in_parts(
-            lambda _, first, stop: take_nearest(parts, first, stop, pixels),
-            height,
-            grain=_ROWS_GRAIN,
-        )
-        self._send(pixels, (0, 0), 1, camera)
-        self._parts = parts
-
-    def draw(self) -> None:
-        if self._strip_count:
-            self._texture.use()
-            set_uniforms(self._vertex_array.program, bounds=self._bounds)
-            self._vertex_array.render(moderngl.TRIANGLE_STRIP, 4, instances=self._strip_count)
-
-    def _borrow(
-        self, clouds: Sequence[Cloud], shape: tuple[int, ...], kind: str
-    ) -> tuple[Array, int]:
-        """Zeroed buffers for the threads, and the grain that keeps to as many threads.
-
-        They are put back only once they are zero again, so an interrupted frame leaves no trace.
-        """
-        count, size = max(map(len, clouds)), math.prod(shape) * np.dtype(kind).itemsize
-        grain = max(_GRAIN, -(-count // max(2, _SPARE_BYTES * count // size)))
-        wanted = (part_count(count, grain), *shape)
-        parts, self._parts = self._parts, self._parts[:0]
-        if (parts.shape, parts.dtype) != (wanted, np.dtype(kind)):
-            require_memory(wanted[0] * size, "The grids for this frame's particles")
-            parts = np.zeros(wanted, kind)
-        return parts, grain
-
-    def _develop(
-        self,
-        parts: Array,
-        grid: Grid,
-        extent: list[int],
-        hue: Array | None,
-        look: Look,
-        camera: Camera,
+        self, layer: Particles, camera: Camera, snapshot: Snapshot, are_resident: Sequence[bool]
     ) -> None:
+        self._layer, self._camera, self._look = layer, camera, layer.look
+
+    def release(self) -> None:
+        self._layer = None
+
+    def _source(self, index: int, stride: int) -> tuple[Cloud, Source]:
+        assert self._layer
+        cloud = self._layer.clouds[index]
+        return cloud, source_of(cloud, self._camera, self._look).sampled(stride)
+
+    def _zero_parts(self, shape: tuple[int, ...], kind: str) -> None:
+        assert self._layer
+        count, size = max(map(len, self._layer.clouds)), math.prod(shape) * np.dtype(kind).itemsize
+        self._threads = min(part_count(count, _GRAIN), max(2, _SPARE_BYTES * count // size))
+        wanted = (self._threads, *shape)
+        if (self._parts.shape, self._parts.dtype, self._is_zero) != (wanted, np.dtype(kind), True):
+            require_memory(self._threads * size, "The grids for this frame's particles")
+            self._parts = np.zeros(wanted, kind)
+
+    def _grain(self, count: int) -> int:
+        """The grain that shares `count` particles among no more threads than there are parts."""
+        return max(_GRAIN, count // (self._threads + 1) + 1)
+
+    def _send(self, pixels: Array, corner: tuple[int, int], cell: int) -> None:
+        """Only strips that hold something are drawn, as a software renderer pays by the pixel."""
+        rows, columns = pixels.shape
+        self._texture, self._spare = self._spare, self._texture  # the last may still be in use
+        if columns > self._texture.width or rows > self._texture.height:
+            wanted = (-(-side // 64) * 64 for side in (columns, rows))
+            size = map(max, wanted, self._texture.size)
+            self._texture = self._device.context.texture(tuple(size), 4)
+            self._texture.repeat_x = self._texture.repeat_y = False
+        sampling = moderngl.NEAREST if cell == 1 else moderngl.LINEAR
+        self._texture.filter = (sampling, sampling)
+        self._texture.write(pixels, (0, 0, columns, rows))
+        width, height = self._texture.size
+        self._bounds = self._camera.to_clip(*corner, width * cell, height * cell)
+        strips = lit_strips(pixels, int(cell > 1))
+        self._strip_count = len(strips)
+        if len(strips):
+            reserve(self._strips, 16 * len(strips))
+            self._strips.write((strips / (width, height, width, height)).astype("f4"))
+
+    def _draw_strips(self, *definitions: str) -> None:
+        if definitions not in self._quads:
+            program = self._device.programs.get("strips", "copy", *definitions)
+            content = [(self._strips, "4f/i", "strip")]
+            self._quads[definitions] = self._device.context.vertex_array(program, content)
+        if self._strip_count:
+            self._texture.use(UNITS["colours"])
+            set_uniforms(self._quads[definitions].program, bounds=self._bounds)
+            self._quads[definitions].render(moderngl.TRIANGLE_STRIP, 4, instances=self._strip_count)
+
+
+class Haze(_Haze):
+    """Translucent particles, binned in grids. The largest are passed on to sprites."""
+
+    def __init__(self, device: Device, store: ColumnStore) -> None:
+        super().__init__(device)
+        self._sprites = Sprites(device, store)
+        self._passed: list[Cloud] = []
+
+    def begin(self, target: Target | None) -> None:
+        assert self._layer
+        layer, camera = self._layer, self._camera
+        self._hue, self._exemptions = (
+            shared_hue(layer.clouds, layer.look),
+            exempt_largest(layer, camera),
+        )
+        self._grid = Grid.over(
+            *camera.viewport[2:], cell_for(camera), 4 if self._hue is None else 1
+        )
+        self._zero_parts(((self._grid.slots + BLOCK) * self._grid.channels,), "f4")
+        extent = np.array([self._grid.columns, self._grid.rows, 0, 0, 0], "i4")
+        self._extents, self._passed = np.tile(extent, (self._threads, 1)), []
+        self._in_front = _NOTHING_IN_FRONT
+        if target and target.has_depth and layer.has_depth:
+            self._in_front = target.read_depth()
+
+    def add(self, index: int, first: int, stop: int, stride: int) -> None:
+        (cloud, source), (band, room) = self._source(index, stride), self._exemptions[index]
+        widest = np.float32(np.append(BAND_STARTS, math.inf)[band])
+        strata, picks = (
+            range(-(-first // stride), stop // stride),
+            [np.empty(0, "i4")] * self._threads,
+        )
+        self._is_zero = False
+
+        def add(part: int, low: int, high: int) -> None:
+            passed, sums = np.empty(min(room, high - low), "i4"), self._parts[part]
+            span = strata.start + low, strata.start + high
+            count = add_particles(
+                source, *span, self._grid, self._in_front, sums, self._extents[part], widest, passed
+            )
+            picks[part] = passed[:count]
+
+        run_in_parts(add, len(strata), grain=self._grain(len(strata)))
+        if len(wide := np.concatenate(picks)):
+            self._passed.append(cloud if len(wide) == len(cloud) else cloud.part(wide, stride))
+
+    def save(self) -> None:
+        self._saved = self._parts.sum(axis=0), self._extents.copy(), self._passed.copy()
+
+    def restore(self) -> None:
+        """After `finish`, which has left every part at zero."""
+        self._parts[0], self._extents, self._passed = self._saved
+        self._is_zero = False
+
+    def finish(self) -> None:
+        assert self._layer
+        self._resolve()
+        self._is_zero = True
+        large = replace(self._layer, clouds=tuple(self._passed), method="sprites", plan=None)
+        self._sprites.upload(large, self._camera, Snapshot(), [True] * len(self._passed))
+
+    def composite(self, target: Target) -> None:
+        target.use(blend=blend_for(self._look))
+        self._draw_strips()
+        self._sprites.begin(target)
+        for index, cloud in enumerate(self._passed):
+            self._sprites.add(index, 0, len(cloud), 1)
+        self._sprites.composite(target)
+
+    def release(self) -> None:
+        super().release()
+        self._sprites.release()
+        self._passed = []
+
+    def _resolve(self) -> None:
+        parts, grid, extent = self._parts, self._grid, self._extents.min(axis=0).tolist()
         left, bottom, right, top, widest = extent[0], extent[1], *(-each for each in extent[2:])
         if left > right:
             self._strip_count = 0
@@ -142,7 +246,8 @@ class Haze:
             min((top // step + 5) * step, grid.rows),
         )
         pixels = np.empty((window.top - window.bottom, window.right - window.left), "i4")
-        lighting = (widest > 0, np.zeros(3, "f4") if hue is None else hue, look == "soft")
+        hue = np.zeros(3, "f4") if self._hue is None else self._hue
+        lighting = (widest > 0, hue, self._look == "soft")
         gather_wide_bands(parts, grid, window, widest)
         run_in_parts(
             lambda _, first, stop: light_rows(parts, grid, window, *lighting, first, stop, pixels),
@@ -151,22 +256,101 @@ class Haze:
         )
         clear_wide_bands(parts[0], grid, window, widest)
         corner = (window.left - COARSEST) * grid.cell, (window.bottom - COARSEST) * grid.cell
-        self._send(pixels, corner, grid.cell, camera)
+        self._send(pixels, corner, grid.cell)
 
-    def _send(self, pixels: Array, corner: tuple[int, int], cell: int, camera: Camera) -> None:
-        """Only strips that hold something are drawn, as a software renderer pays by the pixel."""
-        rows, columns = pixels.shape
-        self._texture, self._spare = self._spare, self._texture  # the last may still be in use
-        if columns > self._texture.width or rows > self._texture.height:
-            size = (-(-side // 64) * 64 for side in (columns, rows))
-            self._texture = self._context.texture(tuple(map(max, size, self._texture.size)), 4)
-            self._texture.repeat_x = self._texture.repeat_y = False
-        sampling = moderngl.NEAREST if cell == 1 else moderngl.LINEAR
-        self._texture.filter = (sampling, sampling)
-        self._texture.write(pixels, (0, 0, columns, rows))
-        width, height = self._texture.size
-        self._bounds = camera.to_clip(*corner, width * cell, height * cell)
-        strips = lit_strips(pixels, int(cell > 1))
-        self._strip_count = len(strips)
-        if len(strips):
-            refill(self._strips, (strips / (width, height, width, height)).astype("f4"))
+
+class SolidHaze(_Haze):
+    """Solid particles, of which each pixel keeps the nearest."""
+
+    def __init__(self, device: Device, store: ColumnStore) -> None:
+        super().__init__(device)
+        self._nearness = self._colours = np.zeros((0, 0), "i4")
+        self._depths: moderngl.Texture | None = None
+
+    def begin(self, target: Target | None) -> None:
+        width, height = self._camera.viewport[2:]
+        self._zero_parts((2, height + 2 * MARGIN, width + 2 * MARGIN), "i8")
+        self._used = np.zeros(2, bool)
+
+    def add(self, index: int, first: int, stop: int, stride: int) -> None:
+        assert self._layer
+        cloud, source = self._source(index, stride)
+        strata, defers = (
+            range(-(-first // stride), stop // stride),
+            is_dense(self._layer, cloud, self._camera),
+        )
+        self._is_zero = False
+
+        def add(part: int, low: int, high: int) -> None:
+            span = strata.start + low, strata.start + high
+            splat(source, *span, defers, self._parts[part], self._used)
+
+        run_in_parts(add, len(strata), grain=self._grain(len(strata)))
+        if not defers and index + 1 < len(self._layer.clouds):
+            self._merge()  # or a tie could go to the later part of this cloud, and not to the next
+
+    def save(self) -> None:
+        self._merge()
+        self._saved = self._parts[0, self._used], self._used.copy()
+
+    def restore(self) -> None:
+        keys, self._used = self._saved
+        self._parts[0, self._used], self._is_zero = keys, False
+
+    def finish(self) -> None:
+        (width, height), lens = self._camera.viewport[2:], self._source(0, 1)[1].lens
+        border = int(lens.relief_step)
+        if (self._colours.shape, len(self._nearness)) != ((height, width), height + 2 * border):
+            self._nearness = np.zeros((height + 2 * border, width + 2 * border), "i4")
+            self._colours = np.empty((height, width), "i4")
+        planes, outputs = self._parts[0], (self._nearness, self._colours)
+
+        def light_and_clear(_: int, first: int, stop: int) -> None:
+            if lens.relief:
+                light_eye_dome(lens, first, stop, *outputs)
+            for plane in np.flatnonzero(self._used):
+                planes[plane, first : None if stop == height else stop] = 0
+
+        self._merge()
+        run_in_parts(
+            lambda _, first, stop: widen_rows(planes, self._used, first, stop, *outputs),
+            height,
+            grain=_ROWS_GRAIN,
+        )
+        run_in_parts(light_and_clear, height, grain=_ROWS_GRAIN)
+        self._is_zero, self._has_sent_depth = True, False
+        self._send(self._colours, (0, 0), 1)
+
+    def composite(self, target: Target) -> None:
+        assert self._layer
+        if not (target.has_depth and self._layer.has_depth):
+            target.use()
+            self._draw_strips()
+            return
+        if not self._has_sent_depth:
+            self._send_depth()
+        assert self._depths
+        self._depths.use(UNITS["depths"])
+        target.use("write")
+        self._draw_strips("WITH_DEPTH")
+
+    def _send_depth(self) -> None:
+        if not (self._depths and self._depths.size == self._texture.size):
+            self._depths = self._device.context.texture(self._texture.size, 1, dtype="f4")
+            self._depths.filter = moderngl.NEAREST, moderngl.NEAREST
+        (height, width), border = (
+            self._colours.shape,
+            (len(self._nearness) - len(self._colours)) // 2,
+        )
+        depths = self._nearness[border : border + height, border : border + width].astype("f4")
+        depths *= -1 / DEPTH_STEPS
+        depths += 1
+        self._depths.write(depths, (0, 0, width, height))
+        self._has_sent_depth = True
+
+    def _merge(self) -> None:
+        run_in_parts(
+            lambda _, first, stop: merge_rows(self._parts, self._used, first, stop),
+            self._parts.shape[2],
+            grain=_ROWS_GRAIN,
+        )

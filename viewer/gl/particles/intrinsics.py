@@ -26,7 +26,7 @@ def _reader(number: Any) -> Any:
     return intrinsic(typed)
 
 
-read_single, read_double = _reader(types.float32), _reader(types.float64)
+read_byte, read_single, read_double = map(_reader, (types.uint8, types.float32, types.float64))
 
 
 def _prefetch(_: Any, address: Any) -> Any:
@@ -41,8 +41,8 @@ def _prefetch(_: Any, address: Any) -> Any:
     return types.void(types.int64), emit
 
 
-def _add_four(_: Any, totals: Any, slot: Any, inks: Any, ink: Any, weight: Any) -> Any:
-    """`totals[4 * slot :][:4] += inks[4 * ink :][:4] * weight`, as one vector operation."""
+def _add_four(_: Any, totals: Any, slot: Any, table: Any, pick: Any, weight: Any) -> Any:
+    """`totals[4 * slot :][:4] += table[4 * pick :][:4] * weight`, as one vector operation."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
         def at(array: int, index: int) -> Any:
@@ -54,7 +54,7 @@ def _add_four(_: Any, totals: Any, slot: Any, inks: Any, ink: Any, weight: Any) 
         added = builder.fmul(builder.load(at(2, 3), align=4), weights)
         builder.store(builder.fadd(builder.load(at(0, 1), align=4), added), at(0, 1), align=4)
 
-    return types.void(totals, types.int64, inks, types.int64, types.float32), emit
+    return types.void(totals, types.int64, table, types.int64, types.float32), emit
 
 
 def _exponent(_: Any, number: Any) -> Any:

@@ -1,192 +1,246 @@
-"""Particles as point sprites, gathered in a float target and then turned into light."""
+"""Particles as point sprites, added up in a float target or depth-tested, and then resolved."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import moderngl
 import numpy as np
 
-from viewer.base.arrays import Array
-from viewer.draw.camera import Camera
-from viewer.draw.clouds import Cloud, Look
-from viewer.gl.costs import Costs
-from viewer.gl.particles.attributes import Attributes
-from viewer.gl.particles.culling import CRYSTAL, DOT, HUGE, survey
-from viewer.gl.particles.optics import LENS_ROWS, lens_for, shared_hue
-from viewer.gl.programs import Programs, ramp_uniforms, set_uniforms
+from viewer.draw.buffers import Snapshot
+from viewer.draw.camera import Camera, union
+from viewer.draw.clouds import Cloud
+from viewer.draw.layers import Particles
+from viewer.draw.sampling import sample
+from viewer.gl.device import Device
+from viewer.gl.particles.columns import Chunk, Column, ColumnStore, definitions_of, uniforms_of
+from viewer.gl.particles.culling import Extent, extent_of, footprint_of
+from viewer.gl.particles.optics import LARGEST_FLAT, SMALLEST_CRYSTAL, Lens, shared_hue
+from viewer.gl.particles.projection import source_of
+from viewer.gl.programs import set_uniforms
+from viewer.gl.targets import ADD, OVER, SCREEN, Blend, Scratch, Target
 
-_LARGEST_POINT = 128  # pixels; larger particles are quads
-_MOST_DIRECT = 5000  # sprites that may be blended straight into eight bits, saving a whole pass
+MOST_DIRECT = 5000  # sprites that may be blended straight into eight bits, saving a whole pass
+
 _FAINTEST_DIRECT = 0.05  # opacity
-
-# A software renderer sorts all of a frame's points into tiles, on one thread, before it fills any.
+_LARGEST_POINT = 128  # pixels; larger particles are quads
+# A software renderer sorts all of a call's points into tiles, on one thread, before it fills any.
 # Given this many dots, or crystals, at a time, it fills one batch while it sorts the next.
 _SOFTWARE_BATCH = (8000, 2000)
 _MOST_QUEUED = 16  # batches; sorting outruns filling, and what waits takes memory
-_LONGEST_CALL = 0.02  # seconds on a card. Windows resets one that is busy with a call for two.
+_MOST_FILL = 2**27  # pixels in one call to a card. Windows resets one that is busy for 2 s.
 
 
 @dataclass
-class _Run:
-    """The particles of one cloud that one variant of the program draws."""
+class Prepared:
+    """One cloud, with all that its draws need."""
 
-    attributes: Attributes
-    kind: int
+    cloud: Cloud
+    columns: dict[str, Column]
+    lens: Lens
+    extent: Extent
+    definitions: list[str]
     uniforms: dict[str, Any]
-    count: int
-    batch: int
+
+    def uniforms_for(self, chunk: Chunk) -> dict[str, Any]:
+        lens = np.array(self.lens.weighted(chunk.weight))
+        return self.uniforms | chunk.uniforms | {"lens_numbers": lens}
 
 
 class Sprites:
-    def __init__(self, programs: Programs, costs: Costs) -> None:
-        self._programs, self._context, self._costs = programs, programs.context, costs
-        self._attributes: list[Attributes] = []
-        self._runs: list[_Run] = []
-        self._guard = min(self._context.info["GL_POINT_SIZE_RANGE"][1], _LARGEST_POINT) // 2
-        # It has a depth buffer, or clearing it would leave the writing of depths turned off.
-        self._elsewhere = self._context.simple_framebuffer((1, 1))
-        self._target: moderngl.Framebuffer | None = None
-        self._target_form: tuple[object, ...] = ()
-        self._resolvers: dict[tuple[str, ...], moderngl.VertexArray] = {}
+    def __init__(self, device: Device, store: ColumnStore) -> None:
+        self._device, self._store = device, store
+        self.columns: list[dict[str, Column]] = []
+        self._prepared: list[Prepared] = []
+        self._scratch, self._saved = Scratch(device.context), Scratch(device.context)
+        self._batches = 0
 
-    def upload(self, clouds: Sequence[Cloud], look: Look, camera: Camera, *, each: bool) -> None:
-        self._runs, self._look, self._each = [], look, each
-        bounds, seen, faintest = np.array([np.inf, np.inf, -np.inf, -np.inf]), 0, 1.0
-        for cloud in clouds:
-            kinds, counts, areas, reached = survey(cloud, camera, look, self._guard - 1)
-            if not counts.any():
-                continue
-            bounds = np.append(np.minimum(bounds, reached)[:2], np.maximum(bounds, reached)[2:])
-            seen += counts.sum()
-            if seen <= _MOST_DIRECT:
-                faintest = min(faintest, _typical_opacity(cloud))
-            seconds = self._costs.of_sprites(counts, areas, look).sum() / counts.sum()
-            for kind in (DOT, CRYSTAL, HUGE):
-                self._add_run(cloud, kinds, kind, camera, seconds)
-        del self._attributes[len(self._runs) :]
-        if self._runs:
-            self._hue = shared_hue(clouds, look)
-            is_unordered = look in ("glow", "flake") or self._hue is not None
-            self._direct = is_unordered and seen <= _MOST_DIRECT and faintest >= _FAINTEST_DIRECT
-            left, bottom = np.floor(bounds[:2]).clip(0, np.subtract(camera.viewport[2:], 1))
-            right, top = np.ceil(bounds[2:]).clip(1, camera.viewport[2:])
-            self._region = int(left), int(bottom), int(right - left), int(top - bottom)
-
-    def _add_run(
-        self, cloud: Cloud, kinds: Array, kind: int, camera: Camera, seconds: float
+    def upload(
+        self, layer: Particles, camera: Camera, snapshot: Snapshot, are_resident: Sequence[bool]
     ) -> None:
-        chosen = kinds == kind
-        if not (count := np.count_nonzero(chosen)):
-            return
-        # A majority goes to the driver as it lies, and the shader passes over the rest.
-        in_place = 2 * count > len(cloud)
-        part = cloud if in_place else cloud.part(np.flatnonzero(chosen))
-        if len(self._attributes) == len(self._runs):
-            self._attributes.append(Attributes(self._programs))
-        attributes = self._attributes[len(self._runs)]
-        uniforms = attributes.fill(part, camera.centre, chosen if count < len(part) else None)
-        rows = lens_for(camera, cloud, self._look).tolist()
-        uniforms |= dict(zip(LENS_ROWS, map(tuple, rows), strict=True))
-        if cloud.values is not None:
-            uniforms |= ramp_uniforms(cloud.colour)
-        batch = max(1, int(_LONGEST_CALL / seconds))
-        if self._costs.software:
-            batch = _SOFTWARE_BATCH[kind != DOT]
-        self._runs.append(_Run(attributes, kind, uniforms, len(part), 1 if self._each else batch))
+        self._prepared, self._camera = [], camera
+        self._look, self._has_depth, self._is_each = (
+            layer.look,
+            layer.has_depth,
+            layer.method == "each",
+        )
+        self._store.hold(layer.clouds, are_resident, camera, snapshot, self.columns)
+        self._prepared = list(map(self._prepare, layer.clouds, self.columns))
+        self._region = union([each.extent.region for each in self._prepared])
+        self._hue = shared_hue(layer.clouds, layer.look)
+        self._is_direct = self._may_be_direct(layer)
+        # A point vanishes once its centre is outside the viewport, so that reaches further.
+        capabilities = self._device.capabilities
+        room = (capabilities.widest_viewport - max(camera.viewport[2:])) // 2
+        self._guard = max(0, min(capabilities.largest_point // 2, _LARGEST_POINT // 2, room))
 
-    def draw(self, camera: Camera) -> None:
-        """It is called with the blending that lays this look's light on the screen."""
-        if not self._runs:
+    def release(self) -> None:
+        """Let go of the scene's arrays. Their copies stay on the card."""
+        self._prepared = []
+
+    def begin(self, target: Target | None) -> None:
+        """Start a new sum. Particles are hidden by what is in the depth of `target`."""
+        self._is_occluded = bool(target and target.has_depth and self._has_depth)
+        if self._is_direct or not self._region:
             return
-        screen: Any = self._context.fbo
-        if self._direct:
-            self._draw_runs(screen, screen.viewport[:2], camera, "DIRECT")
-            return
-        target, (left, bottom, width, height) = self._target_for_region(), self._region
-        target.scissor = (0, 0, width, height)
-        target.use()
-        target.clear(depth=1.0)
-        form = self._form
-        if form == "SOLID":
-            self._context.enable_only(moderngl.DEPTH_TEST | moderngl.PROGRAM_POINT_SIZE)
-            self._context.depth_func = "<="
+        if self._look == "solid":
+            self._scratch.fit(self._region, 4, "f1", has_depth=True)
         else:
-            self._context.blend_func = moderngl.ONE, moderngl.ONE
-        self._draw_runs(target, (-left, -bottom), camera, form)
+            channels = 4 if self._hue is None else 1
+            self._scratch.fit(self._region, channels, "f4", has_depth=self._is_occluded)
+        self._scratch.clear()
+        if target and self._is_occluded and self._look != "solid":
+            self._scratch.copy_depth_from(target)
 
-        self._context.enable_only(moderngl.BLEND | moderngl.PROGRAM_POINT_SIZE)
-        blend_for(self._context, self._look)
-        screen.use()
-        if (key := (form, self._look.upper())) not in self._resolvers:
-            self._resolvers[key] = self._programs.strip(
-                4, "rectangle", "light", *dict.fromkeys(key)
-            )
-        hue = (1, 1, 1) if self._hue is None else tuple(self._hue.tolist())
-        place = (screen.viewport[0] + left, screen.viewport[1] + bottom)
-        resolver = self._resolvers[key]
-        set_uniforms(resolver.program, bounds=camera.to_clip(*self._region), hue=hue, corner=place)
-        gathered: Any = target.color_attachments[0]
-        gathered.use()
-        resolver.render()
+    def add(self, index: int, first: int, stop: int, stride: int) -> None:
+        """Add one particle in `stride` of those from `first` to `stop` in a cloud."""
+        if not self._is_direct and (prepared := self._prepared[index]).extent.region:
+            for chunk in self._store.chunks(prepared.cloud, prepared.columns, first, stop, stride):
+                self._add_chunk(prepared, chunk)
+
+    def save(self) -> None:
+        if self._region:
+            self._saved.copy_from(self._scratch)
+
+    def restore(self) -> None:
+        if self._region:
+            self._scratch.copy_from(self._saved)
+
+    def finish(self) -> None:
+        """The sum is whole, and will be shown."""
+
+    def composite(self, target: Target) -> None:
+        if not self._region:
+            return
+        programs, camera = self._device.programs, self._camera
+        if self._is_direct:
+            self._draw_directly(target)
+        elif self._look == "solid":
+            target.use("write" if self._has_depth else "ignore")
+            quad = programs.bare("rectangle", "eye_dome")
+            set_uniforms(quad.program, lens_numbers=np.array(self._prepared[0].lens))
+            self._scratch.draw_with(quad, camera, target)
+        else:
+            target.use(blend=blend_for(self._look))
+            quad = programs.bare("rectangle", "resolve", *self._form)
+            set_uniforms(quad.program, hue=np.ones(3) if self._hue is None else self._hue)
+            self._scratch.draw_with(quad, camera, target)
 
     @property
-    def _form(self) -> str:
-        return "SOLID" if self._look == "solid" else "INK" if self._hue is None else "DEPTH"
+    def _form(self) -> list[str]:
+        """The definitions that say what a particle is drawn into."""
+        if self._is_direct:
+            return [self._look.upper(), "DIRECT"]
+        return [self._look.upper()] if self._hue is None else [self._look.upper(), "ONE_HUE"]
 
-    def _target_for_region(self) -> moderngl.Framebuffer:
-        """Sizes go in steps, so that a cloud that moves does not need a new one in every frame."""
-        width, height = (-(-side // 128) * 128 for side in self._region[2:])
-        size = tuple(
-            min(side, self._context.info["GL_MAX_TEXTURE_SIZE"]) for side in (width, height)
+    def _prepare(self, cloud: Cloud, columns: dict[str, Column]) -> Prepared:
+        lens, box = source_of(cloud, self._camera, self._look).lens, columns["positions"].bounds
+        if box is not None and box.shape[1] == 2:
+            box = np.column_stack([box, (0, 0)])
+        sizes = columns["size"].bounds if "size" in columns else np.repeat(cloud.size, 2)
+        extent = extent_of(box, None if sizes is None else sizes.ravel(), lens, self._camera)
+        uniforms = uniforms_of(cloud, columns, self._camera)
+        return Prepared(cloud, columns, lens, extent, definitions_of(cloud), uniforms)
+
+    def _may_be_direct(self, layer: Particles) -> bool:
+        is_unordered = layer.look in ("glow", "flake") or self._hue is not None
+        if not is_unordered or sum(map(len, layer.clouds)) > MOST_DIRECT or layer.is_sampled:
+            return False
+        return all(_typical_opacity(cloud) >= _FAINTEST_DIRECT for cloud in layer.clouds)
+
+    def _use_scratch(self, guard: int) -> None:
+        if self._look == "solid":
+            self._scratch.use(self._camera, "write", None, guard)
+        else:
+            self._scratch.use(self._camera, "test", ADD, guard)
+
+    def _add_chunk(self, prepared: Prepared, chunk: Chunk) -> None:
+        self._use_scratch(self._guard)
+        self._draw_chunk(prepared, chunk)
+
+    def _draw_directly(self, target: Target) -> None:
+        depth: Any = "test" if self._has_depth else "ignore"
+        target.use(depth, blend_for(self._look), self._guard)
+        for each in self._prepared:
+            stop = len(each.cloud) if each.extent.region else 0
+            for chunk in self._store.chunks(each.cloud, each.columns, 0, stop, 1):
+                self._draw_chunk(each, chunk)
+
+    def _draw_chunk(self, prepared: Prepared, chunk: Chunk) -> None:
+        context, strata = self._device.context, chunk.strata
+        is_software = self._device.capabilities.is_software
+        for sprites, kind in self._variants(prepared, chunk):
+            mode, corners = (moderngl.TRIANGLES, 6) if "QUAD" in kind else (moderngl.POINTS, 1)
+            if self._is_each:
+                batch = 1
+            else:
+                batch = (
+                    self._software_batch(prepared, kind) if is_software else self._batch(prepared)
+                )
+            for first in strata[::batch]:
+                count = min(batch, strata.stop - first)
+                sprites.render(mode, corners * count, first=corners * first)
+                if 1 < batch < len(strata):
+                    context.extra.flush()
+                    self._batches += 1
+                    if is_software and not self._batches % _MOST_QUEUED:
+                        context.finish()
+
+    def _batch(self, prepared: Prepared) -> int:
+        """The particles in one call to a card."""
+        area = footprint_of(prepared.cloud, self._camera, self._look).areas.sum()
+        return max(2, int(_MOST_FILL * len(prepared.cloud) / (area + 1)))
+
+    def _software_batch(self, prepared: Prepared, kind: list[str]) -> int:
+        """A batch's particles, of which only those of this kind are drawn."""
+        if len(prepared.cloud) <= min(_SOFTWARE_BATCH):
+            return len(prepared.cloud) + 1
+        counts = footprint_of(prepared.cloud, self._camera, self._look).counts.sum(axis=1)
+        drawn = counts[int("CRYSTAL" in kind)] if self._look == "flake" else counts.sum()
+        batch = _SOFTWARE_BATCH["CRYSTAL" in kind or "QUAD" in kind]
+        return int(batch * len(prepared.cloud) / max(drawn, len(prepared.cloud) / 100))
+
+    def _variants(
+        self, prepared: Prepared, chunk: Chunk, *more: str
+    ) -> Iterator[tuple[moderngl.VertexArray, list[str]]]:
+        """Each program that some of a cloud's particles may need, ready to draw a chunk."""
+        (smallest, largest), widest_point = (
+            prepared.extent.diameters,
+            max(self._guard - 1, 0) ** 2 / 8,
         )
-        if self._target is None or self._target_form != (size, self._form):
-            channels, kind = {"SOLID": (4, "f1"), "INK": (4, "f4"), "DEPTH": (1, "f4")}[self._form]
-            texture = self._context.texture((size[0], size[1]), channels, dtype=kind)
-            texture.filter = (moderngl.NEAREST, moderngl.NEAREST)
-            depths = (
-                self._context.depth_renderbuffer(texture.size) if self._form == "SOLID" else None
-            )
-            self._target = self._context.framebuffer(texture, depths)
-            self._target_form = (size, self._form)
-        return self._target
-
-    def _draw_runs(self, target: Any, corner: tuple[int, int], camera: Camera, form: str) -> None:
-        """`corner` is where the camera's viewport begins in the target."""
-        # A point vanishes once its centre is outside the viewport, so that reaches further.
-        guard, before = int(self._guard), tuple(target.viewport)
-        width, height = (side + 2 * guard for side in camera.viewport[2:])
-        target.viewport = (corner[0] - guard, corner[1] - guard, width, height)
-        for run in self._runs:
-            is_crystal = self._look == "flake" and run.kind != DOT
-            names = [
-                form,
-                self._look.upper(),
-                *["CRYSTAL"] * is_crystal,
-                *["QUAD"] * (run.kind == HUGE),
-            ]
-            program = run.attributes.program(*dict.fromkeys(names))
-            set_uniforms(program, to_clip=(2 / width, 2 / height), **run.uniforms)
-            for number, first in enumerate(range(0, run.count, run.batch), 1):
-                run.attributes.render(first, min(run.batch, run.count - first), run.kind == HUGE)
-                if not self._each and run.batch < run.count:
-                    self._elsewhere.clear()  # a change of target is the glFlush that we lack
-                    if self._costs.software and not number % _MOST_QUEUED:
-                        self._context.finish()
-        target.viewport = before
+        kinds: list[list[str]] = []
+        is_flake, shaped = self._look == "flake", []
+        if not (is_flake and smallest >= SMALLEST_CRYSTAL):
+            kinds.append([])
+        if is_flake and largest >= SMALLEST_CRYSTAL:
+            shaped = ["CRYSTAL"]
+            kinds.append(shaped)
+        if prepared.extent.variance > widest_point:
+            kinds.append([*shaped, "QUAD"])
+        if self._look == "solid" and largest > 2 * LARGEST_FLAT:
+            more = (*more, "BALLS")
+        width, height = (side + 2 * self._guard for side in self._camera.viewport[2:])
+        uniforms = prepared.uniforms_for(chunk)
+        uniforms |= {"to_clip": (2 / width, 2 / height), "widest_point": widest_point}
+        for kind in kinds:
+            definitions = *self._form, *prepared.definitions, *kind, *more
+            sprites = self._device.programs.bare("particle", "particle", *definitions)
+            set_uniforms(sprites.program, **uniforms)
+            yield sprites, kind
 
 
-def blend_for(context: moderngl.Context, look: Look) -> None:
+def blend_for(look: str) -> Blend:
     """Light that adds up is laid on as by a screen, which gives what adding its τ would."""
-    behind = (
-        moderngl.ONE_MINUS_SRC_COLOR if look in ("glow", "flake") else moderngl.ONE_MINUS_SRC_ALPHA
-    )
-    context.blend_func = moderngl.ONE, behind, moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA  # type: ignore[assignment]
+    return SCREEN if look in ("glow", "flake") else OVER
 
 
 def _typical_opacity(cloud: Cloud) -> float:
     colours = cloud.colour.reshape(-1, cloud.colour.shape[-1])
-    opacities = (cloud.opacity.reshape(-1), colours[:, 3] if colours.shape[1] == 4 else np.ones(1))
-    shown = [each[each > 0] for each in (each[:: len(each) // 999 + 1] for each in opacities)]
-    return math.prod(float(np.median(each)) if len(each) else 1.0 for each in shown)
+    alphas = colours[:, 3] if colours.shape[1] == 4 else np.ones(1)
+    medians = []
+    for opacities in (cloud.opacity.reshape(-1), alphas):
+        some = np.sort(opacities[sample(len(opacities), 99)])
+        shown = some[some > 0] / (255 if some.dtype == np.uint8 else 1)
+        medians.append(float(shown[len(shown) // 2]) if len(shown) else 1.0)
+    return math.prod(medians)

@@ -7,6 +7,7 @@ from slimgui import imgui
 
 from viewer.gl.programs import Programs, set_uniforms
 from viewer.gl.surface import Surface
+from viewer.gl.targets import Target
 
 
 class PanelPass:
@@ -26,7 +27,7 @@ class PanelPass:
         for request in data.textures or ():
             self._serve(request)
         (width, height), scale, target = surface.size, surface.scale, surface.framebuffer
-        surface.renderer.aim((0, 0, width, height), target)
+        Target(target, (0, 0, width, height)).use()
         set_uniforms(self._vertex_array.program, display=(width / scale, height / scale))
         for batch in data.commands_lists:
             _fill(self._vertices, batch.vtx_buffer_data, batch.vtx_buffer_size * imgui.VERTEX_SIZE)

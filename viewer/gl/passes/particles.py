@@ -1,91 +1,146 @@
-"""The pass that draws particles, and its choice between sprites and haze."""
+"""The pass for particles, by any method, with progressive refinement of a cloud that is sampled.
 
-import math
-from typing import NamedTuple
+While the camera moves, a large cloud shows a sample. Once it rests, the whole cloud is added in
+order over several frames, and the sample stands in only for the part that is still to come.
+"""
 
-import moderngl
-import numpy as np
+import time
+from collections.abc import Hashable, Sequence
+from typing import Protocol
 
-from viewer.base.arrays import Array
+from viewer.draw.buffers import Snapshot
 from viewer.draw.camera import Camera
+from viewer.draw.frame import Frame
 from viewer.draw.layers import Particles
-from viewer.gl.costs import Costs
-from viewer.gl.particles.culling import BAND_STARTS, estimate
-from viewer.gl.particles.haze import Exemption, Haze, cell_for
-from viewer.gl.particles.optics import is_mostly_blur
-from viewer.gl.particles.sprites import Sprites, blend_for
-from viewer.gl.programs import Programs
+from viewer.gl.device import Device
+from viewer.gl.particles.columns import ColumnStore
+from viewer.gl.particles.compute import Compute
+from viewer.gl.particles.haze import Haze, SolidHaze
+from viewer.gl.particles.sprites import Sprites
+from viewer.gl.targets import Target
 
-_QUICK_ENOUGH = 0.014  # seconds; sprites are sharper, so `auto` keeps them while they take less
-_SPRITES_AMONG_HAZE = 0.04  # seconds that the largest particles of a haze may take, as sprites
-_BLURS_AMONG_HAZE = 0.002  # of those, for a cloud that haze would draw nearly as well
-_WIDEST_IN_HAZE = 0.55  # square cells of variance; a particle larger than this has a shape to show
+REST = 0.15  # seconds that the camera must keep still; a drag has shorter gaps between its moves
 
 
-class Plan(NamedTuple):
-    method: str
-    seconds: float
-    exemptions: tuple[Exemption, ...] = ()  # for each cloud of a haze
+class Rasteriser(Protocol):
+    """One method of adding particles up. `Sprites` says what each call does."""
 
-
-def plan_for(layer: Particles, camera: Camera, costs: Costs) -> Plan:
-    counts, areas = np.swapaxes([estimate(each, camera, layer.look) for each in layer.clouds], 0, 1)
-    by_band = costs.of_sprites(counts, areas, layer.look)  # a row for each cloud
-    total, pixels = sum(map(len, layer.clouds)), camera.viewport[2] * camera.viewport[3]
-    as_sprites = Plan("each" if layer.method == "each" else "sprites", float(by_band.sum()))
-    if layer.method in ("sprites", "each"):
-        return as_sprites
-
-    as_haze = Plan("haze", costs.of_haze(total, areas.sum(), pixels, layer.look))
-    if layer.look != "solid":
-        seconds, exemptions = _exempt_largest(layer, camera, counts, by_band)
-        as_haze = Plan("haze", as_haze.seconds + seconds, exemptions)
-    keeps_sprites = as_sprites.seconds < max(_QUICK_ENOUGH, as_haze.seconds)
-    return as_sprites if layer.method == "auto" and keeps_sprites else as_haze
-
-
-def _exempt_largest(
-    layer: Particles, camera: Camera, counts: Array, by_band: Array
-) -> tuple[float, tuple[Exemption, ...]]:
-    """Those most worth drawing as sprites, for as long as time allows, and the time that they take.
-
-    The cheapest cloud chooses first, so that a crowd cannot take the time of a few fine crystals.
-    """
-    variances, spent, exemptions = np.append(BAND_STARTS, math.inf), 0.0, {}
-    shows_a_shape = variances >= _WIDEST_IN_HAZE * cell_for(camera) ** 2
-    from_each_band_up = np.zeros((len(by_band), len(variances)))
-    from_each_band_up[:, :-1] = by_band[:, ::-1].cumsum(axis=1)[:, ::-1]
-    for index in np.argsort(from_each_band_up[:, 0], kind="stable"):
-        cloud, allowed = layer.clouds[index], max(0.0, _SPRITES_AMONG_HAZE - spent)
-        seconds = from_each_band_up[index]
-        if seconds[shows_a_shape][0] > _BLURS_AMONG_HAZE and is_mostly_blur(camera, cloud):
-            allowed = min(allowed, _BLURS_AMONG_HAZE)
-        band = np.argmax((seconds <= allowed) & shows_a_shape)
-        room = 2 * counts[index, band:].sum() + len(cloud) // 500 + 1000  # a sample misses some
-        exemptions[index] = Exemption(variances[band], int(room))
-        spent += float(seconds[band])
-    return spent, tuple(exemptions[index] for index in sorted(exemptions))
+    def upload(
+        self, layer: Particles, camera: Camera, snapshot: Snapshot, are_resident: Sequence[bool]
+    ) -> None: ...
+    def begin(self, target: Target | None) -> None: ...
+    def add(self, index: int, first: int, stop: int, stride: int) -> None: ...
+    def save(self) -> None: ...
+    def restore(self) -> None: ...
+    def finish(self) -> None: ...
+    def composite(self, target: Target) -> None: ...
+    def release(self) -> None: ...
 
 
 class ParticlePass:
-    def __init__(self, programs: Programs, costs: Costs) -> None:
-        self._context, self._costs = programs.context, costs
-        self._sprites, self._haze = Sprites(programs, costs), Haze(programs)
+    def __init__(self, device: Device, store: ColumnStore) -> None:
+        self._device, self._store = device, store
+        self._rasteriser: Rasteriser = Sprites(device, store)
+        self._shows: Hashable = None  # all that the sum depends on, if it may be kept
+        self._is_shown = False  # whether the sum has been on screen since it was begun
+        self._lengths: list[int] = []
+        self._done: list[int] = []  # particles of each cloud that are in the sum themselves
 
-    def upload(self, layer: Particles, camera: Camera) -> None:
-        plan = plan_for(layer, camera, self._costs)
-        self.method, self._look = plan.method, layer.look
-        sprites = list(layer.clouds)
-        if plan.method == "haze" and layer.look == "solid":
-            self._haze.upload_solid(layer.clouds, camera)
-            sprites = []
-        elif plan.method == "haze":
-            sprites = self._haze.upload(layer.clouds, layer.look, camera, plan.exemptions)
-        self._sprites.upload(sprites, layer.look, camera, each=plan.method == "each")
+    @property
+    def share(self) -> float:
+        """Of its particles that are on show."""
+        parts = zip(self._done, self._lengths, self._strides, strict=True)
+        shown = sum(done + (length - done) / stride for done, length, stride in parts)
+        return shown / sum(self._lengths)
 
-    def draw(self, camera: Camera) -> None:
-        blend_for(self._context, self._look)
-        if self.method == "haze":
-            self._haze.draw()
-        self._sprites.draw(camera)
-        self._context.blend_func = moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA
+    @property
+    def revision(self) -> Hashable:
+        """Changes whenever its picture does."""
+        return self._began, *self._done
+
+    def upload(self, layer: Particles, frame: Frame, *, may_be_hidden: bool) -> None:
+        """`layer` has been through the budget, so its method is no longer auto."""
+        version = layer.version(frame.snapshot) if layer.plan else None
+        style = layer.look, *(cloud.style for cloud in layer.clouds)
+        shows = version and (version, style, frame.camera, layer.method, may_be_hidden)
+        if shows and shows == self._shows:
+            return
+        self._shows, self._plan, self.method = None, layer.plan, layer.method
+        self._lengths = [len(cloud) for cloud in layer.clouds]
+        self._strides = layer.plan.strides if layer.plan else (1,) * len(layer.clouds)
+        self._use_rasteriser_for(layer)
+        # Of a cloud that moves and is sampled, only the sample is worth sending.
+        is_still = bool(layer.plan and layer.plan.is_still)
+        are_resident = [is_still or stride == 1 for stride in self._strides]
+        self._rasteriser.upload(layer, frame.camera, frame.snapshot, are_resident)
+        self._is_hidden_by_depth = may_be_hidden and not layer.is_opaque
+        self._restart()
+        if layer.method == "haze" and not self._is_hidden_by_depth:
+            self._sum(None)  # on the processor, while the card is still busy with the last frame
+        self._shows = shows
+
+    def draw(self, camera: Camera, target: Target) -> None:
+        if (
+            self._is_hidden_by_depth
+            and self._is_summed
+            and self._hidden_by != target.depth_revision
+        ):
+            self._restart()
+        # Outside the window, drawing a frame again is a measurement, so the card does it all again.
+        if not self._is_summed or not (self._plan or self.method == "haze"):
+            self._sum(target)
+        elif self._is_shown and self.share < 1 and time.monotonic() - self._began >= REST:
+            self._refine(target)
+        self._rasteriser.composite(target)
+        self._is_shown = True
+
+    def release(self) -> None:
+        self._shows = None
+        self._rasteriser.release()
+
+    def _use_rasteriser_for(self, layer: Particles) -> None:
+        kinds = {"compute": Compute, "haze": SolidHaze if layer.is_opaque else Haze}
+        old, kind = self._rasteriser, kinds.get(layer.method, Sprites)
+        if type(old) is not kind:
+            self._rasteriser = new = kind(self._device, self._store)
+            if isinstance(old, Sprites) and isinstance(new, Sprites):
+                new.columns = old.columns
+
+    def _restart(self) -> None:
+        whole = zip(self._lengths, self._strides, strict=True)
+        self._done = [length if stride == 1 else 0 for length, stride in whole]
+        self._began, self._is_summed, self._is_saved = time.monotonic(), False, False
+        self._is_shown = False
+
+    def _sum(self, target: Target | None) -> None:
+        self._hidden_by = target and target.depth_revision
+        self._rasteriser.begin(target)
+        for index, (length, stride) in enumerate(zip(self._lengths, self._strides, strict=True)):
+            self._rasteriser.add(index, 0, length, stride)
+        self._rasteriser.finish()
+        self._is_summed = True
+
+    def _refine(self, target: Target) -> None:
+        assert self._plan
+        rasteriser, was_saved = self._rasteriser, self._is_saved
+        done = self._done if was_saved else [0] * len(self._done)
+        began = self._began
+        self._restart()  # which stands if this is interrupted
+        if was_saved:
+            rasteriser.restore()
+        else:
+            rasteriser.begin(target)
+        left = self._plan.step
+        for index, (length, stride) in enumerate(zip(self._lengths, self._strides, strict=True)):
+            # A step ends on a whole stratum, so that the rest of the sample stays as it was.
+            stop = min(length, done[index] + -(-left // stride) * stride)
+            rasteriser.add(index, done[index], stop, 1)
+            left, done[index] = max(0, left - (stop - done[index])), stop
+        if done != self._lengths:
+            rasteriser.save()
+            for index, (length, stride) in enumerate(
+                zip(self._lengths, self._strides, strict=True)
+            ):
+                rasteriser.add(index, done[index], length, stride)
+        rasteriser.finish()
+        self._done, self._began, self._is_summed, self._is_saved = done, began, True, True

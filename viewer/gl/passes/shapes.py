@@ -1,36 +1,41 @@
-"""The passes that draw geometry: instanced quads, flat triangles and photographs."""
+"""The passes for flat layers: instanced quads shaded by distance, triangles and photographs."""
 
 import math
 from typing import Any
 
 import moderngl
-import numpy as np
 from PIL import Image
 
+from viewer.draw.buffers import Version, version_of
 from viewer.draw.camera import Camera
+from viewer.draw.frame import Frame
 from viewer.draw.layers import Chains, Photo, Point, Shapes, Triangles
-from viewer.gl.programs import Programs, ramp_uniforms, refill, set_uniforms
+from viewer.gl.device import Device
+from viewer.gl.programs import ramp_uniforms, set_uniforms
+from viewer.gl.resources import Stream
+from viewer.gl.targets import Target
 
 
-class _GeometryPass:
+class _FlatPass:
     """Holds what `upload` has prepared until `draw`. Programs are shared, so uniforms wait too."""
 
     _vertex_array: moderngl.VertexArray
     _origin: Point
 
-    def __init__(self, programs: Programs) -> None:
-        self._buffer = programs.context.buffer(reserve=64, dynamic=True)
+    def __init__(self, device: Device) -> None:
+        self._device, self._stream = device, Stream(device)
         self._uniforms: dict[str, Any] = {}
         self._call: dict[str, Any] = {}
 
-    def draw(self, camera: Camera) -> None:
+    def draw(self, camera: Camera, target: Target) -> None:
         set_uniforms(
             self._vertex_array.program,
-            world_to_clip=camera.matrix(self._origin).ravel().tolist(),
+            world_to_clip=camera.matrix(self._origin),
             pixel=camera.pixel,
             point=camera.scale,
             **self._uniforms,
         )
+        target.use()
         self._vertex_array.render(**self._call)
 
 
@@ -38,71 +43,74 @@ def _quads(count: int) -> dict[str, Any]:
     return {"mode": moderngl.TRIANGLE_STRIP, "vertices": 4, "instances": count}
 
 
-class ShapePass(_GeometryPass):
-    def __init__(self, programs: Programs) -> None:
-        super().__init__(programs)
+class ShapePass(_FlatPass):
+    def __init__(self, device: Device) -> None:
+        super().__init__(device)
         layout = ("2f 2f 2f 4f 4f 1f/i", "start", "end", "radii", "colour", "style", "swell")
-        self._vertex_array = programs.context.vertex_array(
-            programs.get("shape", "shape"), [(self._buffer, *layout)]
+        self._vertex_array = device.context.vertex_array(
+            device.programs.get("shape", "shape"), [(self._stream.buffer, *layout)]
         )
 
-    def upload(self, layer: Shapes, camera: Camera) -> None:
-        refill(self._buffer, layer.rows.view("f4"))
+    def upload(self, layer: Shapes, frame: Frame) -> None:
+        self._stream.fill(layer.rows)
         self._origin, self._call = layer.origin, _quads(len(layer.rows))
 
 
-class ChainPass(_GeometryPass):
-    def __init__(self, programs: Programs) -> None:
-        super().__init__(programs)
-        program = programs.get("chain", "shape")
-        self._values = programs.context.buffer(reserve=64, dynamic=True)
-        self._vertex_array = programs.context.vertex_array(
-            program, [(self._buffer, "2f/i", "start"), (self._values, "1f/i", "value")]
+class ChainPass(_FlatPass):
+    def __init__(self, device: Device) -> None:
+        super().__init__(device)
+        program = device.programs.get("chain", "shape")
+        self._values = Stream(device)
+        self._vertex_array = device.context.vertex_array(
+            program,
+            [(self._stream.buffer, "2f/i", "start"), (self._values.buffer, "1f/i", "value")],
         )
         # A segment's end is the next joint: the same buffer, read eight bytes further on.
         end: Any = program["end"]
-        self._vertex_array.bind(end.location, "f", self._buffer, "2f", offset=8, divisor=1)
+        self._vertex_array.bind(end.location, "f", self._stream.buffer, "2f", offset=8, divisor=1)
 
-    def upload(self, layer: Chains, camera: Camera) -> None:
-        refill(self._buffer, np.ascontiguousarray(layer.joints, dtype="f4"))
-        refill(self._values, np.ascontiguousarray(layer.values, dtype="f4"))
+    def upload(self, layer: Chains, frame: Frame) -> None:
+        self._stream.fill(layer.joints)
+        self._values.fill(layer.values)
         chains, joints, _ = layer.joints.shape
         self._uniforms = {"segments": joints - 1, "radii": layer.radii} | ramp_uniforms(layer.ramp)
         self._origin, self._call = layer.origin, _quads(chains * joints - 1)
 
 
-class TrianglePass(_GeometryPass):
-    def __init__(self, programs: Programs) -> None:
-        super().__init__(programs)
-        self._vertex_array = programs.context.vertex_array(
-            programs.get("flat", "flat"), [(self._buffer, "2f 4f", "position", "colour")]
+class TrianglePass(_FlatPass):
+    def __init__(self, device: Device) -> None:
+        super().__init__(device)
+        self._vertex_array = device.context.vertex_array(
+            device.programs.get("flat", "flat"),
+            [(self._stream.buffer, "2f 4f", "position", "colour")],
         )
 
-    def upload(self, layer: Triangles, camera: Camera) -> None:
-        refill(self._buffer, layer.corners)
+    def upload(self, layer: Triangles, frame: Frame) -> None:
+        self._stream.fill(layer.corners)
         self._origin = layer.origin
         self._call = {"mode": moderngl.TRIANGLES, "vertices": len(layer.corners)}
 
 
-class PhotoPass(_GeometryPass):
-    def __init__(self, programs: Programs) -> None:
-        super().__init__(programs)
-        self._context = programs.context
-        self._vertex_array = programs.strip(4, "photo", "photo")
-        self._pixels: object = None  # those in the texture
+class PhotoPass(_FlatPass):
+    def __init__(self, device: Device) -> None:
+        super().__init__(device)
+        self._vertex_array = device.programs.bare("photo", "photo")
+        self._version: Version | None = None  # of the pixels in the texture
 
-    def upload(self, layer: Photo, camera: Camera) -> None:
-        if layer.pixels is not self._pixels or layer.pixels.flags.writeable:
+    def upload(self, layer: Photo, frame: Frame) -> None:
+        version = version_of(layer.pixels, frame.snapshot)
+        if version is None or version != self._version:
             image = Image.fromarray(layer.pixels).convert("RGBA").convert("RGBa")  # premultiplied
-            image.thumbnail((self._context.info["GL_MAX_TEXTURE_SIZE"],) * 2)
-            self._texture = self._context.texture(image.size, 4, image.tobytes())
+            image.thumbnail((self._device.context.info["GL_MAX_TEXTURE_SIZE"],) * 2)
+            self._texture = self._device.context.texture(image.size, 4, image.tobytes())
             self._texture.repeat_x = self._texture.repeat_y = False
             self._texture.build_mipmaps()
-            self._pixels = layer.pixels
+            self._version = version
+            self._device.uploaded_bytes += 4 * image.width * image.height
         (width, height), sine, cosine = layer.size, math.sin(layer.angle), math.cos(layer.angle)
         sides = (width * cosine, width * sine, -height * sine, height * cosine)
         self._origin, self._uniforms = layer.origin, {"sides": sides, "opacity": layer.opacity}
 
-    def draw(self, camera: Camera) -> None:
+    def draw(self, camera: Camera, target: Target) -> None:
         self._texture.use()
-        super().draw(camera)
+        super().draw(camera, target)

@@ -9,7 +9,9 @@ from PIL import Image, ImageDraw
 from viewer.base.typeface import font
 from viewer.draw.camera import Camera
 from viewer.draw.layers import Label
-from viewer.gl.programs import Programs, set_uniforms
+from viewer.gl.device import Device
+from viewer.gl.programs import set_uniforms
+from viewer.gl.targets import Target
 
 _REMEMBERED_LINES = 256
 _LONGEST_LINE = 300  # characters; more would not fit on any screen
@@ -18,14 +20,15 @@ _SHARE_TO_THE_LEFT = {"left": 0.0, "centre": 0.5, "right": 1.0}
 
 
 class TextPass:
-    def __init__(self, programs: Programs) -> None:
-        self._context = programs.context
-        self._rectangle = programs.strip(4, "rectangle", "text")
+    def __init__(self, device: Device) -> None:
+        self._context = device.context
+        self._rectangle = device.programs.bare("rectangle", "text")
         self._lines: OrderedDict[tuple[str, int], moderngl.Texture] = OrderedDict()
 
-    def draw(self, labels: Iterable[Label], camera: Camera) -> None:
+    def draw(self, labels: Iterable[Label], camera: Camera, target: Target) -> None:
+        target.use()
         for label in labels:
-            x, y = camera.to_viewport(label.position)
+            x, y = camera.to_viewport(camera.on_plane(label.position))
             if not (label.text and abs(x) + abs(y) < 1e6):  # also passes over NaN
                 continue
             size = min(round(label.size * camera.scale), _LARGEST_TYPE)

@@ -35,11 +35,11 @@ class Galaxy(Scene):
             1_000_000, low=2, high=20_000_000, restart=True, help="How many there are in all."
         )
         exposure: float = setting(1.0, low=0.1, high=10, unit="×", help="How bright they look.")
-        draw: Literal["auto", "sprites", "haze"] = setting(
+        draw: Literal["auto", "sprites", "compute", "haze"] = setting(
             "auto",
             key="M",
-            stress=("sprites", "haze"),
-            help="Point sprites, or haze that is added up on the processor.",
+            stress=("sprites", "compute", "haze"),
+            help="Point sprites, a compute shader, or haze that the processor adds up.",
         )
 
     settings: Settings

@@ -31,17 +31,19 @@ class Snow(Scene):
     """A globe of depth-blurred snow that spins with the pointer."""
 
     class Settings:
-        flakes: int = setting(4000, low=1, high=50_000_000, help="How many flakes there are.")
+        flakes: int = setting(
+            4000, low=1, high=2_000_000_000, help="How many flakes there are, if memory allows."
+        )
         rules: Literal["default", "classic", "rigid", "toy"] = setting(
             "default",
             restart=True,
             help="Classic swells and flattens, rigid only turns, and toy sinks and settles.",
         )
-        draw: Literal["auto", "sprites", "haze", "each"] = setting(
+        draw: Literal["auto", "sprites", "compute", "haze", "each"] = setting(
             "auto",
             key="M",
-            stress=("sprites", "haze"),
-            help="Point sprites, haze counted on the processor, or one draw call for each flake.",
+            stress=("sprites", "compute", "haze"),
+            help="Point sprites, a compute shader, haze on the processor, or a call for each.",
         )
         flake_size: float | None = setting(
             None,

@@ -44,8 +44,6 @@ def draw_flakes(
     positions: Array,
     style: Style,
     fade: Callable[[Array], Array] | None = None,
-    *,
-    all_fade: bool = False,
 ) -> None:
     """A few large crystals, more small ones, some bright specks, and the rest as fine powder.
 
@@ -82,7 +80,7 @@ def draw_flakes(
             continue
         part, are_crystals = positions[:, first:stop], stop <= crystals
         sizes = diameter / _GLOBE * (_statures()[first:stop] if are_crystals else 1)
-        opacity = -math.expm1(-depth) * (fade(part) if fade and (are_crystals or all_fade) else 1)
+        opacity = -math.expm1(-depth) * (fade(part) if fade and are_crystals else 1)
         _draw(picture, part, sizes, opacity, _BLUR_A_PIXEL * blurred_as, style)
 
 

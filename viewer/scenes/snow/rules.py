@@ -118,17 +118,9 @@ class Toy(Rigid):
         toy.step(state["positions"], village.heights(), swirl, float(state["spin"].real), tick)
 
     def draw(self, picture: Picture, positions: Array, style: look.Style) -> None:
-        eye = np.array([0.0, 0, 9]) if picture.eye is None else picture.eye
+        village.draw(picture)
         look.draw_glass(picture, style.tint)
-        village.draw(picture, eye)
-        small = replace(style, shrink=0.6)
-        look.draw_flakes(
-            picture,
-            positions,
-            small,
-            lambda part: toy.visibility(part, village.heights(), eye),
-            all_fade=True,
-        )
+        look.draw_flakes(picture, positions, replace(style, shrink=0.6))
 
 
 RULES = {"default": Fountain(), "classic": Classic(), "rigid": Rigid(), "toy": Toy()}

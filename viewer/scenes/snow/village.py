@@ -16,6 +16,7 @@ _HALF_WIDTH, _HALF_DEPTH, _EAVES, _RIDGE = 0.17, 0.19, -0.27, -0.1
 _TREES = ((-0.43, -0.08, 0.68), (-0.2, -0.42, 0.56), (0.44, -0.2, 0.6), (0.56, 0.2, 0.36),
           (-0.53, 0.31, 0.38), (0.16, -0.55, 0.42))  # fmt: skip
 _TREE_SPREAD = 0.3  # its radius over its height
+_PROUD = 0.003  # of the door and the panes, from their walls
 _MAP_SIDE = 192
 
 _MOON = np.array([-0.45, 0.75, 0.48])
@@ -29,18 +30,21 @@ class Part(NamedTuple):
     colours: Array  # (n, 3, 3)
 
 
-def draw(picture: Picture, eye: Array) -> None:
-    """Each part is convex, so painting the faces that look this way, far parts first, is right."""
-    plinth, ground, *things = _things()
-    things.sort(key=lambda parts: -np.hypot(*(parts[0].corners.mean(axis=(0, 1)) - eye)[::2]))
-    upward = [plinth, ground, *things]
-    for parts in upward if eye[1] > _GROUND else [*things, ground, plinth]:
-        corners, colours = (np.concatenate(each) for each in zip(*parts, strict=True))
-        faces = np.einsum("ij,ij->i", _normals(corners), eye - corners[:, 0]) > 0
-        corners, colours = corners[faces], colours[faces]
-        # The triangles cover all of these but their outer halves, which smooth the outline.
-        picture.lines(corners, np.roll(corners, 1, axis=1), colours, width=1.4)
-        picture.triangles(corners, colours)
+def draw(picture: Picture) -> None:
+    picture.mesh(*_mesh(), lit=False)  # its moonlight is painted on, and does not follow the eye
+
+
+@cache
+def _mesh() -> tuple[Array, Array, Array]:
+    """Vertices, faces and colours, which nothing can change and so are uploaded once."""
+    corners, colours = (np.concatenate(each) for each in zip(*_parts(), strict=True))
+    nodes, faces = np.unique(
+        np.dstack([corners, colours]).reshape(-1, 6), axis=0, return_inverse=True
+    )
+    vertices, faces, colours = nodes[:, :3].copy(), faces.reshape(-1, 3).copy(), nodes[:, 3:].copy()
+    for array in (vertices, faces, colours):
+        array.flags.writeable = False
+    return vertices, faces, colours
 
 
 @cache
@@ -61,9 +65,7 @@ def _ground_at(x: Array | float, z: Array | float) -> Array:
     return _GROUND + _MOUND * np.maximum(1 - np.hypot(x, z) ** 2 / _GROUND_RADIUS**2, 0)
 
 
-@cache
-def _things() -> list[list[Part]]:
-    """Groups of parts, each in the order of painting."""
+def _parts() -> list[Part]:
     plinth = [
         _turned([(0, -0.97), (0.97, -0.97)], _WALNUT),
         _turned([(0.97, -0.97), (0.97, -0.92), (0.93, -0.9)], _BRASS),
@@ -75,7 +77,8 @@ def _things() -> list[list[Part]]:
     # The lamps' light falls on the snow in front of the cabin.
     gaps = np.linalg.norm(ground.corners[..., ::2] - _CABIN - (0, _HALF_DEPTH + 0.12), axis=-1)
     lit = palette.mix(0.8 * ground.colours, _LAMP, 0.75 * np.exp(-((gaps / 0.2) ** 2)))
-    return [plinth, [Part(ground.corners, lit)], _cabin(), *(_tree(*each) for each in _TREES)]
+    trees = [tier for tree in _TREES for tier in _tree(*tree)]
+    return [*plinth, Part(ground.corners, lit), *_cabin(), *trees]
 
 
 def _tree(x: float, z: float, height: float) -> list[Part]:
@@ -102,8 +105,12 @@ def _cabin() -> list[Part]:
             (wall, _TIMBER),
             *((p, None) for p in (*_window(-0.08, -0.36), *_window(0.08, -0.36))),
         ]
-        parts += [_face([(side * a, y, side * depth) for a, y in shape], c) for shape, c in ends]
-        parts += [_face([(side * width, y, -side * a) for a, y in shape], c) for shape, c in sides]
+        for shape, colour in ends:
+            out = depth + (0 if colour is _TIMBER else _PROUD)
+            parts.append(_face([(side * a, y, side * out) for a, y in shape], colour))
+        for shape, colour in sides:
+            out = width + (0 if colour is _TIMBER else _PROUD)
+            parts.append(_face([(side * out, y, -side * a) for a, y in shape], colour))
     for side in (1, -1):
         slope = [(0, _RIDGE + 0.025), (side * 1.2 * width, eaves)]
         front, back = ([(x, y, end * 1.15 * depth) for x, y in slope] for end in (side, -side))

@@ -42,7 +42,7 @@ class Panel:
         self._io.backend_flags |= imgui.BackendFlags.RENDERER_HAS_TEXTURES
         self._io.fonts.add_font_from_memory_ttf(FONT_FILE.read_bytes(), 16)
         _apply_style(imgui.get_style())
-        self._pass = PanelPass(host.renderer.programs)
+        self._pass = PanelPass(host.renderer.device.programs)
         self._fields = Fields(workspace)
         self._presets = {name: (each, each.scene, each.summary) for name, each in presets().items()}
         self._surface = host.surface()

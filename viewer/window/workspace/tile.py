@@ -188,9 +188,13 @@ class Tile:
     @property
     def moment(self) -> tuple[object, ...]:
         """What the scene's picture depends on: it need not be composed again while this lasts."""
+        return *self.state_moment, self.playback.simulation.viewpoint
+
+    @property
+    def state_moment(self) -> tuple[object, ...]:
+        """What the scene's arrays depend on: they need not be uploaded again while this lasts."""
         playback, scene = self.playback, self.scene
-        simulation, is_whole = playback.simulation, playback.fault is None
-        return playback.revision, scene.tick, scene.settings, simulation.viewpoint, is_whole
+        return playback.revision, scene.tick, scene.settings, playback.fault is None
 
     @property
     def workload(self) -> tuple[object, ...]:
@@ -216,8 +220,8 @@ class Tile:
         finally:
             self.compose_costs.append(time.perf_counter() - began)
 
-    def set_frame(self, frame: Frame, share_drawn: float = 1.0) -> None:
-        self.frame, self.share_drawn, self._is_blank = frame, share_drawn, False
+    def set_frame(self, frame: Frame) -> None:
+        self.frame, self._is_blank = frame, False
         if self._early_pixel:
             self.point_at(self._early_pixel)
 

@@ -1,0 +1,37 @@
+// One vertex of one instance of a mesh. It may have its OWN_NORMAL and its OWN_COLOUR.
+#include "view.glsl"
+
+uniform float lift;  // pixels toward the eye, so that a later call wins where two are coplanar
+
+in vec3 vertex;
+in vec3 x_axis;
+in vec3 y_axis;
+in vec3 z_axis;
+in vec3 place;
+in vec4 tint;
+#ifdef OWN_COLOUR
+in vec4 colour;
+#else
+const vec4 colour = vec4(1.0);
+#endif
+#ifdef OWN_NORMAL
+in vec3 normal;
+out vec3 smooth_normal;
+#endif
+
+centroid out vec4 paint;  // premultiplied
+out vec3 view;
+
+void main() {
+    view = (to_view * vec4(mat3(x_axis, y_axis, z_axis) * vertex + place, 1.0)).xyz;
+    paint = tint * colour;
+    paint.rgb *= paint.a;
+#ifdef OWN_NORMAL
+    // Cofactors keep a normal square to a surface that has been stretched.
+    mat3 cofactors = mat3(cross(y_axis, z_axis), cross(z_axis, x_axis), cross(x_axis, y_axis));
+    smooth_normal = normalize(mat3(to_view) * (cofactors * normal));
+#endif
+    float closeness = closeness_of(view);
+    float depth = depth_of(lift) * closeness + depth_line.y * view.z;  // times the closeness
+    gl_Position = vec4(view.xy * to_clip, 2.0 * depth - closeness, closeness);
+}

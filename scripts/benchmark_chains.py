@@ -1,21 +1,25 @@
 """Measure the chain solvers beside their peers, and run the long trials that the tests sample.
 
-    python -m scripts.benchmark_chains [NAME ...]
+    python -m scripts.benchmark_chains [NAME ...] [--robots FOLDER]
 
-With no names it runs them all. `speed`, `heading` and `tree` need the peers. Every solver's answers
-are checked by the same forward kinematics, and only those within tolerance and limits count.
+With no names it runs them all. `arms`, `limbs` and `following` are of robots in 3D. Those, `speed`,
+`heading` and `tree` need the peers. Every solver's answers are checked by the same forward
+kinematics, and only those within tolerance and limits count.
 """
 
 import argparse
 import math
 import sys
+from collections.abc import Callable
 from functools import partial
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 
 import viewer
 from scripts.chain_peers import INSTALL, Entrant, ikpy_peer, optik_peers
+from scripts.robot_trials import arms, find_urdf, following, limbs
 from scripts.skeleton_trials import (
     ROUNDS,
     detours,
@@ -142,11 +146,21 @@ def juggle() -> bool:
 
 
 def main() -> None:
-    every = speed, reach, scaling, juggle, heading, tree, obstacles, detours, tracking
-    trials = {trial.__name__: trial for trial in every}
+    planar = speed, reach, scaling, juggle, heading, tree, obstacles, detours, tracking
+    trials: dict[str, Callable[[], bool]] = {trial.__name__: trial for trial in planar}
+    spatial = {trial.__name__: trial for trial in (arms, limbs, following)}
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(trials))
-    names = parser.parse_args().names or list(trials)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join([*trials, *spatial]))
+    parser.add_argument(
+        "--robots",
+        type=Path,
+        metavar="FOLDER",
+        help="where the URDF files are; by default in the package example-robot-data",
+    )
+    arguments = parser.parse_args()
+    find = partial(find_urdf, folder=arguments.robots)
+    trials |= {name: partial(trial, find) for name, trial in spatial.items()}
+    names = arguments.names or list(trials)
     if unknown := set(names) - set(trials):
         parser.error(f"there is no trial called {min(unknown)}; choose from {', '.join(trials)}")
     missed = []

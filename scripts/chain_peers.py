@@ -14,7 +14,7 @@ from viewer.base.threads import thread_count
 from viewer.chains.planar.poses import bones_above
 from viewer.chains.planar.segments import HEADING_TOLERANCE
 
-INSTALL = "pip install optik-py ikpy mink"
+INSTALL = "pip install optik-py ikpy mink pin roboticstoolbox-python example-robot-data"
 
 _MINK_STEPS = 50
 

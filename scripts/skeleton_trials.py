@@ -41,11 +41,14 @@ def seconds_for(work: Callable[[], object]) -> float:
 
 
 def race(
-    entrants: Sequence[Entrant], is_right: Callable[[Array, Array], Array], peer: str
+    entrants: Sequence[Entrant],
+    is_right: Callable[[Array, Array], Array],
+    peer: str,
+    turns: int = ROUNDS,
 ) -> Array:
     """Print a table, and return each entrant's speed against the fastest whose name has `peer`."""
     solved = [is_right(each.angles(each.run()), each.rows).mean() for each in entrants]
-    rounds = [[len(each.rows) / seconds_for(each.run) for each in entrants] for _ in range(ROUNDS)]
+    rounds = [[len(each.rows) / seconds_for(each.run) for each in entrants] for _ in range(turns)]
     rates = np.median(rounds, axis=0)
     ratios = rates / rates[[peer in each.name for each in entrants]].max()
     print(f"| Solver | Targets | Solved | Solves a second | Times {peer} |\n|---|--:|--:|--:|--:|")

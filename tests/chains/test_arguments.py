@@ -14,8 +14,8 @@ NAN, INF = float("nan"), float("inf")
 
 def test_the_public_names():
     assert viewer.chains.__all__ == [
-        *("Skeleton", "Solution", "TreeSolution"),
-        *("follow", "forward", "load_skeleton", "solve", "solve_tree"),
+        *("Robot", "RobotSolution", "Skeleton", "Solution", "TreeSolution"),
+        *("follow", "forward", "load_robot", "load_skeleton", "solve", "solve_tree"),
     ]
     solution = solve(ARM, (1, 1))
     fields = solution.joints, solution.error, solution.reached, solution.iterations

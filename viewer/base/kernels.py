@@ -21,6 +21,7 @@ FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
 compile_listeners: list[Callable[[], None]] = []
 
 _LOADING_TIME = 0.15  # seconds; machine code that is on disk takes less
+_INNER = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
 
 _lock = threading.RLock()
 _is_non_blocking = ContextVar("is_non_blocking", default=False)
@@ -120,3 +121,16 @@ def fused(function: FunctionT) -> FunctionT:
 def inlined(function: FunctionT) -> FunctionT:
     """A small kernel that is pasted into its callers, so that their loops can vectorise."""
     return cast(FunctionT, _Kernel(function, {"forceinline": True}))
+
+
+def inner(function: FunctionT) -> FunctionT:
+    """A kernel that only other kernels call, and that allocates nothing.
+
+    It gets no wrapper for Python and counts no references, which makes it much quicker to compile.
+    """
+    return cast(FunctionT, _Kernel(function, _INNER))
+
+
+def inner_inlined(function: FunctionT) -> FunctionT:
+    """As `inner`, and pasted into its callers."""
+    return cast(FunctionT, _Kernel(function, _INNER | {"forceinline": True}))

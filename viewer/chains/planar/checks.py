@@ -2,7 +2,8 @@
 
 import numbers
 import warnings
-from typing import NoReturn
+from collections.abc import Mapping
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -99,6 +100,19 @@ def copy_obstacles(obstacles: ArrayLike | None) -> Array:
     if len(discs) and discs[row := discs[:, 2].argmin(), 2] < 0:
         raise InputError(f"obstacles[{row}] has the radius {discs[row, 2]:g}. Give 0 or more.")
     return discs
+
+
+def copy_weights(weights: Mapping[Any, float], aimed: list[Any], kind: str) -> Array:
+    """A weight for each joint or link that has a target, as a share of the largest."""
+    if not isinstance(weights, Mapping):
+        raise InputError(f"weights cannot be {quoted(weights)}. Map {kind}s to numbers in a dict.")
+    for key, weight in weights.items():
+        if key not in aimed:
+            raise InputError(f"weights names the {kind} {quoted(key)}, which has no target.")
+        if not 1e-6 <= check_amount(weight, f"weights[{quoted(key)}]") <= 1e6:
+            raise InputError(f"weights[{quoted(key)}] cannot be {weight:g}. Give from 1e-6 to 1e6.")
+    shares = np.array([weights.get(key, 1) for key in aimed], dtype=float)
+    return shares / shares.max(initial=1e-6)
 
 
 def copy_parents(parents: ArrayLike, count: int) -> Array:

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 
 import numpy as np
 import tomlkit
+from numpy.typing import ArrayLike
 from pydantic import Field
 
 from viewer.base.arrays import Array
@@ -51,6 +52,14 @@ class Skeleton:
     def joints(self) -> Array:
         joints = tree_joints_from(self.base, self.parents, self.lengths, self.angles)
         return wound(joints, self.angles) if is_wide(self.limits).any() else joints
+
+    def save_animation(
+        self, path: str | os.PathLike[str], frames: ArrayLike, *, rate: float = 30
+    ) -> None:
+        """Write a glTF file, .glb or .gltf, from (m, n, 2) joints or (m, n) angles."""
+        from viewer.chains.animation import save_skeleton
+
+        save_skeleton(Path(path), self, frames, rate)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a skeleton file, with the comments of the one that it was loaded from."""

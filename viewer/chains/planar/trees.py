@@ -20,7 +20,6 @@ from viewer.chains.planar.segments import REFUSED, UNUSUAL, USUAL_TOLERANCE, poi
 from viewer.chains.planar.winding import is_wide, one_turn_of, wound
 
 _NO_BONES = np.empty(0, dtype=np.int64)
-_WEIGHTS = 1e-6, 1e6
 
 
 class TreeSolution(NamedTuple):
@@ -80,7 +79,9 @@ def solve_tree(
     count = len(pose)
     tree = checks.copy_parents(parents, count)
     aimed, points = _copy_targets(targets, count)
-    stiffness = np.ones(len(aimed)) if weights is None else _copy_weights(weights, list(targets))
+    stiffness = np.ones(len(aimed))
+    if weights is not None:
+        stiffness = checks.copy_weights(weights, list(targets), "joint")
     headed, courses = _NO_BONES, NO_ANGLES
     if headings is not None:
         headed, courses = _copy_headings(headings, count)
@@ -151,21 +152,6 @@ def _copy_targets(targets: Mapping[int, ArrayLike], count: int) -> tuple[Array, 
         for joint, target in zip(targets, points, strict=True):
             checks.require_finite(target, f"targets[{joint}]")
     return np.array(list(targets), dtype=np.int64), points
-
-
-def _copy_weights(weights: Mapping[int, float], joints: list[int]) -> Array:
-    """A weight for each of the joints that have targets, as a share of the largest."""
-    if not isinstance(weights, Mapping):
-        raise InputError(
-            f"weights cannot be {quoted(weights)}. Map joints to numbers, as in {{2: 100}}."
-        )
-    for joint, weight in weights.items():
-        if joint not in joints:
-            raise InputError(f"weights names the joint {quoted(joint)}, which has no target.")
-        if not _WEIGHTS[0] <= checks.check_amount(weight, f"weights[{joint}]") <= _WEIGHTS[1]:
-            raise InputError(f"weights[{joint}] cannot be {weight:g}. Give from 1e-6 to 1e6.")
-    shares = np.array([weights.get(joint, 1) for joint in joints], dtype=float)
-    return shares / shares.max(initial=0) if joints else shares
 
 
 def _copy_headings(headings: Mapping[int, float], count: int) -> tuple[Array, Array]:

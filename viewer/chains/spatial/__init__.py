@@ -1,0 +1,1 @@
+"""Inverse kinematics in three dimensions, for robots that are read from URDF files."""

@@ -1,0 +1,221 @@
+"""The triangles that show a robot: its mesh files by trimesh, its simple shapes, or else rods."""
+
+import os
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import unquote
+
+import numpy as np
+import trimesh
+
+from viewer.base.arrays import Array
+from viewer.base.errors import InputError, printable
+from viewer.chains.spatial.transforms import moved, pose_from, z_along
+from viewer.chains.spatial.urdf import Colour, Description, Visual
+
+LARGEST_MESH = 256 * 2**20  # bytes in a file
+_SUFFIXES = ".stl", ".obj", ".dae"
+_PLAIN, _PIVOT = (0.78, 0.8, 0.84, 1.0), (0.31, 0.84, 0.75, 1.0)  # where the file gives no colour
+_CREASE = np.cos(np.radians(35))  # faces that meet more sharply keep their own normals
+_MOST_NEIGHBOURS = 24  # faces round a vertex that its normal is averaged over
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """Triangles of one colour, in the frame of their link. The arrays are read-only."""
+
+    link: str
+    vertices: Array  # (v, 3) float32 metres
+    normals: Array
+    faces: Array  # (f, 3) uint32, anticlockwise from outside
+    colour: Colour
+
+
+class _Surface(NamedTuple):
+    vertices: Array
+    normals: Array
+    faces: Array
+    colour: Colour | None = None
+
+
+def parts_of(description: Description) -> tuple[Part, ...]:
+    """One part for each colour of each link. Meshes that cannot be read get one warning."""
+    files: dict[str, list[_Surface]] = {}
+    problems: dict[str, list[str]] = {}
+    for name in dict.fromkeys(each.filename for each in description.visuals if each.filename):
+        try:
+            files[name] = list(_read_mesh(find_mesh(name, description.path)))
+        except InputError as problem:
+            problems.setdefault(str(problem), []).append(printable(name))
+
+    placed: dict[tuple[str, Colour], list[_Surface]] = {}
+    for visual in description.visuals:
+        for surface in files.get(visual.filename, []) if visual.filename else [_unit(visual.shape)]:
+            if visual.size.all():
+                colour = surface.colour or visual.colour or _PLAIN
+                placed.setdefault((visual.link, colour), []).append(_placed(surface, visual))
+    shown = {link for link, _ in placed}
+    bare = {each.link for each in description.visuals} - shown
+    if not (shown or bare):
+        bare = set(description.links)
+    for visual in _stand_ins(description, bare):
+        surface = _placed(_unit(visual.shape), visual)
+        placed.setdefault((visual.link, visual.colour or _PLAIN), []).append(surface)
+
+    if problems:
+        lists = (f"{problem}: {', '.join(names)}." for problem, names in problems.items())
+        warnings.warn(
+            f"Some links of {description.path.name} are drawn as rods. {' '.join(lists)}",
+            stacklevel=1,
+        )
+    return tuple(_joined(link, colour, surfaces) for (link, colour), surfaces in placed.items())
+
+
+def find_mesh(name: str, urdf: Path) -> Path:
+    """A `package://` path is looked for in the folders above the URDF file, the nearest first."""
+    scheme, _, rest = name.strip().replace("\\", "/").rpartition("://")
+    folders = urdf.resolve().parents
+    if scheme in ("package", "model"):
+        inside = rest.partition("/")[2]  # for a package whose folder has another name
+        places = [folder / each for each in (rest, inside) for folder in folders]
+    else:
+        places = [folders[0] / each for each in (rest, unquote(rest)) if scheme in ("", "file")]
+    if Path(rest).suffix.lower() not in _SUFFIXES:
+        raise InputError("Only STL, OBJ and DAE meshes are read, and not")
+    for place in places:
+        if os.path.isfile(place):  # noqa: PTH113 - Path's raises on a folder that is not ours
+            return place
+    raise InputError("These meshes are not beside it or in the folders above it")
+
+
+def _read_mesh(path: Path) -> Iterator[_Surface]:
+    if path.stat().st_size > LARGEST_MESH:
+        raise InputError("These meshes are over the limit of 256 MB")
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            scene = trimesh.load_scene(path, process=False)
+            meshes = [each for each in scene.dump() if isinstance(each, trimesh.Trimesh)]
+            surfaces = [(each.triangles * _metres(each), _own_colour(each)) for each in meshes]
+    except Exception:  # a damaged file fails in any way
+        surfaces = []
+    surfaces = [(corners[np.isfinite(corners).all(axis=(1, 2))], own) for corners, own in surfaces]
+    if not any(len(corners) for corners, _ in surfaces):
+        raise InputError("These meshes are damaged or empty")
+    for corners, colour in surfaces:
+        if len(corners):
+            yield _shaded(corners)._replace(colour=colour)
+
+
+def _metres(mesh: Any) -> float:
+    """A DAE file states its unit. Its up axis is ignored, as ROS ignores it."""
+    return trimesh.units.unit_conversion(mesh.units, "meters") if mesh.units else 1.0
+
+
+def _own_colour(mesh: Any) -> Colour | None:
+    """A material's colour, or a texture's mean."""
+    material = getattr(mesh.visual, "material", None)
+    if material is None:
+        return None
+    image = getattr(material, "baseColorTexture", None) or getattr(material, "image", None)
+    if image is not None and min(image.size) > 2:  # trimesh's stand-in for none is 2×2
+        colour = np.asarray(image.convert("RGB").resize((16, 16))).mean(axis=(0, 1))
+    elif getattr(material, "baseColorFactor", None) is not None or (
+        image is None and hasattr(material, "diffuse")
+    ):
+        colour = material.main_color[:3]
+    else:
+        return None
+    return *(np.divide(colour, 255).tolist()), 1.0
+
+
+@cache
+def _unit(shape: str) -> _Surface:
+    """A simple shape that is 1 across."""
+    if shape == "box":
+        return _shaded(trimesh.creation.box().triangles)
+    if shape == "cylinder":
+        return _shaded(trimesh.creation.cylinder(0.5, 1, sections=40).triangles)
+    return _shaded(trimesh.creation.icosphere(3, 0.5).triangles)
+
+
+def _shaded(corners: Array) -> _Surface:
+    """From (f, 3, 3) triangles, with normals that are smooth except across a crease."""
+    points = corners.reshape(-1, 3)
+    keys = (points.astype(np.float32) + np.float32(0)).view("V12").ravel()  # adding 0 mends −0
+    welded = np.unique(keys, return_inverse=True)[1]
+    edges = _unit_rows(np.roll(corners, -1, axis=1) - corners)
+    own = np.repeat(_unit_rows(np.cross(edges[:, 0], edges[:, 1])), 3, axis=0)
+    angles = np.arccos(-(edges * np.roll(edges, 1, axis=1)).sum(axis=2).clip(-1, 1)).reshape(-1, 1)
+
+    order = np.argsort(welded, kind="stable")
+    normals, pairs = own * angles, np.arange(len(order))
+    for gap in range(1, _MOST_NEIGHBOURS):  # pairs of corners at one vertex, so far apart in order
+        pairs = pairs[pairs + gap < len(order)]
+        pairs = pairs[welded[order[pairs]] == welded[order[pairs + gap]]]
+        first, second = order[pairs], order[pairs + gap]
+        is_smooth = (own[first] * own[second]).sum(axis=1) > _CREASE
+        first, second = first[is_smooth], second[is_smooth]
+        normals[first] += own[second] * angles[second]
+        normals[second] += own[first] * angles[first]
+    normals = _unit_rows(normals)
+    normals[~normals.any(axis=1)] = 0, 0, 1  # of faces with no area
+
+    alike = welded * 64**3 + np.rint(normals * 31 + 31).astype(np.int64) @ (64**2, 64, 1)
+    _, kept, faces = np.unique(alike, return_index=True, return_inverse=True)
+    return _Surface(points[kept], normals[kept], faces.reshape(-1, 3))
+
+
+def _unit_rows(vectors: Array) -> Array:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-300)
+
+
+def _placed(surface: _Surface, visual: Visual) -> _Surface:
+    normals = _unit_rows(surface.normals / visual.size) @ visual.origin[:3, :3].T
+    faces = surface.faces[:, ::-1] if visual.size.prod() < 0 else surface.faces  # a mirror image
+    return _Surface(moved(surface.vertices * visual.size, visual.origin), normals, faces)
+
+
+def _joined(link: str, colour: Colour, surfaces: list[_Surface]) -> Part:
+    firsts = np.cumsum([0, *(len(each.vertices) for each in surfaces)])
+    vertices = np.concatenate([each.vertices for each in surfaces], dtype=np.float32)
+    normals = np.concatenate([each.normals for each in surfaces], dtype=np.float32)
+    faces = np.concatenate([each.faces + firsts[at] for at, each in enumerate(surfaces)])
+    faces = faces.astype(np.uint32)
+    vertices.flags.writeable = normals.flags.writeable = faces.flags.writeable = False
+    return Part(link, vertices, normals, faces, colour)
+
+
+def _stand_ins(description: Description, links: set[str]) -> Iterator[Visual]:
+    """For each of `links`, a drum on its joint's axis and a rod to each joint that it carries."""
+    depths = {description.root: 0.0}
+    for joint in description.outward:
+        depths[joint.child] = depths[joint.parent] + float(np.linalg.norm(joint.origin[:3, 3]))
+    size = max(depths.values()) or 0.5
+
+    def width(link: str) -> float:
+        return size * (0.062 - 0.034 * depths[link] / size)  # limbs taper toward their tips
+
+    def shape(link: str, kind: str, pose: Array, sizes: Any, colour: Colour = _PLAIN) -> Visual:
+        return Visual(link, pose, kind, np.broadcast_to(sizes, 3), "", colour)
+
+    if description.root in links:
+        yield shape(description.root, "sphere", np.eye(4), width(description.root))
+    for joint in description.outward:
+        span, across = joint.origin[:3, 3], width(joint.child)
+        length = float(np.linalg.norm(span))
+        if joint.parent in links and length > 1e-3 * size:
+            rod, thin = pose_from(span / 2) @ z_along(span / length), 0.7 * across
+            yield shape(joint.parent, "cylinder", rod, (thin, thin, length))
+            yield shape(joint.parent, "sphere", pose_from(span), thin)
+        if joint.child in links and joint.kind == "prismatic":
+            sizes = across * np.array([0.6, 0.6, 0.9])
+            yield shape(joint.child, "box", z_along(joint.axis), sizes, _PIVOT)
+        elif joint.child in links and joint.kind != "fixed":
+            sizes = across * np.array([1.15, 1.15, 1.2])
+            yield shape(joint.child, "cylinder", z_along(joint.axis), sizes, _PIVOT)
+        elif joint.child in links:
+            yield shape(joint.child, "sphere", np.eye(4), 0.7 * across)

@@ -262,6 +262,14 @@ def test_a_post_that_is_hit_twice_is_two_conflicts():
     assert [each.depth for each in found] == pytest.approx([0.3, 0.3], abs=0.002)
 
 
+def test_each_lap_that_hits_a_post_is_a_conflict():
+    angles = np.linspace(0, 2 * math.tau, 300)
+    laps, post = 10 * np.column_stack([np.sin(angles), -np.cos(angles)]), shapely.Point(0, 9.3)
+    first, second = sweep(CAR, laps, [post], follow="rear").conflicts
+    assert second.along - first.along == pytest.approx(10 * math.tau, abs=0.1)
+    assert [first.depth, second.depth] == pytest.approx([0.2, 0.2], abs=0.003)
+
+
 def test_the_plan_the_sweep_and_the_game_have_one_tyre(ask):
     kerb = {"kerb": True, "points": [[5.5, -5], [5.5, 5]]}
     toml("yard.toml", LANE | {"line": [kerb]})

@@ -1,7 +1,6 @@
 """Each stretch in which a sweep hits an obstacle or comes too near: where, and by how much."""
 
 import itertools
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -18,6 +17,7 @@ from viewer.vehicles.swept_path.sweep import Sweep
 _DEPTH_STEP, _MOST_PROBES = 0.02, 100_000  # metres between the points at which depth is measured
 _APART = 0.25  # rig widths between two stretches of one obstacle; two faces of a wall are one
 _MOST_PASSES = 300  # that are told apart, at places which the rig hits more than once
+_DEEPEST = 1.5  # rig widths round such a place, within which one pass's ground is worked out
 
 
 @dataclass(frozen=True)
@@ -44,19 +44,26 @@ class Encounter(NamedTuple):
 
 
 class Check:
-    """A sweep's bodies against walls, or its wheels against kerbs."""
+    """Some chains of hulls, against the obstacles that stop them."""
 
-    def __init__(self, sweep: Sweep, site: Site, chains_of: Callable[[Sweep], list[Chain]]) -> None:
-        self._sweep, self._site, self._chains_of = sweep, site, chains_of
+    def __init__(
+        self, chains: list[Chain], site: Site, ground: "shapely.Geometry | None" = None
+    ) -> None:
+        """`ground` is that of the chains, if it is known already."""
+        self._chains, self._site, self._ground = chains, site, ground
+        self._sweep, self.hulls = chains[0].sweep, _hulls_of(chains)
 
-    @cached_property
+    @property
     def ground(self) -> "shapely.Geometry":
-        return ground_of(self._chains)
+        if self._ground is None:
+            self._ground = ground_of(self._chains)
+        return self._ground
 
     def gap(self, other: Sweep | None = None) -> Gap:
-        """The least clearance, of its own sweep or of another."""
-        hulls = self.hulls if other is None else _hulls_of(self._chains_of(other))
-        return self._fragments[0].gap(hulls)
+        """The least clearance, of its own sweep or of the same pieces along another."""
+        if other is None:
+            return self._fragments[0].gap(self.hulls)
+        return self._fragments[0].gap(_hulls_of([each.along(other) for each in self._chains]))
 
     def encounters(self, margin: float) -> list[Encounter]:
         """One for each separate stretch of an obstacle, and for each time that a stretch is hit."""
@@ -67,30 +74,19 @@ class Check:
         stretches = self._stretches(self._site.only(is_met), margin)
         passes = self._passes(stretches)
         once = stretches.only(~np.isin(np.arange(len(stretches)), list(passes)))
-        found = self._against(once)._met(margin) if once else []  # noqa: SLF001
+        found = Check(self._chains, once, self.ground).by_obstacle(margin) if once else []
+        reach = _DEEPEST * self._sweep.rig.width
         for index, cuts in passes.items():
+            stretch = Site((stretches[index],))
             for start, end in itertools.pairwise(cuts):
-                part = self._sweep.part(np.s_[start : end + 1])
-                check = Check(part, Site((stretches[index],)), self._chains_of)
-                found += [each._replace(sample=each.sample + start) for each in check._met(0.0)]
+                near = (each.near(stretch[0].shape, reach, start, end) for each in self._chains)
+                if chains := list(filter(None, near)):
+                    found += Check(chains, stretch).by_obstacle(0.0)
         return found
-
-    @cached_property
-    def _chains(self) -> list[Chain]:
-        return self._chains_of(self._sweep)
-
-    @cached_property
-    def hulls(self) -> Array:
-        return _hulls_of(self._chains)
 
     @cached_property
     def _fragments(self) -> tuple[Site, Array]:
         return fragments_of(self._site)
-
-    def _against(self, site: Site) -> "Check":
-        check = Check(self._sweep, site, self._chains_of)
-        check.ground, check._chains = self.ground, self._chains
-        return check
 
     def _stretches(self, met: Site, margin: float) -> Site:
         """Obstacles that are met in several places, cut into those. A near miss may hold hits."""
@@ -131,8 +127,8 @@ class Check:
                 passes[index] = [0, *sorted(cuts), len(sweep.steers) - 1]
         return passes
 
-    def _met(self, margin: float) -> list[Encounter]:
-        """One for each obstacle."""
+    def by_obstacle(self, margin: float) -> list[Encounter]:
+        """One for each obstacle, however often it is met."""
         fragments, owners = self._fragments
         gaps, least = self._clearances(margin), np.full(len(self._site), np.inf)
         np.minimum.at(least, owners, gaps)

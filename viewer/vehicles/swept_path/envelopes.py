@@ -6,7 +6,7 @@ can lie between two samples unseen.
 
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -33,6 +33,15 @@ class Chain:
     @cached_property
     def hulls(self) -> Array:
         return self.between(self.samples[:-1], self.samples[1:])
+
+    def along(self, other: Sweep) -> "Chain":
+        return _chain(other, self.unit, self.corners, PRECISION)
+
+    def near(self, shape: "shapely.Geometry", reach: float, start: int, end: int) -> "Chain | None":
+        """The part of it between two samples that comes within `reach` of a shape."""
+        first, last = self.samples[:-1].searchsorted([start, end])
+        near = first + np.flatnonzero(shapely.dwithin(self.hulls[first:last], shape, reach))
+        return replace(self, samples=self.samples[near[0] : near[-1] + 2]) if near.size else None
 
     def between(self, starts: Array, ends: Array) -> Array:
         pairs, poses = np.stack([starts, ends], axis=1)[..., np.newaxis], self.sweep.poses

@@ -187,7 +187,7 @@ class Study:
     @cached_property
     def _walls(self) -> Check:
         site = Site(()) if self.site is None else self.site
-        return Check(self.sweep, site.only(~site.kerbs) if site.kerbs.any() else site, body_chains)
+        return Check(body_chains(self.sweep), site.only(~site.kerbs) if site.kerbs.any() else site)
 
     @cached_property
     def _checks(self) -> list[Check]:
@@ -195,7 +195,7 @@ class Study:
             return []
         checks = [] if self.site.kerbs.all() else [self._walls]
         if self.site.kerbs.any():
-            checks.append(Check(self.sweep, self.site.only(self.site.kerbs), wheel_chains))
+            checks.append(Check(wheel_chains(self.sweep), self.site.only(self.site.kerbs)))
         return checks
 
 

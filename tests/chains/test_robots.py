@@ -205,7 +205,7 @@ def test_a_moving_target_is_followed_in_small_turns(robot_of):
     path = [
         (low + high) / 2 + (high - low) / 5 * np.sin(3 * phases + tick / 60) for tick in range(400)
     ]
-    path = np.add(path, (0, 0, 0, 0, 0, 1, 0))  # a straight wrist can need any speed at all
+    path = np.add(path, (0, 0.9, 0, 0, 0, 1, 0))  # clear of the singularities, where branches part
     values = path[0]
     for twin in path:
         found = robot.solve({"hand": robot.forward(twin, "hand")}, start=values, max_turn=0.1)

@@ -49,19 +49,19 @@ def test_a_scan_is_sampled_as_it_turns_sends_nothing_and_comes_to_rest_whole(lau
 
     def turn():
         before = window.ask("workspace.active.camera.angles[0]")
+        window.ask("shares.clear()")
         window.point(200, 240)
         window.xdotool("mousedown", 1, "mousemove_relative", 30, 9, "mouseup", 1)
         window.wait(f"workspace.active.camera.angles[0] != {before}")
-        window.wait("workspace.active.share_drawn == 1")
+        window.wait("shares and min(shares) < 0.2 and shares[-1] == 1")
 
     for method in METHODS:
         window.ask(f"later(lambda: workspace.change(dict(draw={method!r})))")
         window.wait(f"workspace.active.method == {method!r}")
         turn()
-        window.ask("shares.clear(), sent.clear()")
+        window.ask("sent.clear()")
         turn()
         assert window.ask("sent") == []
-        assert window.ask("min(shares)") < 0.2
 
         yaw, pitch = window.ask("workspace.active.camera.angles")
         camera = {"yaw": yaw, "pitch": pitch}

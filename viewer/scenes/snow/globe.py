@@ -118,7 +118,7 @@ class Snow(Scene):
             )
         if count == positions.shape[1]:
             return positions
-        require_memory(12 * count, f"{count:,} flakes")
+        require_memory(24 * count, f"{count:,} flakes")  # and a copy, to draw or to rewind to
         if kept < (placed := min(count, _MOST_PLACED) if self._rules.can_copy_flakes else count):
             positions = np.pad(positions, ((0, 0), (0, placed - kept)))
             self._rules.fill(positions, kept, age, self._key())

@@ -8,6 +8,8 @@ import sys
 
 import pytest
 
+from tests.gl.pictures import METHODS
+
 COMMAND = [sys.executable, "-m", "viewer"]
 SMALL = ("--size", "320x180")
 
@@ -73,7 +75,11 @@ def test_a_display_that_is_not_there_is_named_and_does_not_stop_a_render(tmp_pat
 def test_stress_measures_in_a_window(tmp_path, desktop):
     arguments = ("stress", "--window", "--counts", "1k", "--frames", "3", "--json", "-", *SMALL)
     report = json.loads(kinetoscope(tmp_path, *arguments, environment=desktop.environment).stdout)
-    assert (report["window"], report["size"], len(report["runs"])) == (True, [320, 180], 2)
+    assert (report["window"], report["size"], len(report["runs"])) == (
+        True,
+        [320, 180],
+        len(METHODS),
+    )
 
 
 def test_a_full_disk_during_a_pdf_is_a_short_error(tmp_path):

@@ -60,7 +60,7 @@ def test_plus_reaches_the_limit_and_says_so():
 def test_a_count_that_the_machine_cannot_hold_is_refused_and_the_scene_runs_on(monkeypatch):
     workspace = workspace_for("snow")
     monkeypatch.setattr(memory, "free_memory", lambda: 300_000_000)
-    with pytest.raises(RuntimeError, match="need 600 MB"):
+    with pytest.raises(RuntimeError, match="need 1,200 MB"):
         workspace.change({"flakes": "50M"})
     play(workspace, 2)
     assert (workspace.active.scene.tick, workspace.active.scene.settings.flakes) == (2, 4000)
@@ -68,10 +68,10 @@ def test_a_count_that_the_machine_cannot_hold_is_refused_and_the_scene_runs_on(m
 
 def test_a_key_steps_past_a_choice_that_is_refused():
     workspace, seen = workspace_for("snow", flakes=60_000), []
-    for _ in range(3):
+    for _ in range(4):
         workspace.cycle("draw")
         seen.append(workspace.toast.text)
-    assert seen == ["Draw: sprites", "Draw: haze", "Draw: auto"]
+    assert seen == ["Draw: sprites", "Draw: compute", "Draw: haze", "Draw: auto"]
 
 
 def test_c_turns_classic_rules_on_and_off_from_any_rules():

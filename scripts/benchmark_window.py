@@ -10,6 +10,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -79,7 +80,7 @@ def main() -> None:
 
 if __name__ == "__main__":
     if given := sys.argv[1:]:
-        options = {"seed": None, "camera": None, "scene_code": None}
+        options: dict[str, Any] = {"seed": None, "camera": None, "scene_code": None}
         print(*longest_wait(lambda: open_recording(given[0], assignments=given[1:], **options)))
         end_process(0)
     main()

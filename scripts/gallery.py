@@ -2,11 +2,12 @@
 
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import h5py
 import numpy as np
 from PIL import Image
 
@@ -126,6 +127,37 @@ def _files_of(guide: str) -> Iterator[list[Path]]:
         yield list(texts)
 
 
+def _point_data() -> None:
+    random = np.random.default_rng(0)
+    corners = np.indices((5, 5, 5)).reshape(3, -1).T
+    is_kept = corners.sum(axis=1) < 11
+    names = np.where(corners.sum(axis=1) % 2, "Na", "Cl")[is_kept]
+    rows = [
+        f"{name} {x} {y} {z}"
+        for name, (x, y, z) in zip(names, 2.82 * corners[is_kept] + 1.4, strict=True)
+    ]
+    # Zel'dovich's approximation: a lattice that is moved along a random field's gradient.
+    waves = np.array(np.meshgrid(*[np.fft.fftfreq(96, 1 / 96)] * 3, indexing="ij"))
+    size = np.maximum(np.linalg.norm(waves, axis=0), 1)
+    field = np.fft.fftn(random.normal(size=size.shape)) * size**-3 * np.exp(-((size / 14) ** 2))
+    shifts = np.fft.ifftn(1j * waves * field, axes=(1, 2, 3)).real
+    matter = (np.indices(size.shape) + random.random(waves.shape) + 5 * shifts / shifts.std()) % 96
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        exec(blocks_of(FOLDER.parent / "guides/survey.md")[0][2], {})
+        lattice = 'Lattice="14.1 0 0 0 14.1 0 0 0 14.1"'
+        Path("salt.xyz").write_text("\n".join([str(len(rows)), lattice, *rows]))
+        with h5py.File("web.hdf5", "w") as snapshot:
+            snapshot.create_group("Header").attrs["BoxSize"] = 96
+            snapshot["PartType1/Coordinates"] = matter.reshape(3, -1).T
+        scenes: list[viewer.Scene] = [viewer.points("site.laz", colour="classification")]
+        scenes += [viewer.points("salt.xyz"), viewer.points("web.hdf5", slab="y", slab_width=25)]
+        _sheet("points", (560, 390), scenes)
+        ground = viewer.points(
+            "site.laz", where="classification == ground", ramp="viridis", background="white"
+        )
+        _sheet("survey", (1200, 675), [ground])
+
+
 def _swept_path() -> None:
     folder = FOLDER.parent / "examples"
     site, path = (str(folder / name) for name in ("depot.toml", "depot.csv"))
@@ -169,6 +201,7 @@ def main() -> None:
     _sheet("vehicles", (800, 450), [_at(500, "drive", guides=True), _at(330, "turn")], parking)
     _sheet("editor", (1280, 720), [_at(0, "editor")])
     _particles()
+    _point_data()
     _planning()
     _sheet("sway", (1200, 675), [_at(590, "sway-back")])
     _swept_path()

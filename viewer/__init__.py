@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from viewer.scene.scene import Scene
     from viewer.scene.settings import setting
     from viewer.scenes.catalogue import create, load
+    from viewer.scenes.points import points
     from viewer.stress.interface import measure
     from viewer.window.launch import show
 
@@ -28,6 +29,7 @@ __all__ = [
     "load",
     "load_points",
     "measure",
+    "points",
     "render",
     "setting",
     "show",
@@ -44,6 +46,7 @@ _HOMES = {
     "load": "scenes.catalogue",
     "load_points": "pointsets.frames",
     "measure": "stress.interface",
+    "points": "scenes.points",
     "render": "export.stills",
     "setting": "scene.settings",
     "show": "window.launch",

@@ -53,7 +53,7 @@ class _Commands(click.Group):
             return super().invoke(ctx)
 
     def format_usage(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        formatter.write_usage(ctx.command_path, "[SOURCE] [OPTIONS]")
+        formatter.write_usage(ctx.command_path, "[SOURCE] [FILE]... [OPTIONS]")
         formatter.write_usage(ctx.command_path, "COMMAND [OPTIONS]", prefix="       ")
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
@@ -70,7 +70,7 @@ def commands() -> None:
     """Watch, steer and measure particles, towed trailers and jointed limbs.
 
     With no command it opens a window on SOURCE: a scene, a preset, a saved run or a level (.toml),
-    a scene of your own (.py) or an array of points (.npy).
+    a scene of your own (.py) or a file of points. Several such files are frames.
     """
 
 

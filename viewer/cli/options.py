@@ -1,10 +1,13 @@
 """What several commands have in common."""
 
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, nullcontext
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from viewer.base import interrupts
 from viewer.base.errors import InputError, quoted
 from viewer.base.values import bounded
 
@@ -13,16 +16,26 @@ if TYPE_CHECKING:
 
     from viewer.runtime.recording import Recording
 
-__all__ = ["bounded", "drawing_options", "open_recording", "progress_bar", "scene_options"]
+__all__ = [
+    "bounded",
+    "drawing_options",
+    "open_recording",
+    "progress_bar",
+    "scene_options",
+    "showing_reads",
+]
+
+_QUIET_SECONDS = 1.0
 
 CommandT = TypeVar("CommandT", bound=Callable[..., Any])
 
 
 def scene_options(command: CommandT) -> CommandT:
-    """Add --set, --seed, --size, --camera and --scene."""
+    """Add further files, --set, --seed, --size, --camera and --scene."""
     for option in (
+        click.argument("more", nargs=-1, metavar="[FILE]..."),
         click.option(
-            "--scene", "scene_code", metavar="FILE.py", help="Your scene, for a run saved from it."
+            "--scene", "scene_code", metavar="FILE", help="The code or the data of a saved run."
         ),
         click.option("--camera", metavar="yaw=30,pitch=10,zoom=2", help="Move the camera."),
         click.option("--size", default="1280x720", metavar="WxH", help="Pixels. [1280x720]"),
@@ -63,13 +76,16 @@ def open_recording(
     seed: str | None,
     camera: str | None,
     scene_code: str | None,
+    more: Sequence[str] = (),
+    in_background: bool = False,
 ) -> "Recording":
     """SOURCE, with the options applied."""
     from viewer.scene.scene import parse_seed
     from viewer.scene.settings import parse_settings
     from viewer.scenes.catalogue import open_source
 
-    recording = open_source(source, scene_code)
+    with nullcontext() if in_background else showing_reads():
+        recording = open_source(source, scene_code, more, in_background=in_background)
     for assignment in assignments:
         name, equals, value = assignment.partition("=")
         if not equals:
@@ -79,6 +95,27 @@ def open_recording(
         recording.seed = parse_seed(seed)
     recording.viewpoint = recording.viewpoint.with_text(camera or "")
     return recording
+
+
+@contextmanager
+def showing_reads() -> Iterator[None]:
+    """Give a read of points a bar, once it has taken long enough to need one."""
+    from viewer.pointsets.progress import reporting_to
+
+    due = time.monotonic() + _QUIET_SECONDS
+    with ExitStack() as stack:
+        bars: list[Progress] = []
+
+        def listen(share: float, _: object) -> None:
+            if not bars and time.monotonic() > due:
+                stack.enter_context(interrupts.deferred())  # the bar hides the terminal's cursor
+                bars.append(stack.enter_context(progress_bar()))
+                bars[0].add_task("Reading", total=1)
+            for bar in bars:
+                bar.update(bar.task_ids[0], completed=share)
+
+        with reporting_to(listen):
+            yield
 
 
 def progress_bar() -> "Progress":

@@ -19,4 +19,5 @@ def command(source: str | None, size: str, **options: Any) -> None:
     from viewer.window.launch import open_window
 
     source = FIRST_SCENE if source is None else source
-    open_window(partial(open_recording, source, **options), Path(source).name, parse_size(size))
+    opener = partial(open_recording, source, in_background=True, **options)
+    open_window(opener, Path(source).name, parse_size(size))

@@ -60,7 +60,9 @@ class Camera:
         _, _, width, height = self.viewport
         if isinstance(view := self.view, Orbit):
             across = 2 * view.radius * (1 + view.margin) / math.cos(view.field_of_view / 2)
-            fitted = max(across / width, across * view.height / height)
+            # Something low and wide grows taller as it is looked down on.
+            steeper = max(0, abs(math.sin(self.angles[1])) - abs(math.sin(view.pitch)))
+            fitted = max(across / width, across * min(view.height + steeper, 1) / height)
         else:
             left, bottom, right, top = view
             fitted = max((right - left) / width, (top - bottom) / height)
@@ -187,6 +189,7 @@ class Camera:
         step = 2.0 ** math.ceil(math.log2(_ORIGIN_STEP * self.pixel * max(self.viewport[2:])))
         x, y, z = (round(each / step, 0) * step + 0.0 for each in self.centre)
         contents_of(picture).origin, contents_of(picture).is_flat = (x, y, z), not self.orbit
+        picture.projection = self.projection
         if self.orbit:
             centre, axes, distance = self.projection
             picture.axes, picture.eye = axes, centre + min(distance, _FAR * self.radius) * axes[2]

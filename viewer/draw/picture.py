@@ -41,6 +41,7 @@ from viewer.draw.layers import (
 )
 from viewer.draw.meshes import by_opacity, make_boxes, make_mesh
 from viewer.draw.palette import Colour
+from viewer.draw.projection import FLAT
 
 __all__ = ["Align", "Contents", "Picture", "Rectangle", "contents_of"]
 
@@ -73,6 +74,7 @@ class Picture:
         self.point = point  # world units to a point
         self.eye: Array | None = None  # where it is seen from, in an Orbit view
         self.axes: Array | None = None  # and its right, up and toward the eye, as rows
+        self.projection = FLAT  # which puts a point of the world on the plane that faces the eye
         self._contents = Contents()
 
     def background(self, colour: ArrayLike) -> None:

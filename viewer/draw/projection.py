@@ -35,3 +35,6 @@ class Projection(NamedTuple):
     def _closeness(self, points: Array) -> Array:
         """The distance ahead of the eye, as a share of the plane's."""
         return 1 - (points - self.centre) @ self.axes[2] / self.distance
+
+
+FLAT = Projection(np.zeros(3), np.eye(3), np.inf)

@@ -1,8 +1,9 @@
 """One frame of a scene, as pixels or as a file."""
 
 import io
+import os
 import zipfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -13,9 +14,12 @@ from PIL import Image
 
 from viewer.base.arrays import Array
 from viewer.base.errors import InputError, quoted
+from viewer.base.foreign import is_array
 from viewer.draw.buffers import Snapshot
 from viewer.draw.frame import Frame
 from viewer.gl.surface import Surface, off_screen, parse_size
+from viewer.pointsets.arrays import is_table
+from viewer.pointsets.pointset import PointSet
 from viewer.runtime.recording import Recording
 from viewer.scene.scene import Scene, simulation_of
 from viewer.scenes.points import recording_of
@@ -61,7 +65,9 @@ def notebook_picture(scene: Scene) -> bytes:
 
 def points_in(given: object) -> Recording:
     """What to play for something that is not a scene."""
-    if np.isscalar(given) or not (hasattr(given, "__array__") or isinstance(given, list | tuple)):
+    is_file = isinstance(given, os.PathLike) or (isinstance(given, str) and os.path.lexists(given))
+    is_data = is_array(given) or is_table(given) or isinstance(given, Sequence | PointSet)
+    if not is_file and (np.isscalar(given) or not is_data):
         require_scene(given)
     return recording_of(given)
 

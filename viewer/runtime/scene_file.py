@@ -120,10 +120,16 @@ def read_scene_file(
 
 
 def _scene_named(table: _SceneTable, scenes: Mapping[str, Source]) -> Source:
-    cure = "If it is your own, name its file with --scene FILE.py or FILE.npy."
+    cure = "If it is your own, name its file with --scene FILE."
     own = {name: each for name, each in scenes.items() if not each.is_built_in}
     if table.built_in is False and not own:
         raise InputError(f"{quoted(table.scene)} is not a built-in scene. {cure}")
+    if (
+        table.built_in is False
+        and len(scenes) == 1
+        and (only := next(iter(own.values()))).arguments
+    ):
+        return only  # a view may be put on other data, or on the same under another name
     choices = own if table.built_in is False else scenes
     try:
         return choices[choose(table.scene, choices, "scene")]

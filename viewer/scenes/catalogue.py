@@ -1,7 +1,7 @@
 """Every built-in scene and preset, and what a SOURCE on the command line means."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ from viewer.base.files import read_text
 from viewer.base.values import choose
 from viewer.draw import palette
 from viewer.draw.palette import Colour
+from viewer.pointsets.formats import UnknownKindError
 from viewer.runtime.history import Archive
 from viewer.runtime.playback import Playback
 from viewer.runtime.recording import Recording
@@ -22,7 +23,7 @@ from viewer.scene.settings import parse_settings
 from viewer.scene.source import Source
 from viewer.scenes import chains, snow, sway, vehicles
 from viewer.scenes.migrations import migrate
-from viewer.scenes.points import open_points
+from viewer.scenes.points import Points, open_points
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,6 @@ FIRST_SCENE = "snow"
 _PRESET_FOLDER = Path(__file__).parent / "presets"
 # Other TOML files: the table that tells each kind, and the scene and setting that take it.
 _DOCUMENTS = {"bay": ("park", "level"), "bone": ("pose", "skeleton")}
-_OTHER_DATA = (".npz", ".csv", ".xyz", ".ply", ".las", ".laz", ".h5")
 
 
 @dataclass(frozen=True)
@@ -82,44 +82,64 @@ def create(name: str, /, *, seed: int = 0, **settings: Any) -> Scene:
     return recording.scene_class(seed=seed, **recording.settings | chosen)
 
 
-def load(path: str | os.PathLike[str], *, scene: type[Scene] | None = None) -> Scene:
-    """The scene at the end of a saved run. `scene` is its class, if that is your own."""
-    if scene is not None and not (isinstance(scene, type) and issubclass(scene, Scene)):
+def load(path: str | os.PathLike[str], *, scene: type[Scene] | Points | None = None) -> Scene:
+    """The scene at the end of a saved run.
+
+    `scene` is its class, if that is your own, or for a run of points any scene of the same data.
+    """
+    if isinstance(scene, Points):
+        own = [Source.of(scene)]
+    elif scene is None or (isinstance(scene, type) and issubclass(scene, Scene)):
+        own = [Source(scene)] if scene else []
+    else:
         raise InputError(f"scene takes your subclass of viewer.Scene, not {quoted(scene)}.")
-    own = [Source(scene)] if scene else []
     recording = open_scene_file(Path(path), own, only_own=scene is not None)
     playback = Playback.of(recording, Archive(0))
     playback.run_to(recording.length)
     return playback.scene
 
 
-def open_source(source: str, scene_code: str | None = None) -> Recording:
+def open_source(
+    source: str,
+    scene_code: str | None = None,
+    more: Sequence[str] = (),
+    *,
+    in_background: bool = False,
+) -> Recording:
     """What to play for the name of a scene or a preset, or the path of a file.
 
-    `scene_code` names the file that holds a saved run's scene, or its points.
+    `scene_code` names the file that holds a saved run's scene, or its data. `more` files are
+    further frames of points. A window reads points `in_background`.
     """
     if scene_code is not None:
         if Path(source).suffix.lower() != ".toml":
-            raise InputError("--scene goes with a saved run. Name the .py or .npy file alone.")
-        if code := SceneCode.named(scene_code):
+            raise InputError("--scene goes with a saved run. Name the code or the data alone.")
+        if not more and (code := SceneCode.named(scene_code)):
             return open_scene_file(Path(source), map(Source, code.load_all()), only_own=True)
-        choose(Path(scene_code).suffix, (".py", ".npy"), "kind of file for --scene")
-        own = open_points(Path(scene_code)).source
-        return open_scene_file(Path(source), [own], only_own=True)
+        data = open_points([scene_code, *more]) if more else open_path(Path(scene_code))
+        if data.data is None:
+            raise InputError(f"--scene takes a file of code or of data, and not {scene_code}.")
+        return open_scene_file(Path(source), [data.source], only_own=True)
+    if more:
+        if source in SCENES or Path(source).suffix.lower() in (".py", ".toml"):
+            raise InputError(f"{quoted(more[0])} is one too many. Only points take several files.")
+        return open_points([source, *more], in_background=in_background)
     if code := SceneCode.named(source):
         return Recording(code.load())
     found = locate(source, (*SCENES, *presets()), "scene")
     if isinstance(found, Path):
-        return open_path(found)
+        return open_path(found, in_background=in_background)
     return Recording(SCENES[found]) if found in SCENES else presets()[found].read()
 
 
-def open_path(path: Path, own: Iterable[Source] = ()) -> Recording:
+def open_path(path: Path, own: Iterable[Source] = (), *, in_background: bool = False) -> Recording:
     """What to play for any file but code, named on the command line or dropped on the window."""
-    if path.suffix.lower() in _OTHER_DATA:
-        raise InputError(f"{path} is not a scene file. Save points as .npy, with numpy.save.")
-    if path.suffix.lower() == ".npy":
-        return open_points(path)
+    if path.suffix.lower() != ".toml":
+        try:
+            return open_points([path], in_background=in_background)
+        except UnknownKindError:
+            if not _is_a_document(path):
+                raise
     try:
         return open_scene_file(path, own)
     except InputError:
@@ -129,6 +149,14 @@ def open_path(path: Path, own: Iterable[Source] = ()) -> Recording:
                 scene = SCENES[name]
                 return Recording(scene, settings=parse_settings(scene.Settings, {setting: path}))
         raise
+
+
+def _is_a_document(path: Path) -> bool:
+    """Whether it is one of our TOML files, under another suffix."""
+    try:
+        return not read_table(path).keys().isdisjoint({"scene", *_DOCUMENTS})
+    except InputError:
+        return False
 
 
 def open_scene_file(path: Path, own: Iterable[Source] = (), *, only_own: bool = False) -> Recording:

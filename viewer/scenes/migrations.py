@@ -9,6 +9,7 @@ from viewer.runtime.recording import Recording
 from viewer.scene.scene import Scene
 from viewer.scenes.chains.pose.scene import Pose
 from viewer.scenes.chains.reach import Reach
+from viewer.scenes.points import Points
 from viewer.scenes.vehicles.editor.opening import picture_question
 from viewer.scenes.vehicles.editor.scene import Editor
 from viewer.scenes.vehicles.park import Park
@@ -58,3 +59,11 @@ def _name_pictures_without_their_folders(recording: Recording) -> None:
     for answers in (entry.answers for entry in recording.inputs if entry.answers):
         for name in [name for name in answers if name.startswith("picture ")]:
             answers[picture_question(name.removeprefix("picture "))] = answers.pop(name)
+
+
+@_before(3, Points)
+def _keep_the_look_of_a_bare_array(recording: Recording) -> None:
+    """It had no legend, and took no notice of the keys or the pointer."""
+    usual = {"look": "soft", "colour": "z", "up": "y", "legend": False, "old_view": True}
+    recording.settings = usual | recording.settings
+    recording.inputs = [each._replace(controls=None) for each in recording.inputs]

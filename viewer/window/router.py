@@ -207,7 +207,7 @@ class Router:
             if previous is None and time.perf_counter() - self._opened > 0.5:
                 self._point()
         elif "timeline" in dragging:
-            workspace.seek(timeline.tick_at(workspace.active, pixel))
+            self._scrub(pixel)
         elif "pan" in dragging:
             workspace.active.pan_by(pixel[0] - previous[0], pixel[1] - previous[1])
         elif "turn" in dragging:
@@ -215,10 +215,16 @@ class Router:
         elif "click" in dragging:
             across, up = pixel[0] - self._pressed_at[0], pixel[1] - self._pressed_at[1]
             if math.hypot(across, up) > _CLICK_SLOP * workspace.active.camera.scale:
-                self._dragging[LEFT_BUTTON] = "turn"
-                workspace.active.turn_by(across, up)
+                tile = workspace.active
+                self._dragging[LEFT_BUTTON] = "turn" if tile.camera.turns else "pan"
+                (tile.turn_by if tile.camera.turns else tile.pan_by)(across, up)
         else:
             self._point()
+
+    def _scrub(self, pixel: Pixel) -> None:
+        workspace = self._workspace
+        go_to = workspace.hold_frame if workspace.active.place_in_film else workspace.seek
+        go_to(timeline.tick_at(workspace.active, pixel))
 
     def _point(self) -> Tile | None:
         """Aim the pointer at the tile under it, which becomes the active one."""
@@ -261,8 +267,8 @@ class Router:
             self._carry_out(("pause",))
         elif self._interface.shows_timeline(tile) and timeline.is_under(tile, self._pixel):
             self._workspace.active, self._dragging[button] = tile, "timeline"
-            self._workspace.seek(timeline.tick_at(tile, self._pixel))
-        elif tile.camera.turns and "SHIFT" not in modifiers:
+            self._scrub(self._pixel)
+        elif (tile.camera.turns or tile.shows_points) and "SHIFT" not in modifiers:
             self._workspace.active, self._dragging[button] = tile, "click"
             self._pressed_at = self._pixel
         elif self._point() and tile.scene.uses_pointer:
@@ -286,5 +292,5 @@ class Router:
 
     def _on_drop(self, paths: list[str]) -> None:
         self._interface.open.discard("gallery")
-        for path in paths:
-            self._workspace.open_file(Path(path))
+        if paths:
+            self._workspace.open_files([Path(path) for path in paths])

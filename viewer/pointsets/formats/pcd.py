@@ -116,8 +116,9 @@ def _unpacked(stream: BinaryIO, header: "MetaData", size: int) -> list[Array]:
 
 
 def _is_from_camera(points: PointSet) -> bool:
-    """A depth camera looks along +z from the origin, with y down."""
+    """A depth camera looks along +z from the origin, with y down. So is it in a picture."""
     sample = points.stored[:: len(points) // 5000 + 1]
     sample = sample[np.isfinite(sample).all(axis=1) & sample.any(axis=1)]
     is_ahead = np.abs(sample[:, :2]).max(axis=1, initial=0) < _WIDEST_SIGHT * sample[:, 2]
-    return bool(len(sample) and is_ahead.all())
+    is_picture = points.colours is not None and not sample[:, 2].any()
+    return bool(len(sample) and (is_picture or is_ahead.all()))

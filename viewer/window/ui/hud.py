@@ -140,9 +140,10 @@ def _status(workspace: Workspace, tile: Tile) -> str:
     speed = (
         f"{workspace.speed:g}× speed" if workspace.speed > 1 else f"1/{1 / workspace.speed:g} speed"
     )
+    player = "" if playback.controls or tile.shows_points else "Playing itself"
     parts = (
         f"Slow: {tile.usual_cost:.1f} s a tick" if tile.usual_cost > _NAMED_AFTER / 2 else "",
-        "Replaying" if playback.replaying else "" if playback.controls else "Playing itself",
+        "Replaying" if playback.replaying else player,
         "1 tick a second" if ticks_a_second <= 1 else "" if workspace.speed == 1 else speed,
     )
     return "  ·  ".join(filter(None, parts))

@@ -14,21 +14,28 @@ _HIT_MARGIN = 11.0  # to each side of the bar
 
 def draw(screen: Picture, tile: Tile, *, paused: bool = True) -> None:
     playback, right = tile.playback, screen.visible[2] - MARGIN - _READING - _BUTTON
-    _draw_button(screen, right + _BUTTON - 6, paused)
-    if not playback.can_rewind:
+    film = tile.place_in_film
+    _draw_button(screen, right + _BUTTON - 6, paused or bool(film and film.is_held))
+    if not (film or playback.can_rewind):
         note = "Too large to rewind: one checkpoint would not fit in 256 MB."
         screen.text((MARGIN, _HEIGHT), note, colour=palette.WARNING, size=12, align="left")
         return
-    tick = tile.scene.tick
-    share = (tick - playback.start) / max(playback.end - playback.start, 1)
+    noun, now = ("frame", film.number) if film else ("tick", tile.scene.tick)
+    first, last = _ends(tile)
+    share = (now - first) / max(last - first, 1)
     knob = (MARGIN + share * (right - MARGIN), _HEIGHT)
     screen.segments((MARGIN, _HEIGHT), (right, _HEIGHT), 2, palette.LINE)
     screen.segments((MARGIN, _HEIGHT), knob, 2, tile.family.accent)
     screen.discs(knob, 6, palette.TEXT)
-    reading = f"tick {tick:,} of {playback.end:,}"
+    reading = f"{noun} {now:,} of {last:,}"
     end = (right + _BUTTON + _READING, _HEIGHT)
     size = 12 * min(1, (_READING - 14) / text_width(reading, 12))
     screen.text(end, reading, colour=palette.MUTED, size=size, align="right")
+
+
+def _ends(tile: Tile) -> tuple[int, int]:
+    film = tile.place_in_film
+    return (1, film.last) if film else (tile.playback.start, tile.playback.end)
 
 
 def _draw_button(screen: Picture, x: float, paused: bool) -> None:
@@ -51,8 +58,9 @@ def is_under(tile: Tile, pixel: tuple[float, float]) -> bool:
 
 
 def tick_at(tile: Tile, pixel: tuple[float, float]) -> int:
+    """Or for a film of points, the frame."""
     left, _, width, _ = tile.camera.viewport
-    margin, playback = MARGIN * tile.camera.scale, tile.playback
+    margin, (first, last) = MARGIN * tile.camera.scale, _ends(tile)
     length = width - 2 * margin - (_READING + _BUTTON) * tile.camera.scale
     share = (pixel[0] - left - margin) / max(length, 1)
-    return round(playback.start + share * (playback.end - playback.start))
+    return round(first + share * (last - first))

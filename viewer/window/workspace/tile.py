@@ -7,6 +7,7 @@ import math
 import time
 from collections import deque
 from dataclasses import replace
+from typing import NamedTuple
 
 from viewer.draw.camera import Camera, Viewport
 from viewer.draw.frame import Frame, freeze
@@ -20,11 +21,19 @@ from viewer.scene.scene import Scene
 from viewer.scene.settings import Declaration, declarations
 from viewer.scene.source import Source
 from viewer.scenes.catalogue import FAMILIES, OWN
+from viewer.scenes.points import Points
 from viewer.window.workspace.held_inputs import HeldInputs
 from viewer.window.workspace.jobs import JobQueue
 from viewer.window.workspace.placeholder import Placeholder, placeholder_for
 from viewer.window.workspace.reloading import Reloader
 from viewer.window.workspace.request_handler import RequestHandler
+
+
+class PlaceInFilm(NamedTuple):
+    number: int  # of the frame on show, from 1
+    last: int
+    is_held: bool
+    is_live: bool
 
 
 class Tile:
@@ -90,6 +99,18 @@ class Tile:
     def usual_cost(self) -> float:
         """Seconds of a tick and its picture. One slow one proves nothing: it may have compiled."""
         return min(self.tick_costs) + min(self.compose_costs)
+
+    @property
+    def shows_points(self) -> bool:
+        return isinstance(self.scene, Points)
+
+    @property
+    def place_in_film(self) -> PlaceInFilm | None:
+        """For points that have several frames, whose timeline counts those and not ticks."""
+        if not isinstance(scene := self.scene, Points) or (count := len(scene.data.latest)) < 2:
+            return None
+        number = scene.frame_number(self.playback.simulation.state) + 1
+        return PlaceInFilm(number, count, scene.settings.frame is not None, scene.data.is_live)
 
     def in_use(self, name: str) -> object:
         """A setting's value, or where it is auto, what the scene last said that it uses."""

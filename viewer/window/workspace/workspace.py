@@ -26,13 +26,14 @@ from viewer.scene.scene import Scene
 from viewer.scene.settings import declarations, parse_settings
 from viewer.scene.source import Source
 from viewer.scenes.catalogue import FAMILIES, OWN, SCENES, Family, open_path
+from viewer.scenes.points import open_points
 from viewer.window.workspace.capacity import CapacitySearch
 from viewer.window.workspace.jobs import SAVING, STEPPING, JobQueue
 from viewer.window.workspace.placeholder import unread_file
 from viewer.window.workspace.reloading import Reloader, carried_over
 from viewer.window.workspace.scores import Scores
 from viewer.window.workspace.setting_keys import step_choice, step_count
-from viewer.window.workspace.tile import Tile
+from viewer.window.workspace.tile import PlaceInFilm, Tile
 
 MOST_TILES = 4
 SLOWEST, FASTEST = 1 / 64, 8.0  # the slowest is held at one tick a second
@@ -255,12 +256,23 @@ class Workspace:
         jobs.add(f"Reading {name}", opener, opened, failed)
         jobs.collect(self.timeout if timeout is None else timeout)
 
+    def open_files(self, paths: list[Path]) -> None:
+        """Several files of one kind are the frames of a film, unless a scene has a use for them."""
+        settings = declarations(self.active.scene.Settings).values()
+        is_taken = any(each.takes(paths[0]) for each in settings)
+        suffixes = {path.suffix.lower().rstrip("0123456789") for path in paths}
+        if len(paths) > 1 and len(suffixes) == 1 and not (is_taken or suffixes & {".py", ".toml"}):
+            self.read(partial(open_points, paths, in_background=True), f"{len(paths):,} files")
+            return
+        for path in paths:
+            self.open_file(path)
+
     def read_file(self, path: Path) -> None:
         if path.suffix.lower() == ".py":
             code = SceneCode(path)
             self.read(lambda: Recording(code.load(), self._seed), path.name)
         else:
-            self.read(partial(open_path, path, self.own), path.name)
+            self.read(partial(open_path, path, self.own, in_background=True), path.name)
 
     def show_scene(self, source: Source, *, beside: bool = False) -> None:
         on_screen = [tile for tile in self.shown if tile.source == source]
@@ -415,7 +427,22 @@ class Workspace:
         )
 
     def toggle_pause(self) -> None:
-        self.paused = not self.paused
+        if (place := self._place_in_film) and not self.paused:
+            self.hold_frame(None if place.is_held else place.number)
+        else:
+            self.paused = not self.paused
+
+    @property
+    def _place_in_film(self) -> PlaceInFilm | None:
+        """A film of points is held at a frame, and not paused, so that clicks still reach it."""
+        place = self.active.place_in_film
+        return place if place and not place.is_live and len(self.shown) == 1 else None
+
+    def hold_frame(self, number: int | None) -> None:
+        """Show one frame of a film of points, counting from 1, or with None play on."""
+        if place := self.active.place_in_film:
+            self.paused |= place.is_live
+            self.change({"frame": None if number is None else max(1, min(number, place.last))})
 
     def change_speed(self, factor: float) -> None:
         self.speed = max(SLOWEST, min(self.speed * factor, FASTEST))
@@ -427,11 +454,17 @@ class Workspace:
             _seek(tile, tile.playback.seeking + 1)
             return []
 
+        if place := self.active.place_in_film:
+            self.hold_frame(place.number + 1)
+            return
         tile, self.paused = self.active, True
         self._do(tile, STEPPING, step, partial(self._act_on, tile))
 
     def step_back(self) -> None:
-        self.seek(None)
+        if place := self.active.place_in_film:
+            self.hold_frame(place.number - 1)
+        else:
+            self.seek(None)
 
     def seek(self, tick: int | None) -> None:
         """Pause at a tick of the timeline, or with None, at the one before the present."""

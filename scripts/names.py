@@ -37,7 +37,7 @@ def _parameters(function: Callable[..., Any]) -> inspect.Signature:
 
 def _python_names() -> Iterator[str]:
     for module in (viewer, viewer.chains, viewer.requests, viewer.vehicles):
-        for name in module.__all__:
+        for name in vars(module)["__all__"]:
             thing, path = getattr(module, name), f"{module.__name__}.{name}"
             yield f"{path}{_parameters(thing)}"
             members = dict(vars(thing)) if inspect.isclass(thing) else {}

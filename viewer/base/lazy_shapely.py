@@ -1,4 +1,7 @@
-"""Shapely, imported at its first use, so that a launch which needs no geometry does not wait."""
+"""Shapely, imported at its first use, so that a launch which needs no geometry does not wait.
+
+`lazy_loader.load` will not do: before Python 3.12, a second thread can see its module half loaded.
+"""
 
 import importlib
 from typing import TYPE_CHECKING

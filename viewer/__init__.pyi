@@ -1,0 +1,13 @@
+from .draw.orbit import Orbit as Orbit
+from .draw.picture import Picture as Picture
+from .export.runs import film as film
+from .export.stills import render as render
+from .pointsets.frames import load_points as load_points
+from .scene.controls import Controls as Controls
+from .scene.scene import Scene as Scene
+from .scene.settings import setting as setting
+from .scenes.catalogue import create as create
+from .scenes.catalogue import load as load
+from .scenes.points import points as points
+from .stress.interface import measure as measure
+from .window.launch import show as show

@@ -1,0 +1,11 @@
+from .planar.interface import Solution as Solution
+from .planar.interface import follow as follow
+from .planar.interface import forward as forward
+from .planar.interface import solve as solve
+from .planar.skeleton_files import Skeleton as Skeleton
+from .planar.skeleton_files import load_skeleton as load_skeleton
+from .planar.trees import TreeSolution as TreeSolution
+from .planar.trees import solve_tree as solve_tree
+from .spatial.robot import Robot as Robot
+from .spatial.robot import RobotSolution as RobotSolution
+from .spatial.robot import load_robot as load_robot

@@ -1,0 +1,9 @@
+from .dynamics.modes import critical_speed as critical_speed
+from .dynamics.modes import sway_modes as sway_modes
+from .formats.site_loading import load_site as load_site
+from .formats.vehicle_files import load_rig as load_rig
+from .model.rig import Pose as Pose
+from .model.rig import Rig as Rig
+from .model.rig import Trailer as Trailer
+from .planning.planner import plan as plan
+from .swept_path.interface import sweep as sweep

@@ -39,10 +39,11 @@ def command(vehicle: str, figures: str | None, plot: str | None) -> None:
 
 
 def _write_plot(path: Path, found: "Report") -> None:
+    from viewer.base.units import KM_H
     from viewer.draw import palette
     from viewer.export.charts import Curve, Rule, write_chart
     from viewer.vehicles.dynamics.chassis import CAUTION
-    from viewer.vehicles.dynamics.report import KM_H, road_speed
+    from viewer.vehicles.dynamics.report import road_speed
 
     speeds, damping = found.damping()
     rules = [Rule("y", 0, "Below this line a disturbance grows")]

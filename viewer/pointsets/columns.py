@@ -13,17 +13,14 @@ import numpy as np
 from viewer.base.arrays import Array
 from viewer.base.errors import InputError
 from viewer.base.memory import require_memory
+from viewer.base.units import METRES, SYMBOLS
 from viewer.base.values import fold
 from viewer.pointsets import progress
 from viewer.pointsets.pointset import MOST_POINTS, Attributes, PointSet, Rows, Triple, frozen
 
 MOST_COLUMNS = 4096
 SAMPLED_POINTS = 200_000
-METRES = {"m": 1.0, "km": 1e3, "cm": 0.01, "mm": 1e-3, "µm": 1e-6, "nm": 1e-9, "Å": 1e-10}
-METRES |= {"ft": 0.3048, "US ft": 1200 / 3937, "in": 0.0254}
 
-_UNITS = {fold(unit): unit for unit in METRES} | {"um": "µm", "angstrom": "Å", "feet": "ft"}
-_UNITS |= dict.fromkeys(("metre", "metres", "meter", "meters"), "m") | {"foot": "ft"}
 _WITH_UNIT = re.compile(r"(.+?)[\s_]*(?:[(\[]\s*(.*?)\s*[)\]]|[\s_/](mm|cm|km|m|ft|um|nm|deg))")
 _LONGITUDES = ("longitude", "lon", "long", "lng")
 _HEIGHTS = ("elevation", "elev", "height", "altitude", "alt")
@@ -50,7 +47,7 @@ def split_unit(name: str) -> tuple[str, str]:
     """The folded name and the unit of length in a heading such as "X (m)" or "z_ft"."""
     if not (match := _WITH_UNIT.fullmatch(fold(name))):
         return fold(name), ""
-    return match[1], _UNITS.get(match[2] or match[3] or "", "")
+    return match[1], SYMBOLS.get(match[2] or match[3] or "", "")
 
 
 def axes_among(names: Iterable[str]) -> tuple[str, ...]:

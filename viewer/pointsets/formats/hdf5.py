@@ -14,6 +14,7 @@ import numpy as np
 from viewer.base.arrays import Array
 from viewer.base.errors import InputError
 from viewer.base.memory import require_memory
+from viewer.base.units import METRES
 from viewer.pointsets import arrays, elements, progress
 from viewer.pointsets.columns import Collector, check_count, narrowed, split_unit
 from viewer.pointsets.density import number_density
@@ -23,7 +24,7 @@ from viewer.pointsets.pointset import Attributes, Box, Loader, PointSet
 
 _MARK = b"\x89HDF\r\n\x1a\n"
 _PARTICLE_TYPES = ("gas", "dark matter", "type 2", "type 3", "stars", "black holes", "neutrinos")
-_CENTIMETRES = {"Mpc": 3.0857e24, "kpc": 3.0857e21, "pc": 3.0857e18, "R⊕": 6.371e8, "km": 1e5}
+_CENTIMETRES = {unit: 100 * METRES[unit] for unit in ("Mpc", "kpc", "pc", "R⊕", "km")}
 _MOST_GROUPS = 20_000
 _READ_AT_ONCE = 200_000  # particles; a larger snapshot's attributes wait until they are asked for
 

@@ -11,9 +11,9 @@ import numpy as np
 
 from viewer.base.arrays import Array
 from viewer.base.errors import InputError
+from viewer.base.units import METRES
 from viewer.pointsets import progress
 from viewer.pointsets.columns import (
-    METRES,
     GrowingArray,
     check_count,
     degrees_to_metres,
@@ -51,7 +51,7 @@ _USUAL = ("intensity", "classification", "return_number")
 _CHANNELS = ("red", "green", "blue")
 _EXACT_STEPS = 8_000_000  # from the origin, within which float32 is nearer than half a step
 _LARGEST_CHUNK = 2**30  # bytes, once unpacked
-_UNIT_CODES = {9001: 1.0, 9002: METRES["ft"], 9003: METRES["US ft"]}  # GeoTIFF's, in metres
+_UNIT_CODES = {9001: 1.0, 9002: METRES["ft"], 9003: METRES["usft"]}  # GeoTIFF's, in metres
 _LEVEL_UNIT_KEY, _HEIGHT_UNIT_KEY, _HEIGHT_SYSTEM_KEY = 3076, 4099, 4096
 
 

@@ -5,11 +5,11 @@ import math
 import numpy as np
 
 from viewer.base.arrays import Array
+from viewer.base.units import KM_H
 from viewer.scene.scene import State
 from viewer.scenes.sway.motorway import LANE
 from viewer.vehicles.control.driving import TICK
 from viewer.vehicles.dynamics.chassis import GRAVITY, Chassis
-from viewer.vehicles.dynamics.report import KM_H
 from viewer.vehicles.dynamics.sliding import HEADINGS
 from viewer.vehicles.model.outlines import outline_of
 from viewer.vehicles.model.rig import lock_of

@@ -6,6 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from viewer.base.arrays import Array
+from viewer.base.units import KM_H, MPH
 from viewer.draw import palette
 from viewer.draw.palette import faded, mix
 from viewer.draw.picture import Picture
@@ -13,7 +14,6 @@ from viewer.scenes.sway.cargo import Cargo
 from viewer.scenes.sway.driver import TOP_SPEED
 from viewer.vehicles.dynamics.chassis import CAUTION, GRAVITY, Chassis, units_of
 from viewer.vehicles.dynamics.modes import FASTEST, Onset, damping_at, onset_of
-from viewer.vehicles.dynamics.report import KM_H, MPH
 from viewer.vehicles.model.outlines import axle_ends, outline_of, to_world
 from viewer.vehicles.model.rig import Pose
 

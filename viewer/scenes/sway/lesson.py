@@ -6,11 +6,11 @@ from functools import lru_cache
 
 import numpy as np
 
+from viewer.base.units import KM_H
 from viewer.scene.scene import State
 from viewer.scenes.sway.cargo import Cargo
 from viewer.scenes.sway.driver import speed_of
 from viewer.vehicles.dynamics.modes import onset_of
-from viewer.vehicles.dynamics.report import KM_H
 
 FORWARD, BACK = 0.7, -0.6  # the load's two positions
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from viewer.base.arrays import Array
 from viewer.base.documents import Document
+from viewer.base.units import KM_H
 from viewer.draw import palette
 from viewer.draw.picture import Picture, Rectangle
 from viewer.scene.controls import Controls
@@ -17,7 +18,6 @@ from viewer.scenes.vehicles.driver import VEHICLE_HELP, pedal_and_wheel
 from viewer.scenes.vehicles.painting import Working, paint_rig
 from viewer.vehicles.control.driving import TICK
 from viewer.vehicles.dynamics.chassis import Chassis
-from viewer.vehicles.dynamics.report import KM_H
 from viewer.vehicles.dynamics.sliding import (
     HEADINGS,
     Driving,

@@ -8,6 +8,7 @@ import numpy as np
 
 from viewer.base.arrays import Array
 from viewer.base.documents import Document
+from viewer.base.units import KM_H
 from viewer.draw import palette
 from viewer.draw.picture import Picture, Rectangle
 from viewer.scene.controls import Controls
@@ -121,7 +122,7 @@ def _classic_yard() -> Yard:
 
 
 def _note_motion(picture: Picture, name: str, motion: Motion) -> None:
-    speed, wheel = 3.6 * abs(motion.speed), wheel_in_words(motion.steer)
+    speed, wheel = KM_H * abs(motion.speed), wheel_in_words(motion.steer)
     picture.note(f"{name} · {speed:.0f} km/h · wheel {wheel}")
 
 

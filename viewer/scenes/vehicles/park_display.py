@@ -5,6 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from viewer.base.units import KM_H
 from viewer.draw import palette
 from viewer.draw.picture import Picture
 from viewer.scene.scene import State
@@ -75,7 +76,7 @@ def note_attempt(picture: Picture, state: State, tally: Tally) -> None:
         f"{score} · {tally.ticks * TICK:.0f} s · "
         f"{counted(tally.direction_changes, 'change')} · {counted(tally.bumps, 'bump')}"
     )
-    speed, wheel = 3.6 * abs(state["speed"]), wheel_in_words(float(state["steer"]))
+    speed, wheel = KM_H * abs(state["speed"]), wheel_in_words(float(state["steer"]))
     picture.note(f"{speed:.1f} km/h · wheel {wheel}")
     if (clearance := float(state["clearance"])) < OPEN_GROUND:
         least = min(tally.least_clearance, clearance)

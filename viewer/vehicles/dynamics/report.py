@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from viewer.base.arrays import Array
+from viewer.base.units import KM_H, MPH
 from viewer.vehicles.dynamics.chassis import (
     CAUTION,
     GRAVITY,
@@ -19,8 +20,6 @@ from viewer.vehicles.dynamics.chassis import (
 from viewer.vehicles.dynamics.modes import FASTEST, Onset, damping_at, onset_of
 from viewer.vehicles.dynamics.warnings import warnings_about
 from viewer.vehicles.model.rig import Rig
-
-KM_H, MPH = 3.6, 3600 / 1609.344  # in a metre a second
 
 
 @dataclass(frozen=True)

@@ -5,20 +5,13 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
+from viewer.base import units
 from viewer.base.documents import Number
 from viewer.base.values import choose
 
-METRES = {"m": 1.0, "ft": 0.3048}  # in each unit of length that a TOML file may have
-# The same for drawings and surveys. The US survey foot is two millionths longer than the other.
-LENGTHS = METRES | {
-    "mm": 0.001,
-    "cm": 0.01,
-    "dm": 0.1,
-    "km": 1000.0,
-    "usft": 1200 / 3937,
-    "in": 0.0254,
-    "yd": 0.9144,
-}
+# Metres in each unit of length that a drawing or a survey may have, and that a TOML file may.
+LENGTHS = {symbol: metres for symbol, metres in units.METRES.items() if 0.001 <= metres <= 1000}
+METRES = {symbol: LENGTHS[symbol] for symbol in ("m", "ft")}
 FARTHEST = 1e8  # from the origin: past any survey grid, and still exact to a micrometre
 
 

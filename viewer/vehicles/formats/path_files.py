@@ -11,6 +11,7 @@ import numpy as np
 from viewer.base.arrays import Array
 from viewer.base.errors import InputError, quoted
 from viewer.base.files import read_text
+from viewer.base.units import SYMBOLS
 from viewer.vehicles.formats.fields import FARTHEST, LENGTHS
 from viewer.vehicles.formats.map_projections import LONGITUDE_AND_LATITUDE, coordinates_in
 from viewer.vehicles.model.coordinates import Coordinates
@@ -308,21 +309,10 @@ AXES = (
 LONGITUDES, LATITUDES = {"lon", "long", "lng", "longitude"}, {"lat", "latitude"}
 GEARS = {"direction", "dir", "gear", "gears", "richtung", "fahrtrichtung", "gang"}
 
-_SPELLINGS = {
-    "m": "m metre metres meter meters",
-    "dm": "dm",
-    "cm": "cm centimetre centimetres centimeter centimeters",
-    "mm": "mm millimetre millimetres millimeter millimeters",
-    "km": "km kilometre kilometres kilometer kilometers",
-    "ft": "ft ift foot feet",
-    "usft": "usft ftus sft usfeet usfoot",
-    "in": "in inch inches",
-    "yd": "yd yds yard yards",
-}
-_UNITS = {word: unit for unit, words in _SPELLINGS.items() for word in words.split()}
+_UNITS = {word: symbol for word, symbol in SYMBOLS.items() if symbol in LENGTHS}
 _STRANGE_UNITS = re.compile(
     r"(mi|nmi|nm|um|μm|px|pt|ch|deg|degree|rad|mil|mile|chain|link|furlong|fathom|rod|perch|pole"
-    r"|vara|cubit|pace|pixel|micron|micromet(re|er)|decimet(re|er)|thou|league|unit)s?"
+    r"|vara|cubit|pace|pixel|micron|micromet(re|er)|thou|league|unit)s?"
 )
 # What may stand in brackets, as a unit does, and is none.
 _REMARKS = {"local", "grid", "map", "world", "global", "site", "front", "rear", "axle", "utm"}
@@ -350,7 +340,7 @@ def unit_in(heading: str) -> str | None:
     is_multiple = any(re.match(r"[\d.×]|x ?\d", each) for each in asides)  # such as (1000 m)
     if len(units) > 1 or (is_multiple if units else is_strange):
         raise InputError(
-            f"the unit of {quoted(heading)} is not known. Give one of {', '.join(_SPELLINGS)}."
+            f"the unit of {quoted(heading)} is not known. Give one of {', '.join(LENGTHS)}."
         )
     return units.pop() if units else None
 

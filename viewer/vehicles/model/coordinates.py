@@ -8,12 +8,12 @@ from numpy.typing import ArrayLike
 
 from viewer.base.arrays import Array
 from viewer.base.errors import InputError, quoted
+from viewer.base.units import UNITS
 
 if TYPE_CHECKING:
     import pyproj
 
 DEGREES = "degrees"
-_UNIT_NAMES = {"m": "metres", "in": "inches", "ft": "feet", "usft": "US survey feet", "yd": "yards"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +34,7 @@ class Coordinates:
 
     @property
     def unit_name(self) -> str:
-        return _UNIT_NAMES.get(self.unit, self.unit)
+        return UNITS[self.unit].plural if self.unit in UNITS else self.unit
 
     def describe(self, point: ArrayLike) -> str:
         """A point in metres, as the file would give it."""

@@ -4,6 +4,7 @@ import math
 import re
 
 from viewer.base.errors import InputError, quoted
+from viewer.base.units import SYMBOLS
 from viewer.scenes.editing.figures import FIGURE, parse_degrees, parse_figure
 from viewer.vehicles.formats.fields import LENGTHS
 
@@ -11,8 +12,6 @@ LONGEST = 10_000.0  # metres
 
 _FEET_AND_INCHES = re.compile(rf"{FIGURE}(?:ft|'|feet|foot){FIGURE}(?:in|\"|''|inch|inches)?")
 _ONE_UNIT = re.compile(rf"{FIGURE}(\D*)")
-_SPELLINGS = {"'": "ft", "feet": "ft", "foot": "ft", '"': "in", "inch": "in", "inches": "in"}
-_SPELLINGS |= dict.fromkeys(("metre", "metres", "meter", "meters"), "m")
 
 
 def show_length(metres: float, unit: str) -> str:
@@ -30,9 +29,7 @@ def parse_length(text: str, unit: str) -> float:
     if both := _FEET_AND_INCHES.fullmatch(packed):
         metres = parse_figure(both[1]) * LENGTHS["ft"] + parse_figure(both[2]) * LENGTHS["in"]
     elif one := _ONE_UNIT.fullmatch(packed):
-        metres = parse_figure(one[1]) * LENGTHS.get(
-            _SPELLINGS.get(one[2], one[2] or unit), math.nan
-        )
+        metres = parse_figure(one[1]) * LENGTHS.get(SYMBOLS.get(one[2], one[2] or unit), math.nan)
     if math.isnan(metres):
         raise InputError(
             f"{quoted(text)} is not a length. Type one such as 4.5, 450 cm or 14 ft 9."

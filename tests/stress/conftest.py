@@ -39,10 +39,10 @@ def machine(monkeypatch):
         return method, (made.step, 0, seconds, seconds)
 
     clock = SimpleNamespace(perf_counter=lambda: made.now)
-    for module in ("capacity", "measure", "trial"):
+    for module in ("repeats", "measure", "trial"):
         monkeypatch.setattr(f"viewer.stress.{module}.time", clock)
     monkeypatch.setattr("viewer.stress.measure._WARM_UP", 0)
-    monkeypatch.setattr("viewer.stress.trial.is_on_battery", lambda: False)
+    monkeypatch.setattr("viewer.stress.machine.is_on_battery", lambda: False)
     monkeypatch.setattr(Meter, "frame", frame)
     monkeypatch.setattr(Meter, "overlapping", lambda *_: (0.004, 0.002 * made.slowness(None)))
     monkeypatch.setattr(Load, "of_others", lambda _: made.load)

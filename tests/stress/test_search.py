@@ -4,16 +4,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from viewer.stress.capacity import find_capacity
+from viewer.scene.settings import Declaration
+from viewer.stress.capacity import CapacitySearch
 
 SPRITES = ("--set", "draw=sprites", "--fps", 50)
 
 
 @given(st.integers(0, 60_000_000))
 def test_the_search_ends_just_under_the_true_capacity(limit):
-    found = find_capacity(
-        lambda n: n <= limit, first=4000, lowest=1, highest=50_000_000, seconds=1e9
-    )
+    search = CapacitySearch(Declaration(1, low=1, high=50_000_000), 4000, limit)
+    while not search.is_over:
+        search.record(search.count)
+    found = search.capacity
     best = min(limit, 50_000_000)
     assert best / 1.07 - 1 <= found <= best
 

@@ -5,7 +5,9 @@ import pytest
 import viewer
 from tests.support.scenes import Counter
 from viewer.base.errors import MachineError
-from viewer.window.ui.capacity_card import words_for
+from viewer.draw.picture import contents_of
+from viewer.stress.machine import Load
+from viewer.window.ui.capacity_card import draw_search, words_for
 from viewer.window.workspace.workspace import Workspace
 
 
@@ -59,8 +61,17 @@ def test_where_nothing_holds_it_gives_the_best_rate_and_puts_the_count_back():
     assert scene.settings.size == 4000
 
 
+@pytest.mark.parametrize("load", [0.1, 0.5])
+def test_it_says_when_the_machine_was_busy(load, monkeypatch):
+    monkeypatch.setattr(Load, "of_others", lambda _: load)
+    workspace, _ = search_on(lambda count: count * 1e-6)
+    draw_search(card := viewer.Picture((0, 0, 800, 600), 1), workspace.search, 0)
+    words = " ".join(label.text for label in contents_of(card).labels)
+    assert ("other programs took 50% of the processor" in words) == (load == 0.5)
+
+
 def test_giving_up_puts_the_count_back():
-    workspace, scene = search_on(lambda count: 0.001, frames=70)
+    workspace, scene = search_on(lambda count: 0.001, frames=45)
     assert scene.settings.size > 4000
     workspace.toggle_search()
     workspace.wait_for(workspace.active)

@@ -109,7 +109,7 @@ def test_a_new_user_finds_the_gallery_and_the_limit_in_the_real_window(launch):
     hints = window.ask("sys.modules['viewer.window.ui.hud'].hints_for(workspace.active, True, 680)")
     assert ["F2", "gallery"] in hints and ["+ −", "flakes"] in hints
     window.keys("F5")
-    window.wait("workspace.search and len(workspace.search.seconds) > 1")
+    window.wait("workspace.search and len(workspace.search.counts.times) > 1")
     window.keys("Escape")
     window.wait("not workspace.search and scene.settings.flakes == 4000")
 

@@ -10,6 +10,8 @@ from pathlib import Path
 
 import psutil
 
+_BUSY_SHARE = 0.2  # of the cores' time
+
 
 def processor_name() -> str:
     with suppress(OSError, subprocess.SubprocessError):
@@ -50,6 +52,18 @@ class Load:
             now - then for now, then in zip(_seconds_so_far(), self._start, strict=True)
         )
         return max(0.0, whole - idle - ours) / whole if whole > 0 else 0.0
+
+    def warnings(self) -> list[str]:
+        """What may have lowered a figure that was measured meanwhile."""
+        warnings = []
+        if (share := self.of_others()) > _BUSY_SHARE:
+            warnings.append(
+                f"The machine was busy: other programs took {share:.0%} of the processor. "
+                "Close them and measure again."
+            )
+        if is_on_battery():
+            warnings.append("The machine was on battery, which may slow it. Plug it in.")
+        return warnings
 
 
 def _seconds_so_far() -> tuple[float, float, float]:

@@ -6,18 +6,19 @@ import importlib.metadata
 import itertools
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 
-from viewer.base.errors import InputError, MachineError
+from viewer.base.errors import InputError
 from viewer.base.threads import thread_count
 from viewer.gl.surface import Surface
 from viewer.runtime.recording import Recording
 from viewer.scene.scene import Scene, simulation_of
 from viewer.scene.settings import Declaration, make_settings, values_of
-from viewer.stress.capacity import find_capacity
-from viewer.stress.machine import Load, is_on_battery, processor_name, system_name
+from viewer.stress.capacity import CapacitySearch
+from viewer.stress.machine import Load, processor_name, system_name
 from viewer.stress.measure import Meter
+from viewer.stress.repeats import Search, conclude
 from viewer.stress.report import Report, Run
-from viewer.stress.search import Search, conclude
 from viewer.stress.variants import Variant, variants_of
 
 FPS_RANGE, FRAMES_RANGE, REPEATS_RANGE = (1, 10_000), (1, 1_000_000), (1, 100)
@@ -28,7 +29,6 @@ _SEARCH_TIME = 50.0  # seconds for the usual repeats; with starting and a last t
 _RUN_TIME = 2.0  # seconds for a count that was asked for
 _TRY_TIME = 0.6  # seconds for a count of the search
 _USUAL_TRIES = 10  # in a search; only the progress bar depends on it
-_BUSY = 0.2  # of the cores' time
 
 OnProgress = Callable[[str, float], object]  # what is being measured, and the share of all done
 Measure = Callable[[Variant, int | None], Run]
@@ -121,11 +121,10 @@ class Trial:
             if self._count and not self._counts:
                 self._search_in_turns(self._count, measure, report)
         finally:
-            report.warnings += _circumstances(load)
+            report.warnings += load.warnings()
 
     def _search_in_turns(self, declared: Declaration, measure: Measure, report: Report) -> None:
         """The variants take turns, so that a slow spell shows in the range of each."""
-        lowest, highest = max(1, int(declared.low or 1)), int(declared.high or 10**9)
         first = _count_of(self._recording.start())
         end = time.perf_counter() + _SEARCH_TIME * max(1, self._repeats / USUAL_REPEATS)
         searches: list[list[Search]] = [[] for _ in self._variants]
@@ -134,8 +133,9 @@ class Trial:
                 left = end - time.perf_counter()
                 # A first compile can use up the time, and every variant is still owed a figure.
                 seconds = left if repeat else max(left / (len(searches) - turn), _RUN_TIME)
-                searches[turn].append(search := Search(1000 / self._fps, highest))
-                _search(search, self._variants[turn], measure, first, lowest, seconds)
+                search = Search(CapacitySearch(declared, first, 1000 / self._fps))
+                searches[turn].append(search)
+                search.run(partial(measure, self._variants[turn]), seconds)
         finally:
             for each in searches:
                 conclude(each, self._repeats, report)
@@ -149,33 +149,3 @@ class Trial:
 
 def _count_of(scene: Scene) -> int:
     return int(simulation_of(scene).count() or 1)
-
-
-def _search(
-    search: Search, variant: Variant, measure: Measure, first: int, lowest: int, seconds: float
-) -> None:
-    def holds(count: int) -> bool:
-        try:
-            search.runs.append(measure(variant, count))
-        except (MachineError, InputError) as error:  # too many for the memory or for the scene
-            search.refusals[count] = error.with_traceback(None)  # which holds the scene's arrays
-            return False
-        return search.holds(search.runs[-1])
-
-    end = time.perf_counter() + seconds
-    find_capacity(holds, first=first, lowest=lowest, highest=search.highest, seconds=seconds)
-    search.finished = time.perf_counter() < end
-    if search.finished and not search.runs:
-        raise search.refusals[min(search.refusals)]
-
-
-def _circumstances(load: Load) -> list[str]:
-    warnings = []
-    if (share := load.of_others()) > _BUSY:
-        warnings.append(
-            f"The machine was busy: other programs took {share:.0%} of the processor. "
-            "Close them and measure again."
-        )
-    if is_on_battery():
-        warnings.append("The machine was on battery, which may slow it. Plug it in.")
-    return warnings

@@ -7,50 +7,54 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from viewer.base.arrays import Array
-from viewer.base.typeface import text_width
+from viewer.base.typeface import text_width, wrap
 from viewer.draw import palette
 from viewer.draw.picture import Align, Picture
 from viewer.draw.readouts import MARGIN, draw_card
 from viewer.window.ui.timings import CARD_WIDTH
-from viewer.window.workspace.capacity import BUDGET, RATE, CapacitySearch
+from viewer.window.workspace.capacity import BUDGET, RATE, LiveSearch
 
-_HEIGHT, _PADDING = 226.0, 14.0
+_HEIGHT, _PADDING, _LINE = 226.0, 14.0, 16.0
 _TALLEST = 2.5 * BUDGET  # seconds at the top of the graph
 
 
-def words_for(search: CapacitySearch) -> tuple[str, str, str]:
+def words_for(search: LiveSearch) -> tuple[str, str, str]:
     """A heading, the figure, and a line under it."""
     count = f"{search.count:,} {search.noun}"
     if not search.is_over:
         return "Finding this machine's limit", count if search.count else "", "Esc gives up."
-    if not search.answer:
-        best = 1 / min(search.seconds.values(), default=math.inf)
+    if not search.counts.capacity:
+        best = 1 / min(search.counts.times.values(), default=math.inf)
         return f"No count holds {RATE} fps", f"{best:.0f} fps at best", "Try a smaller window."
     limit = "There is no room for more." if search.is_at_ceiling else "F5 tries again."
     return f"At {RATE} fps this machine holds", count, f"{limit} Esc closes this."
 
 
-def draw_search(screen: Picture, search: CapacitySearch, bottom: float) -> float:
+def draw_search(screen: Picture, search: LiveSearch, bottom: float) -> float:
     """Returns the height of the room above it."""
-    left, right, top = MARGIN + _PADDING, MARGIN + CARD_WIDTH - _PADDING, bottom + _HEIGHT
+    left, right = MARGIN + _PADDING, MARGIN + CARD_WIDTH - _PADDING
+    warnings = wrap(" ".join(search.warnings), 11, right - left) if search.warnings else ()
+    top = bottom + _HEIGHT + _LINE * len(warnings)
     draw_card(screen, MARGIN, bottom, MARGIN + CARD_WIDTH, top)
+    for row, warning in enumerate(warnings):
+        place = (left, top - 70 - _LINE * row)
+        screen.text(place, warning, colour=palette.WARNING, size=11, align="left")
     heading, figure, line = words_for(search)
-    colour = (
-        (palette.GOOD if search.answer else palette.WARNING) if search.is_over else palette.TEXT
-    )
+    verdict = palette.GOOD if search.count and not warnings else palette.WARNING
+    colour = verdict if search.is_over else palette.TEXT
     size = 24 * min(1, (right - left) / max(text_width(figure, 24), 1))
     screen.text((left, top - 18), heading, colour=palette.MUTED, size=12, align="left")
     screen.text((left, top - 44), figure, colour=colour, size=size, align="left")
     screen.text((left, bottom + 15), line, colour=palette.MUTED, size=11, align="left")
-    _draw_graph(screen, search, left, bottom + 48, right, top - 72)
+    _draw_graph(screen, search, left, bottom + 48, right, bottom + _HEIGHT - 72)
     return top + 4
 
 
 def _draw_graph(
-    screen: Picture, search: CapacitySearch, left: float, bottom: float, right: float, top: float
+    screen: Picture, search: LiveSearch, left: float, bottom: float, right: float, top: float
 ) -> None:
     """The time of a frame against the count, which is on a scale of powers of ten."""
-    tried = {count: each for count, each in search.seconds.items() if each < math.inf}
+    tried = {count: each for count, each in search.counts.times.items() if each < math.inf}
     if search.samples and not search.is_over:
         tried[search.count] = median(search.samples)
     counts = np.array(sorted(tried) or [max(search.count, 1)])

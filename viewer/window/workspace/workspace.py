@@ -27,7 +27,7 @@ from viewer.scene.settings import declarations, parse_settings
 from viewer.scene.source import Source
 from viewer.scenes.catalogue import FAMILIES, OWN, SCENES, Family, open_path
 from viewer.scenes.points import open_points
-from viewer.window.workspace.capacity import CapacitySearch
+from viewer.window.workspace.capacity import LiveSearch
 from viewer.window.workspace.jobs import SAVING, STEPPING, JobQueue
 from viewer.window.workspace.placeholder import unread_file
 from viewer.window.workspace.reloading import Reloader, carried_over
@@ -70,7 +70,7 @@ class Workspace:
         self.failure: BaseException | None = None  # of the first scene, so that none is left
         self.reading: list[JobQueue] = []  # files, each on the thread that its scene will have
         self.scores = Scores()
-        self.search: CapacitySearch | None = None  # under way, or over and still on show
+        self.search: LiveSearch | None = None  # under way, or over and still on show
         self._hidden: dict[Source, Tile] = {}
         self._latest: dict[str, Source] = {}  # of each family, by its name
         self._archive = Archive()
@@ -377,7 +377,7 @@ class Workspace:
         if self.is_searching:
             self.end_search()
         else:
-            self.search, self.paused = CapacitySearch(self.active), False
+            self.search, self.paused = LiveSearch(self.active), False
 
     def end_search(self) -> None:
         search, self.search = self.search, None

@@ -1,10 +1,12 @@
-"""One search for the capacity, and what several of them say together."""
+"""The searches of a stress test, and what several of them say together."""
 
 import math
-from collections.abc import Iterator, Sequence
+import time
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from viewer.base.errors import KinetoscopeError
+from viewer.base.errors import InputError, KinetoscopeError, MachineError
+from viewer.stress.capacity import CapacitySearch
 from viewer.stress.report import Report, Run
 
 _AGREEMENT = 1.25  # the highest answer over the lowest, up to which repeats agree
@@ -12,25 +14,35 @@ _AGREEMENT = 1.25  # the highest answer over the lowest, up to which repeats agr
 
 @dataclass
 class Search:
-    budget: float  # milliseconds that 95% of frames must keep within
-    highest: int  # the largest count that the scene takes
+    """One search of a stress test, in which 95% of frames must keep within the budget."""
+
+    counts: CapacitySearch  # in milliseconds
     runs: list[Run] = field(default_factory=list)
     refusals: dict[int, KinetoscopeError] = field(default_factory=dict)  # by count
-    finished: bool = False
 
-    def holds(self, run: Run) -> bool:
-        return run.frame_ms.p95 <= self.budget
+    def run(self, measure: Callable[[int], Run], seconds: float) -> None:
+        """No try starts after `seconds`."""
+        counts, deadline = self.counts, time.perf_counter() + seconds
+        while not counts.is_over and time.perf_counter() < deadline:
+            try:
+                self.runs.append(measure(counts.count))
+            except (MachineError, InputError) as error:  # too many for the memory or for the scene
+                self.refusals[counts.count] = error.with_traceback(None)  # which holds its arrays
+                counts.record(math.inf)
+            else:
+                counts.record(self.runs[-1].frame_ms.p95)
+        if counts.is_over and not self.runs:
+            raise self.refusals[min(self.refusals)]
+
+    @property
+    def capacity(self) -> int:
+        return self.counts.capacity
 
     @property
     def best(self) -> Run:
         """The run of the largest count that held, or else the quickest."""
-        held = filter(self.holds, self.runs)
         quickest = min(self.runs, key=lambda run: run.frame_ms.p95)
-        return max(held, key=lambda run: run.count, default=quickest)
-
-    @property
-    def capacity(self) -> int:
-        return self.best.count if self.holds(self.best) else 0
+        return next((run for run in self.runs if run.count == self.capacity), quickest)
 
 
 def conclude(searches: Sequence[Search], repeats: int, report: Report) -> None:
@@ -39,7 +51,7 @@ def conclude(searches: Sequence[Search], repeats: int, report: Report) -> None:
     A search that was cut short counts only where none was finished.
     """
     begun = [search for search in searches if search.runs]
-    if not (counted := [search for search in begun if search.finished] or begun[:1]):
+    if not (counted := [search for search in begun if search.counts.is_over] or begun[:1]):
         return
     middle = sorted(counted, key=lambda search: search.capacity)[(len(counted) - 1) // 2]
     name, answers = middle.best.draw, [search.capacity for search in counted]
@@ -47,34 +59,34 @@ def conclude(searches: Sequence[Search], repeats: int, report: Report) -> None:
     report.capacity = (report.capacity or {}) | {name: middle.capacity}
     report.capacity_range = (report.capacity_range or {}) | {name: (min(answers), max(answers))}
     report.searches = (report.searches or {}) | {name: answers}
-    report.warnings += [f"For {name}, {each}" for each in _doubts(middle, answers, repeats, report)]
+    report.warnings += [
+        f"For {name}, {each}" for each in _warnings(middle, answers, repeats, report)
+    ]
 
 
-def _doubts(middle: Search, answers: list[int], repeats: int, report: Report) -> Iterator[str]:
+def _warnings(middle: Search, answers: list[int], repeats: int, report: Report) -> Iterator[str]:
     low, high, capacity = min(answers), max(answers), middle.capacity
     if high > _AGREEMENT * low:
         yield (
             f"the searches disagree, from {low:,} to {high:,}. "
             "Close other programs and measure again, or quote the range."
         )
-    if not middle.finished:
+    if not middle.counts.is_over:
         yield "the search was cut short, so the machine may hold more."
     elif len(answers) == 1 < repeats:
         yield "only one search was finished, so its figure has not been repeated."
 
-    refused = min((count for count in middle.refusals if count > capacity), default=None)
-    too_slow = [run.count for run in middle.runs if not middle.holds(run)]
     if not capacity:
         yield _advice(middle.best, report)
-    elif capacity == middle.highest:
+    elif capacity == middle.counts.highest:
         yield f"{capacity:,} is the most that the scene takes, and the machine may hold more."
-    elif refused and refused < min(too_slow, default=math.inf):
-        yield f"the search was stopped by a refusal and not by speed: {middle.refusals[refused]}"
+    elif refusal := middle.refusals.get(middle.counts.first_failure or 0):
+        yield f"the search was stopped by a refusal and not by speed: {refusal}"
 
 
 def _advice(best: Run, report: Report) -> str:
     rate, (width, height) = 1000 / best.frame_ms.p95, report.size
-    cures = [f"a lower rate, such as --fps {max(1, int(0.75 * rate))}"] * (rate >= 1)
+    cures = [f"a lower rate, such as --fps {max(1, int(0.75 * rate))}"] if rate >= 1 else []
     if best.limit == "step":
         cures.append("settings that make a step cheaper, since stepping takes the longest")
     else:

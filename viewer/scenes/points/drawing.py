@@ -26,7 +26,8 @@ from viewer.scenes.points.settings import PointSettings
 
 _SOFT_SIZES = (2.5, 12.0)  # points across, for a dense cloud and for a sparse one
 _SOLID_SIZES = (2.0, 13.0)
-_COVERING = 1.5  # spacings across, at which solid points close the gaps in a surface
+_COVERING = 3.0  # spacings across, at which points strewn at random leave no gap
+_LARGEST_GRAIN = 5.0  # points across
 _SMALLEST_ATOM = 1.5  # points across
 _BRIGHT = 2.2  # the optical depth that the densest parts are exposed to
 # The corners at the ends of each edge of a box.
@@ -157,8 +158,11 @@ class Drawing:
         if self.film.typical.kind == "atoms":
             return max(_SMALLEST_ATOM, self.framing.atom_size / point)
         spacing = (share * self.framing.usual_density) ** -0.5 / point
-        least, most = _SOLID_SIZES if look == "solid" else _SOFT_SIZES
-        return max(least, min((_COVERING if look == "solid" else 0.7) * spacing, most))
+        if look != "solid":
+            return max(_SOFT_SIZES[0], min(0.7 * spacing, _SOFT_SIZES[1]))
+        # Fine points overlap to close a surface. Coarse ones are left apart, to be seen as balls.
+        size = max(min(_COVERING * spacing, _LARGEST_GRAIN), 1.4 * spacing)
+        return max(_SOLID_SIZES[0], min(size, _SOLID_SIZES[1]))
 
     def _draw_legend(self, paint: _Paint) -> None:
         legend, framing, whole = self.legend, self.framing, self.selection.whole

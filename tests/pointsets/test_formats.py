@@ -52,7 +52,7 @@ def test_las_positions_keep_every_digit(tmp_path, spread):
 
 
 def test_las_colours_may_prove_to_have_sixteen_bits_late_in_the_file(tmp_path, monkeypatch):
-    monkeypatch.setattr(las, "_POINTS_IN_CACHE", 8)
+    monkeypatch.setattr(las, "_POINTS_AT_ONCE", 8)
     levels = np.where(np.arange(40)[:, np.newaxis] < 20, COLOURS, COLOURS.astype("u2") * 257)
     colours = load_points(write_las(tmp_path / "a.las", PLACES, levels))[0].colours
     assert_array_equal(colours, levels >> 8)
@@ -88,6 +88,7 @@ def test_a_large_scans_rarer_attributes_are_read_when_they_are_used(tmp_path, mo
     points = load_points(write_las(tmp_path / "a.laz", gps_time=HEAT))[0]
     assert points.attributes.row(17)["gps_time"] == HEAT[17]
     assert_array_equal(points.attributes["gps_time"], HEAT)
+    assert_allclose(points.positions, PLACES)
 
 
 def test_a_splat_has_its_colour_and_lists_among_the_vertices_are_passed(read):

@@ -28,6 +28,11 @@ def to_hex(colour: Colour) -> str:
     return "#" + bytes(round(channel * 255) for channel in colour[:3]).hex()
 
 
+def is_light(colour: Colour) -> bool:
+    """Whether dark ink shows better on it than light."""
+    return 0.2126 * colour[0] + 0.7152 * colour[1] + 0.0722 * colour[2] > 0.45
+
+
 def faded(colour: ArrayLike, opacity: ArrayLike) -> Array:
     """`colour` with its opacity multiplied; an array of opacities gives an array of colours."""
     factors = np.ones((*np.shape(opacity), 4))

@@ -2,10 +2,12 @@
 
 import math
 import struct
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+import subprocess
+import sys
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, cast
 
 import numpy as np
 
@@ -19,7 +21,8 @@ from viewer.pointsets.columns import (
     degrees_to_metres,
     sampled_rows,
 )
-from viewer.pointsets.formats.datafile import DataFile, Index, cut_off
+from viewer.pointsets.formats import laz_unpacker
+from viewer.pointsets.formats.datafile import DataFile, Index, cut_off, read_records
 from viewer.pointsets.pointset import Attributes, Grid, Loader, PointSet, Rows, Triple, frozen
 
 CLASSES = {
@@ -44,8 +47,7 @@ CLASSES = {
     18: "high noise",
 }
 
-_POINTS_AT_ONCE = 400_000  # eight of LAZ's usual chunks, which are unpacked side by side
-_POINTS_IN_CACHE = 32_768
+_POINTS_AT_ONCE = 100_000
 _SMALL = 1_000_000  # points; in a larger file, only _USUAL attributes are read before they are used
 _USUAL = ("intensity", "classification", "return_number")
 _CHANNELS = ("red", "green", "blue")
@@ -120,19 +122,37 @@ def _points_in_chunks(stream: BinaryIO, header: Any, size: int) -> int:
     raise InputError("Its table of chunks is missing. It is cut off or damaged: copy it again.")
 
 
-def _blocks(reader: Any, count: int) -> Iterator[Any]:
-    done = 0
-    while done < count:
-        block = reader.read_points(min(count - done, _POINTS_AT_ONCE))
-        if not len(block):
-            raise cut_off(count, done)
-        done += len(block)
-        for first in range(0, len(block), _POINTS_IN_CACHE):
-            yield block[first : first + _POINTS_IN_CACHE]
+def _blocks(file: DataFile, reader: Any, start: int, count: int) -> Generator[Any]:
+    """Some points, in records that are overwritten by those after them."""
+    if reader.header.are_points_compressed and count > _SMALL and not (start or file.is_packed):
+        yield from _blocks_from_another_process(file, reader.header, count)
+        return
+    if start:
+        reader.seek(start)
+    for done in range(0, count, _POINTS_AT_ONCE):
+        wanted = min(count - done, _POINTS_AT_ONCE)
+        if len(block := reader.read_points(wanted)) < wanted:
+            raise cut_off(count, done + len(block))
+        yield block
+
+
+def _blocks_from_another_process(file: DataFile, header: Any, count: int) -> Iterator[Any]:
+    import laspy
+
+    packing = header.vlrs.get("LasZipVlr")[0].record_data.hex()
+    arguments = map(str, (file.path, packing, header.offset_to_point_data, count))
+    command = [sys.executable, "-P", laz_unpacker.__file__, *arguments]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as unpacker:
+        try:
+            output = cast(BinaryIO, unpacker.stdout)
+            for records in read_records(output, header.point_format.dtype(), count):
+                yield laspy.PackedPointRecord(records, header.point_format)
+        finally:
+            unpacker.kill()
 
 
 def _read(file: DataFile) -> PointSet:
-    with _opened(file) as reader:
+    with _opened(file) as reader, ExitStack() as stack:
         header = reader.header
         count, every = header.point_count, list(header.point_format.dimension_names)[3:]
         check_count(count, 24)
@@ -160,7 +180,7 @@ def _read(file: DataFile) -> PointSet:
             )
 
         done = 0
-        for block in _blocks(reader, count):
+        for block in stack.enter_context(closing(_blocks(file, reader, 0, count))):
             grid = grid or _grid_of(header, block)
             stored.extend(*_offsets(block, grid, stretch))
             for name, column in columns.items():
@@ -173,13 +193,11 @@ def _read(file: DataFile) -> PointSet:
 
 
 def _read_columns(file: DataFile, names: Sequence[str], rows: slice) -> dict[str, Array]:
-    with _opened(file) as reader:
+    with _opened(file) as reader, ExitStack() as stack:
         start, stop, _ = rows.indices(reader.header.point_count)
         check_count(stop - start, reader.header.point_format.size)
         columns, done = {name: GrowingArray(stop - start) for name in names}, 0
-        if start:
-            reader.seek(start)
-        for block in _blocks(reader, stop - start):
+        for block in stack.enter_context(closing(_blocks(file, reader, start, stop - start))):
             for name, column in columns.items():
                 column.extend(np.asarray(block[name]))
             done += len(block)

@@ -22,7 +22,7 @@ from viewer.pointsets.pointset import PointSet
 
 LONGEST_LINE = 2**20  # bytes
 
-_LINES_AT_ONCE = 30_000  # NumPy holds the interpreter's lock while it parses them
+_LINES_AT_ONCE = 30_000
 _WORTH_A_KERNEL = 2**25  # bytes of file, which repay loading the compiler
 _LONGEST_NAME = 64  # characters that are kept of a field of text
 _MISSING = frozenset({"", "na", "n/a", "#n/a", "null", "none", "nan(ind)", "-nan(ind)", "-"})
@@ -99,7 +99,7 @@ def _parse_plain(lines: list[str], is_text: Sequence[bool], dialect: Dialect) ->
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".*contained no data")
         rows = np.loadtxt(
-            lines,
+            (line for line in lines),  # which lets other threads run between them
             fields,
             delimiter=dialect.separator,
             comments=None if any(is_text) else "#",

@@ -64,7 +64,7 @@ def ticks_of(scale: Scale, most: int) -> list[tuple[float, str]]:
             for each in ((1, 3) if last - first < 2 else (1,))
         ]
         return [(each, figure(each)) for each in values if low * 0.999 <= each <= high * 1.001]
-    step = round_step(2.5 * (high - low) / most)
+    step = round_step(1.8 * (high - low) / most)
     multiples = range(math.ceil(low / step - 1e-6), math.floor(high / step + 1e-6) + 1)
     return [(each * step, figure(each * step, step)) for each in multiples]
 
@@ -87,7 +87,7 @@ class Legend:
         is_roomy = height >= 400
         self._margin = _MARGIN if is_roomy else _MARGIN / 2
         self._floor = (_FOOTROOM / self._zoom if is_roomy else self._margin) + 6
-        is_light = np.dot(background[:3], (0.2126, 0.7152, 0.0722)) > 0.45
+        is_light = palette.is_light(background)
         self.ink = palette.INK if is_light else palette.TEXT
         self.faint_ink = palette.mix(self.ink, background, 0.32)
         self.mark = palette.RED_INK if is_light else palette.WARNING

@@ -16,7 +16,7 @@ from viewer.scene.controls import Controls
 from viewer.scene.scene import State
 from viewer.scene.source import DataScene, Description
 from viewer.scenes.points import picking
-from viewer.scenes.points.colouring import NONE, RAMPS, RGB
+from viewer.scenes.points.colouring import NONE, RAMPS, usual_colour
 from viewer.scenes.points.drawing import Drawing
 from viewer.scenes.points.selection import Cache, check_settings, slab_of
 from viewer.scenes.points.settings import PointSettings
@@ -24,7 +24,7 @@ from viewer.scenes.points.settings import PointSettings
 _REST = 10  # ticks that a film's last frame stays before it begins again
 _REPEAT_AFTER = 10  # ticks that an arrow is held before it steps in every tick
 _KEYS = ("action", "left", "right", "up", "down")
-_OFFERED_RAMPS = (*RAMPS, "viridis", "magma", "turbo", "coolwarm", "gray")
+_OFFERED_RAMPS = ("viridis", "magma", "turbo", "coolwarm", "gray", *RAMPS)
 _END_ON = (
     0.95  # the cosine of an axis with the line of sight, past which it cannot be dragged along
 )
@@ -54,9 +54,9 @@ class Points(DataScene[PointSource]):
         hints = [("Drag", "pan" if typical.is_flat else "orbit"), ("Click", "measure")]
         hints += [("← →", "frame")] if frames > 1 and not data.is_live else []
         hints += [("K", "colour"), ("Shift drag", "slab"), ("L", "look")]
-        own = [RGB] if typical.colours is not None else []
-        quantities = typical.quantities
-        choices = {"colour": [*own, *quantities[3:], *AXES[::-1], NONE], "ramp": _OFFERED_RAMPS}
+        usual = usual_colour(typical, typical.up or "z")  # last, so that K always changes something
+        others = [each for each in (*typical.quantities[3:], *AXES[::-1], NONE) if each != usual]
+        choices = {"colour": [*others, usual], "ramp": _OFFERED_RAMPS}
         highest = {"points": max(count, 1), "frame": frames}
         return Description(data.name, summary, hints, highest, choices)
 

@@ -57,14 +57,15 @@ def _draw_title(screen: Picture, workspace: Workspace, tile: Tile, fps: float | 
         fps and tile.has_started and tile.is_on_show and f"{fps:.0f} fps",
     )
     line = "  ·  ".join(str(fact) for fact in facts if fact)
-    if not tile.frame.has_notes:  # whose shade takes in the title, and lies under their text
+    ink = tile.ink
+    if ink == palette.TEXT and not tile.frame.has_notes:  # whose own shade takes in the title
         width = max(17 + text_width(scene.name, 22), text_width(line, 13))
         width = 50 * math.ceil(width / 50)  # in steps, or it would tremble with the frame rate
         darkest = np.minimum(tile.frame.background or palette.NIGHT, palette.NIGHT)
         draw_corner_shade(screen, one_colour(darkest), width, HEADROOM)
     is_active = tile is workspace.active
     screen.discs((MARGIN + 5, top), 5, tile.family.accent, outline=0 if is_active else 1.2)
-    screen.text((MARGIN + 17, top), scene.name, size=22, align="left")
+    screen.text((MARGIN + 17, top), scene.name, colour=ink, size=22, align="left")
     screen.text((MARGIN, top - 27), line, colour=palette.MUTED, size=13, align="left")
 
 

@@ -14,8 +14,8 @@ _HIT_MARGIN = 11.0  # to each side of the bar
 
 def draw(screen: Picture, tile: Tile, *, paused: bool = True) -> None:
     playback, right = tile.playback, screen.visible[2] - MARGIN - _READING - _BUTTON
-    film = tile.place_in_film
-    _draw_button(screen, right + _BUTTON - 6, paused or bool(film and film.is_held))
+    film, ink = tile.place_in_film, tile.ink
+    _draw_button(screen, right + _BUTTON - 6, paused or bool(film and film.is_held), ink)
     if not (film or playback.can_rewind):
         note = "Too large to rewind: one checkpoint would not fit in 256 MB."
         screen.text((MARGIN, _HEIGHT), note, colour=palette.WARNING, size=12, align="left")
@@ -26,11 +26,11 @@ def draw(screen: Picture, tile: Tile, *, paused: bool = True) -> None:
     knob = (MARGIN + share * (right - MARGIN), _HEIGHT)
     screen.segments((MARGIN, _HEIGHT), (right, _HEIGHT), 2, palette.LINE)
     screen.segments((MARGIN, _HEIGHT), knob, 2, tile.family.accent)
-    screen.discs(knob, 6, palette.TEXT)
+    screen.discs(knob, 6, ink)
     reading = f"{noun} {now:,} of {last:,}"
     end = (right + _BUTTON + _READING, _HEIGHT)
     size = 12 * min(1, (_READING - 14) / text_width(reading, 12))
-    screen.text(end, reading, colour=palette.MUTED, size=size, align="right")
+    screen.text(end, reading, colour=palette.mix(ink, palette.MUTED, 0.6), size=size, align="right")
 
 
 def _ends(tile: Tile) -> tuple[int, int]:
@@ -38,13 +38,11 @@ def _ends(tile: Tile) -> tuple[int, int]:
     return (1, film.last) if film else (tile.playback.start, tile.playback.end)
 
 
-def _draw_button(screen: Picture, x: float, paused: bool) -> None:
+def _draw_button(screen: Picture, x: float, paused: bool, ink: palette.Colour) -> None:
     if paused:
-        screen.triangles(
-            [[(x - 4, _HEIGHT - 6), (x + 7, _HEIGHT), (x - 4, _HEIGHT + 6)]], palette.TEXT
-        )
+        screen.triangles([[(x - 4, _HEIGHT - 6), (x + 7, _HEIGHT), (x - 4, _HEIGHT + 6)]], ink)
     else:
-        screen.boxes([(x - 3, _HEIGHT), (x + 4, _HEIGHT)], (3.5, 12), palette.TEXT)
+        screen.boxes([(x - 3, _HEIGHT), (x + 4, _HEIGHT)], (3.5, 12), ink)
 
 
 def is_on_button(tile: Tile, pixel: tuple[float, float]) -> bool:

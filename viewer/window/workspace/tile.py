@@ -9,6 +9,7 @@ from collections import deque
 from dataclasses import replace
 from typing import NamedTuple
 
+from viewer.draw import palette
 from viewer.draw.camera import Camera, Viewport
 from viewer.draw.frame import Frame, freeze
 from viewer.draw.viewpoint import Viewpoint
@@ -99,6 +100,12 @@ class Tile:
     def usual_cost(self) -> float:
         """Seconds of a tick and its picture. One slow one proves nothing: it may have compiled."""
         return min(self.tick_costs) + min(self.compose_costs)
+
+    @property
+    def ink(self) -> palette.Colour:
+        """For words that lie straight on its background."""
+        is_light = palette.is_light(self.frame.background or palette.NIGHT)
+        return palette.INK if is_light else palette.TEXT
 
     @property
     def shows_points(self) -> bool:

@@ -12,6 +12,7 @@ from viewer.runtime.playback import Playback
 from viewer.runtime.recording import Recording
 from viewer.scene.simulation import Input
 from viewer.scenes.catalogue import SCENES
+from viewer.window.workspace.workspace import Workspace
 
 MOVES = st.one_of(
     st.tuples(st.just("step"), st.integers(1, 60)),
@@ -111,3 +112,71 @@ def test_a_state_that_stops_being_finite_stops_the_scene_until_a_restart():
     playback.restart()
     playback.step()
     assert (playback.fault, playback.scene.state()["total"].tolist()) == (None, [1])
+
+
+@pytest.mark.parametrize("gap", [np.nan, np.inf])
+@pytest.mark.parametrize("when", ["start", "adapt", "advance"])
+def test_an_array_that_begins_with_gaps_plays_on(when, gap):
+    def with_gap(rows):
+        return {"gappy": np.append(np.zeros((rows, 3)), [[gap] * 3], axis=0)}
+
+    class Gappy(Counter):
+        def start(self):
+            return with_gap(20_000) if when == "start" else {}
+
+        def adapt(self, state, previous):
+            state.update(with_gap(9) if when == "adapt" else {})
+
+        def advance(self, state, controls):
+            state.update(with_gap(self.tick) if when == "advance" else {})
+
+    playback = Playback(Gappy(), Archive())
+    playback.change({"gain": 2})
+    playback.run_to(30)
+    seek(playback, 3)
+    playback.run_to(40)
+    assert not np.isfinite(playback.scene.state()["gappy"]).all()
+
+
+class Walker(Counter):
+    def start(self):
+        self.steps = []
+        return {"x": np.zeros(1)}
+
+    def advance(self, state, controls):
+        self.steps.append(controls.held)
+        state["x"][0] = len(self.steps)
+
+
+@pytest.mark.parametrize("ticks", [(49,), (40, 45), (0, 7), (21, 50, 20)])
+@pytest.mark.parametrize("is_given", [False, True])
+def test_a_scene_that_counts_on_self_is_rewound_by_way_of_its_start(ticks, is_given):
+    archive = Archive()
+    playback = Playback(Walker(), archive) if is_given else Playback.of(Recording(Walker), archive)
+    playback.run_to(50)
+    for tick in ticks:
+        seek(playback, tick)
+        assert (playback.scene.tick, playback.scene.state()["x"]) == (tick, [tick])
+    playback.steer(viewer.Controls(held="up"))
+    playback.step()
+    assert (playback.scene.state()["x"], playback.warning) == ([ticks[-1] + 1], "")
+
+
+@pytest.mark.parametrize("is_exact", [False, True])
+def test_the_window_says_when_a_scene_cannot_be_rewound(is_exact):
+    chance = np.random.default_rng(0)
+
+    class Wandering(Counter):
+        def start(self):
+            return {"x": np.zeros((300, 200), order="F")[::2]}
+
+        def advance(self, state, controls):
+            state["x"] += (self.random() if is_exact else chance).random(200)
+
+    workspace = Workspace(Recording(Wandering))
+    workspace.active.playback.run_to(50)
+    workspace.step_back()
+    workspace.active.playback.catch_up()
+    workspace.collect()
+    assert workspace.active.scene.tick == 49
+    assert workspace.toast is None if is_exact else "cannot be rewound" in workspace.toast.text

@@ -4,19 +4,16 @@ import math
 import time
 from collections.abc import Callable, Mapping
 
-import numpy as np
-
 from viewer.base import interrupts
 from viewer.base.errors import InputError, KinetoscopeError, describe
+from viewer.runtime.checks import FiniteCheck, ReplayCheck
 from viewer.runtime.history import INPUT_SIZE, Archive, History
 from viewer.runtime.recording import Recording
 from viewer.runtime.tasks import Tasks
 from viewer.scene.controls import Controls, Event, Work
 from viewer.scene.scene import Scene, simulation_of
 from viewer.scene.settings import declarations, needs_restart, parse_settings, with_values
-from viewer.scene.simulation import PENDING, Simulation, answer_now
-
-_CHECKED_AT_ONCE = 16_384  # numbers; a larger array is checked a stretch at a time
+from viewer.scene.simulation import PENDING, Checkpoint, answer_now
 
 
 class Playback:
@@ -52,6 +49,7 @@ class Playback:
         self.revision = object()  # replaced when the state changes by other means than a step
         self.start = self.end = self.scene.tick  # the first and last ticks of the timeline
         self.fault: KinetoscopeError | None = None  # why the scene has stopped
+        self.warning = ""  # for whoever runs the scene to show, and clear
         self.first_hand = True  # never rewound or replayed, so fit for a best score
         self.seeking: int | None = None  # the tick that `catch_up` is working toward
         self.has_arrived = True  # false if a fault stopped it on the way there
@@ -60,6 +58,10 @@ class Playback:
         self._answers: dict[str, str] = {}  # recorded for the next step
         self._inputs_before = len(self.simulation.log)
         self._is_logged = self.simulation.is_logged
+        self._finite_check = FiniteCheck(self.simulation.state)
+        is_ours = type(self.scene).__module__.startswith("viewer.")  # whose replays are tested
+        self._replay_check = None if is_ours else ReplayCheck(self.start)
+        self._replays_from_start = False  # as the scene's checkpoints have proved not to be whole
         self._history = History(self._archive, self.simulation)
         if pinned:
             self._history.pin()
@@ -90,7 +92,7 @@ class Playback:
         """Put `controls` in force, or hand the scene to itself. The old future is dropped."""
         if self.replaying or self._history.future:
             self._history.future.clear()
-            self._history.forget_after(self.scene.tick)
+            self._forget_future_states()
             self.end, self._endless, self.seeking = self.scene.tick, False, None
         if controls != self.controls:
             if 2 * self._archive.input_bytes > self._archive.budget:
@@ -103,14 +105,27 @@ class Playback:
         """Change settings. One that restarts the scene begins a new recording."""
         checked = parse_settings(self.scene.Settings, values)
         restarts, logged = needs_restart(self.scene.settings, checked), len(self.simulation.log)
-        self.simulation.change(checked)
+        self._change(checked)
         self.revision = object()
         if restarts:
             self.controls = None
             self._begin(pinned=False)
         elif len(self.simulation.log) > logged:
-            self._history.forget_after(self.scene.tick)
+            self._forget_future_states()
             self._revised |= bool(self._history.future)
+
+    def _change(self, checked: Mapping[str, object]) -> None:
+        before = self.simulation.state
+        self.simulation.change(checked)
+        after = self.simulation.state.items()
+        self._finite_check.note_gaps(
+            {name: new for name, new in after if new is not before.get(name)}
+        )
+
+    def _forget_future_states(self) -> None:
+        self._history.forget_after(self.scene.tick)
+        if self._replay_check:
+            self._replay_check.forget_after(self.scene.tick)
 
     def restart(self) -> None:
         """Begin again at tick 0 with the present settings, and under today's rules."""
@@ -127,7 +142,8 @@ class Playback:
         try:
             self.apply_due_inputs()
             self.simulation.step(self.controls, self._answer)
-            _require_finite(self.simulation)
+            self._finite_check.check(self.simulation.state, self.scene.tick)
+            self._check_replay()
         except Exception as error:
             self.fail(error)
             return []
@@ -168,7 +184,7 @@ class Playback:
             self._answers |= answers or {}
             try:
                 if changes:
-                    self.simulation.change(changes)
+                    self._change(changes)
             except (ValueError, KinetoscopeError):
                 # If it clashes with what the user has since changed at an earlier tick, it loses.
                 if not self._revised:
@@ -187,17 +203,41 @@ class Playback:
         if tick < self.scene.tick and not self.can_rewind:
             raise InputError("This scene is too large to rewind. Lower its count.")
         tick = max(self.start, min(tick, self.end))
-        checkpoint, future = self._history.latest_at(tick), self._history.future
-        nearest = checkpoint.tick if checkpoint else 0
-        if self.fault or not nearest <= self.scene.tick <= tick:
-            while future and future[0].tick < nearest:  # a leap ahead passes these
-                self.simulation.log.append(future.popleft())
-            future.extendleft(reversed(self.simulation.rewind(checkpoint, self._inputs_before)))
-            self.controls = checkpoint.controls if checkpoint else None
-            self._answers.clear()
-            self._abandon_work()
-            self.revision = object()
+        # A tick before it at least, where there is a check to be made of the replay.
+        checkpoint = self._history.latest_at(tick - 1 if self._replay_check else tick)
+        checkpoint = None if self._replays_from_start else checkpoint
+        if self.fault or not (checkpoint.tick if checkpoint else 0) <= self.scene.tick <= tick:
+            self._go_to(checkpoint)
         self.fault, self.first_hand, self.seeking = None, False, tick
+
+    def _go_to(self, checkpoint: Checkpoint | None) -> None:
+        """None is tick 0, made again by the scene's `start`."""
+        future = self._history.future
+        while checkpoint and future and future[0].tick < checkpoint.tick:  # a leap passes these
+            self.simulation.log.append(future.popleft())
+        future.extendleft(reversed(self.simulation.rewind(checkpoint, self._inputs_before)))
+        self.controls = checkpoint.controls if checkpoint else None
+        self._answers.clear()
+        self._abandon_work()
+        self.revision = object()
+
+    def _check_replay(self) -> None:
+        """A scene that counts on `self` comes right if `start` resets it and all is played again.
+
+        Of any other that does not repeat itself, the user is warned.
+        """
+        check, scene = self._replay_check, self.scene
+        if not check or check.agrees(self.simulation.state, scene.tick) or self.first_hand:
+            return
+        if self._is_logged and not (self.start or self._inputs_before or self._replays_from_start):
+            self._replays_from_start, self.seeking = True, self.seeking or scene.tick
+            self._go_to(None)
+        else:
+            self._replay_check, self._replays_from_start = None, False
+            self.warning = (
+                f"{scene.name} cannot be rewound exactly: this is not the state that it had. "
+                "Keep all that a step changes in the state, and take chance from self.random()."
+            )
 
     def catch_up(self, seconds: float = math.inf) -> None:
         """Replay toward the tick that `seek` asked for, for about `seconds` at most."""
@@ -207,12 +247,3 @@ class Playback:
             if time.perf_counter() > deadline:
                 return
         self.seeking = None
-
-
-def _require_finite(simulation: Simulation) -> None:
-    for name, array in simulation.state.items():
-        if array.dtype.kind in "fc":
-            stretches = array.size // _CHECKED_AT_ONCE + 1
-            first = simulation.scene.tick % stretches * _CHECKED_AT_ONCE
-            if not np.isfinite(array.ravel("K")[first : first + _CHECKED_AT_ONCE]).all():
-                raise KinetoscopeError(f"{name!r} is no longer finite.")

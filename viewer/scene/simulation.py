@@ -289,4 +289,4 @@ def _as_arrays(state: Mapping[str, Any]) -> State:
 
 
 def _copied(state: State) -> State:
-    return {name: array.copy() for name, array in state.items()}
+    return {name: array.copy("K") for name, array in state.items()}

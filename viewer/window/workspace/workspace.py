@@ -177,6 +177,9 @@ class Workspace:
         for jobs in self.busy_queues:
             with self.reporting():
                 jobs.collect()
+        for playback in (tile.playback for tile in self.shown if tile.playback.warning):
+            self.say(playback.warning, palette.WARNING)
+            playback.warning = ""
 
     def _do(
         self,

@@ -62,10 +62,18 @@ def test_each_preset_shows_what_it_says():
     assert swing(run(viewer.create("sway-forward"), 440)) < 0.4
     lost = viewer.create("sway-back")
     assert [event.name for _ in range(960) for event in lost.step()] == ["lost_control"]
-    assert (km_h(lost), swing(lost)) == pytest.approx((90, 0))
+    assert km_h(lost) == pytest.approx(90, abs=0.1)
+    assert swing(lost) < 3
     saved = run(viewer.create("sway-brake"), 600)
     assert saved.state()["stage"] == Stage.RESCUE
     assert swing(run(saved, 300)) < 1.5
+
+
+@pytest.mark.parametrize(("gust", "first"), [(20, IDLE), (0, holding("lorry"))])
+def test_far_above_its_critical_speed_it_never_runs_calm(gust, first):
+    scene = viewer.create("sway", speed=160, load=-70, gust=gust)
+    events = [scene.step(IDLE if tick else first) for tick in range(1500)]
+    assert sum(map(len, events)) >= 2  # crashes
 
 
 def test_moving_the_pointer_leaves_the_lesson_running_and_a_key_ends_it():

@@ -12,11 +12,13 @@ from viewer.cli.main import main
 from viewer.scene.scene import simulation_of
 from viewer.window import host, precompile
 from viewer.window.application import Application
+from viewer.window.glfw_window import GlfwWindow
 from viewer.window.ui import fields
 
 errands = []  # for the main thread, after its next frame
 names = {
     "frames": 0,
+    "sleeps": 0,  # since the last frame
     "places": {},
     "simulation_of": simulation_of,
     "app": None,
@@ -40,7 +42,7 @@ def watch(owner, name, note):
 def note_frame(app):
     """Frames that show a scene's placeholder, or say that it is compiling, do not count."""
     tile = app.workspace.active
-    names.update(app=app, workspace=app.workspace)
+    names.update(app=app, workspace=app.workspace, sleeps=0)
     if not (tile.is_on_show and (tile.has_started or tile.code_error)):
         return
     names.update(
@@ -68,6 +70,7 @@ def answer():
 names.update(sys=sys, watch=watch, host=host, precompile=precompile)
 precompile.QUIET_FRAMES = 10**9  # the tests compile what they need, once
 watch(Application, "frame", note_frame)
+watch(GlfwWindow, "wait", lambda _, seconds: names.update(sleeps=names["sleeps"] + (seconds > 0.1)))
 watch(fields.Fields, "_widgets", lambda _, tile, declared, value: note_place(declared.name))
 watch(imgui, "slider_float", lambda *_: note_place(f"slider {len(names['sliders'])}"))
 watch(imgui, "slider_float", lambda *_: names["sliders"].append(None))

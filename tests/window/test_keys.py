@@ -1,7 +1,5 @@
 """The keys and the pointer, in a real window."""
 
-import time
-
 import numpy as np
 import pytest
 
@@ -28,9 +26,10 @@ def test_number_keys_switch_scenes_which_keep_their_state(launch):
     window.wait("scene.name == 'snow' and scene.settings.flakes == 2000")
     window.keys("1")
     window.wait("scene.name == 'reach'")
-    window.keys("h", "Escape")
-    window.wait_frames(5)
-    assert window.ask("sorted(app.interface.open)") == []
+    window.keys("h")
+    window.wait("app.interface.open == {'help'}")
+    window.keys("Escape")
+    window.wait("not app.interface.open")
     window.keys("Escape")
     assert window.ends_cleanly()
 
@@ -48,9 +47,7 @@ def test_pause_steps_both_ways_and_idles(launch):
     window.wait(f"scene.tick == {tick} and workspace.at_rest")
     assert window.ask("simulation_of(scene).state['joints']") == joints
 
-    frames = window.ask("frames")
-    time.sleep(0.6)
-    assert window.ask("frames") <= frames + 3
+    window.wait("sleeps >= 3")
 
     window.point(20, 600 - 58)  # the timeline's left end
     window.xdotool("click", 1)
@@ -103,9 +100,7 @@ def test_driving_reaches_the_vehicle_beside_other_tiles_and_stops_with_the_focus
         window.wait("not workspace.driven[0].held and app.host.hidden")
     finally:
         window.xdotool("keyup", "Down")
-    frames = window.ask("frames")
-    time.sleep(0.6)
-    assert window.ask("frames") <= frames + 2
+    window.wait("sleeps >= 3")
     window.focus()
     window.keys("shift+1")
     window.wait("[tile.scene.name for tile in workspace.shown] == ['drive', 'snow']")

@@ -10,6 +10,7 @@ from viewer.scene.scene import Scene
 from viewer.scenes.chains.pose.scene import Pose
 from viewer.scenes.chains.reach import Reach
 from viewer.scenes.points import Points
+from viewer.scenes.sway.scene import Sway
 from viewer.scenes.vehicles.editor.opening import picture_question
 from viewer.scenes.vehicles.editor.scene import Editor
 from viewer.scenes.vehicles.park import Park
@@ -52,6 +53,12 @@ def _stand_still_with_no_run_to_show(recording: Recording) -> None:
 def _keep_the_old_edits(recording: Recording) -> None:
     if _is_a_run(recording):
         recording.settings.setdefault("old_edits", True)
+
+
+@_before(3, Sway)
+def _keep_the_air_still(recording: Recording) -> None:
+    if _is_a_run(recording):
+        recording.settings.setdefault("old_calm", True)
 
 
 @_before(3, Editor)

@@ -11,7 +11,7 @@ from viewer.draw import palette
 from viewer.draw.picture import Picture, Rectangle
 from viewer.scene.controls import Controls
 from viewer.scene.scene import Scene, State
-from viewer.scene.settings import document_setting, setting
+from viewer.scene.settings import document_setting, old_rule, setting
 from viewer.scenes.sway import air, driver, guides, lesson, motorway
 from viewer.scenes.sway.cargo import Cargo, cargo_of
 from viewer.scenes.vehicles.driver import VEHICLE_HELP, pedal_and_wheel
@@ -33,6 +33,9 @@ from viewer.vehicles.model.rig import Pose, Rig, hitch_limits_of
 
 _PLOTTED, _TRAILED, _WRECKED = 720, 60, 240  # ticks
 _LEEWAY = 2.5  # metres that the rig may stray from the middle of the view
+_RESTART_YAW = math.radians(
+    1
+)  # of the last unit after a crash, so that any instability shows again
 _SPUN = math.radians(75)  # from the way of the road
 
 
@@ -65,6 +68,7 @@ class Sway(Scene):
         rescue: bool = setting(True, help="Left alone, it brakes the trailer when sway builds.")
         assist: bool = setting(True, help="Keep to a lane; off, the wheel returns to straight.")
         guides: bool = setting(True, help="Show the tyres' forces, and where the rig has been.")
+        old_calm: bool = old_rule("There is no breeze, and a rig sets off again dead straight.")
 
     settings: Settings
     keys = {"B": "trailer_brake", "L": "lorry"}  # noqa: RUF012 - Scene declares it a ClassVar
@@ -146,6 +150,8 @@ class Sway(Scene):
             state["wrecked"] += 1
         if state["wrecked"] > _WRECKED:
             state.update(self._set_off(state, float(motion[0, 0])))
+            if not self.settings.old_calm:
+                state["motion"][0, -1] += _RESTART_YAW
 
     def _drag(self, state: State, controls: Controls) -> None:
         """A press anywhere on the last unit takes hold of the load."""
@@ -174,7 +180,8 @@ class Sway(Scene):
         left, _, right, _ = self.view(state)
         air.move_gust(state, is_sent="action" in controls.held)
         air.move_lorry(state, chassis, (left, right), is_sent="lorry" in controls.held)
-        wind = air.forces_on(chassis, state, settings.gust)
+        breeze = 0.0 if settings.old_calm else air.breeze_at(self.tick * TICK, settings.gust)
+        wind = air.forces_on(chassis, state, settings.gust, breeze)
         return Driving(float(state["steer"]), drive, brakes, wind, settings.grip)
 
     def view(self, state: State) -> Rectangle:

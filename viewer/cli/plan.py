@@ -108,8 +108,8 @@ def _write(path: Path, visit: "Visit") -> None:
         click.echo(printable(f"With no way in, {path} was not written."), err=True)
         return
     if path.suffix.lower() == ".toml":
+        from viewer.export.planned_runs import run_of
         from viewer.runtime.scene_file import write_scene_file
-        from viewer.scenes.vehicles.planned_runs import run_of
 
         write_scene_file(path, run_of(visit))
     else:

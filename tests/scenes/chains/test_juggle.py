@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 
 import viewer
 from tests.scenes.chains.playing import largest_move, play, pointing
-from viewer.scenes.chains import juggler
+from viewer.scenes.chains import strokes
 
 GRAVITY = np.array([0, -180 / 60**2])  # px a tick, each tick
 
@@ -63,8 +63,8 @@ def test_a_user_can_take_the_tip_and_the_juggler_recovers_what_they_drop():
 @given(floats(200, 350), floats(170, 380), floats(-1, 1), floats(-5, 3))
 def test_the_prediction_is_where_the_ball_goes(x, y, across, up):
     place, velocity, ticks = complex(x, y + 0.001), complex(across, up), 0
-    arrival = juggler.predict(place, velocity)
-    while place.imag > juggler.STRIKE_HEIGHT:
+    arrival = strokes.predict(place, velocity)
+    while place.imag > strokes.STRIKE_HEIGHT:
         velocity -= 0.05j
         place += velocity
         ticks += 1
@@ -73,9 +73,9 @@ def test_the_prediction_is_where_the_ball_goes(x, y, across, up):
 
 
 def test_a_tip_with_no_time_to_spare_still_arrives():
-    stroke, tip, velocity = juggler.Stroke(40, 150 + 0j, 1.5j), 0j, 0j
+    stroke, tip, velocity = strokes.Stroke(40, 150 + 0j, 1.5j), 0j, 0j
     for ticks in range(40, 0, -1):
-        velocity = juggler.steer(tip, velocity, juggler.Stroke(ticks, stroke.place, 1.5j))
+        velocity = strokes.steer(tip, velocity, strokes.Stroke(ticks, stroke.place, 1.5j))
         velocity *= min(1, 4 / abs(velocity))
         tip += velocity
     assert (tip, velocity) == pytest.approx((stroke.place, stroke.velocity))

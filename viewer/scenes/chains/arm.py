@@ -15,8 +15,8 @@ TOP_SPEED = 12.0  # px a tick, for any point of a gliding arm
 _ACCELERATION = 1.5  # px a tick, each tick
 _EASING = 0.4  # the most of the remaining way that one tick covers
 _TOLERANCE = 0.01  # px, so that a slow target is followed without visible steps
-_RELAXING = 40.0  # px that the target moves while the arm loses most of its kinks
-_WORK = 100_000  # segments times iterations that fit in a tick
+_RELAX_DISTANCE = 40.0  # px that the target moves while the arm loses most of its kinks
+_TICK_WORK_LIMIT = 100_000  # segments times iterations that fit in a tick
 _TRAIL = 80  # ticks
 
 
@@ -84,7 +84,7 @@ def aim(
     """
     goal, lengths = state["goal"], state["lengths"]
     if method == "auto":
-        goal = relaxed(goal, min(np.hypot(*(target - state["target"])) / _RELAXING, 0.5))
+        goal = relaxed(goal, min(np.hypot(*(target - state["target"])) / _RELAX_DISTANCE, 0.5))
     start = joints_from(state["joints"][0], lengths, goal)
     solution = solve(
         start,
@@ -92,7 +92,7 @@ def aim(
         method=method,
         limits=limits,
         tolerance=_TOLERANCE,
-        max_iterations=min(_WORK // len(lengths), 5000 if method == "auto" else 100),
+        max_iterations=min(_TICK_WORK_LIMIT // len(lengths), 5000 if method == "auto" else 100),
     )
     if not np.array_equal(solution.joints, start):  # so that rest is exact
         goal = angles_of(solution.joints)

@@ -12,8 +12,8 @@ from viewer.scenes.chains import arm, balls, look, stage
 _SEGMENTS = 9
 _REACH = 300.0
 _FASTEST_THROW = 25.0  # px a tick
-_REELING = 60.0  # px a tick at which a grabbed ball comes to the pointer
-_MEMORY = 0.6  # how much of a held ball's velocity is from before this tick
+_GRAB_SPEED = 60.0  # px a tick at which a grabbed ball comes to the pointer
+_VELOCITY_SMOOTHING = 0.6  # how much of a held ball's velocity is from before this tick
 
 
 class SprungFloor:
@@ -109,8 +109,8 @@ class Chase(Scene):
         ball, velocity = state["balls"][0], state["velocities"][0]
         inside = (stage.WIDTH - balls.RADIUS, stage.HEIGHT - balls.RADIUS)
         way = np.clip(pointer, balls.RADIUS, inside) - ball
-        way *= _REELING / max(np.hypot(*way), _REELING)
+        way *= _GRAB_SPEED / max(np.hypot(*way), _GRAB_SPEED)
         ball += way
-        velocity += (1 - _MEMORY) * (way - velocity)
+        velocity += (1 - _VELOCITY_SMOOTHING) * (way - velocity)
         velocity *= _FASTEST_THROW / max(np.hypot(*velocity), _FASTEST_THROW)
         arm.extend_trail(state["ball_trails"], state["balls"])

@@ -21,7 +21,7 @@ _USUAL_CHAINS, _USUAL_SEGMENTS = 2000, 5
 _SPARSE = 1000  # tentacles; any fewer are given more segments
 _BED = np.array([325.0, 172.0])  # half the width and the height of the oval that they grow in
 _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
-_NOTICE = 95.0  # px
+_LURE_RANGE = 95.0  # px
 _BYTES_A_JOINT = 64  # the state, and the copies that drawing and its upload make
 _GRAIN = 4000  # segments that repay waking a thread
 _DEEP = (0.03, 0.17, 0.36, 0.45)  # faint, so that no root hides a tip that lies under it
@@ -83,7 +83,7 @@ class Crowd(Scene):
         tip, shades = (0.45 - 0.2 * sparseness) * radius, np.outer(glow, along)
         picture.chains(joints, radius, [deep, _BRIGHT], end_radius=tip, values=shades)
         if self.settings.guides:
-            look.draw_ring(picture, lure, _NOTICE, palette.faded(palette.TEXT, 0.5))
+            look.draw_ring(picture, lure, _LURE_RANGE, palette.faded(palette.TEXT, 0.5))
         picture.discs(lure, 16, palette.faded(palette.WARNING, 0.35), softness=16)
         picture.discs(lure, 4.5, palette.mix(palette.WARNING, palette.TEXT, 0.5), softness=1.5)
 
@@ -125,7 +125,7 @@ class Crowd(Scene):
         joints += bases[:, np.newaxis]
         state = {
             "joints": np.ascontiguousarray(joints),
-            "eagerness": 1 / (1 + (offsets**2).sum(axis=1) / _NOTICE**2),
+            "eagerness": 1 / (1 + (offsets**2).sum(axis=1) / _LURE_RANGE**2),
             "tints": random.uniform(0.75, 1.1, chains) * (1 - 0.7 * spread**6),
             "lure": lure.copy(),
         }
@@ -138,6 +138,8 @@ class Crowd(Scene):
         seconds = self.tick / self.rate
 
         def stir(part: int, first: int, stop: int) -> None:
-            stir_tentacles(joints[first:stop], eagerness[first:stop], lure, _NOTICE, shy, seconds)
+            stir_tentacles(
+                joints[first:stop], eagerness[first:stop], lure, _LURE_RANGE, shy, seconds
+            )
 
         run_in_parts(stir, len(joints), grain=max(1, _GRAIN // joints.shape[1]))

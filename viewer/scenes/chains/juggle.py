@@ -8,7 +8,7 @@ from viewer.draw.picture import Picture, Rectangle
 from viewer.scene.controls import Controls
 from viewer.scene.scene import Scene, State
 from viewer.scene.settings import setting
-from viewer.scenes.chains import arm, balls, juggler, look, stage
+from viewer.scenes.chains import arm, balls, look, stage, strokes
 from viewer.scenes.chains.juggling_rules import Cascade, TutorialJuggle
 
 _SEGMENTS = 4
@@ -78,7 +78,7 @@ class Juggle(Scene):
         return self.settings.segments or _SEGMENTS
 
     def _lengths(self) -> Array:
-        return np.full(self._count(), juggler.REACH / self._count())
+        return np.full(self._count(), strokes.REACH / self._count())
 
     def _draw_tally(self, picture: Picture, state: State) -> None:
         x = stage.WIDTH - 22

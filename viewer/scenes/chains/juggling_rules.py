@@ -10,11 +10,11 @@ from viewer.chains.planar.poses import joints_from
 from viewer.draw import palette
 from viewer.draw.picture import Picture
 from viewer.scene.scene import State
-from viewer.scenes.chains import arm, balls, juggler, look, stage
+from viewer.scenes.chains import arm, balls, look, stage, strokes
 
 _TUTORIAL_GRAVITY, _TUTORIAL_LIFT = 0.2, 1.001  # px a frame, each frame
-_NEAREST, _FARTHEST = 0.45 * juggler.REACH, 0.98 * juggler.REACH  # for the tip, from the base
-_SLACK = 0.01  # px a tick that the tip's speed leaves for the solver's tolerance
+_NEAREST, _FARTHEST = 0.45 * strokes.REACH, 0.98 * strokes.REACH  # for the tip, from the base
+_SPEED_MARGIN = 0.01  # px a tick that the tip's speed leaves for the solver's tolerance
 _FIRST_ARRIVALS = (44, 99, 154)  # ticks, spaced as they will be once the pattern has settled
 
 Hand = tuple[float, float] | None  # where the user holds the tip
@@ -25,7 +25,7 @@ class Cascade:
     """The default rules."""
 
     def start(self, lengths: Array, count: int | None, chance: Chance) -> State:
-        state = arm.start_arm(_as_pair(juggler.BASE), lengths, arm.arch(len(lengths), 1.7, -2.6))
+        state = arm.start_arm(_as_pair(strokes.BASE), lengths, arm.arch(len(lengths), 1.7, -2.6))
         random = chance()
         state |= {"tip_velocity": np.zeros(2), "throw": self._next_throw(random)}
         return state | self._staggered_balls(count or 3, random)
@@ -44,26 +44,26 @@ class Cascade:
         if hand:
             move = complex(*hand) - tip
         else:
-            move = juggler.steer(tip, complex(*state["tip_velocity"]), self._plan(state))
+            move = strokes.steer(tip, complex(*state["tip_velocity"]), self._plan(state))
         self._move_tip(state, tip, move)
-        landed, hits = balls.fly(state, juggler.GRAVITY), 0
+        landed, hits = balls.fly(state, strokes.GRAVITY), 0
         for ball in landed:
-            balls.relaunch(state["velocities"][ball], juggler.GRAVITY, chance())
+            balls.relaunch(state["velocities"][ball], strokes.GRAVITY, chance())
         tip, tip_velocity = complex(*state["joints"][-1]), complex(*state["tip_velocity"])
         for ball, (place, velocity) in enumerate(_flights(state)):
-            if (after := juggler.bounce(place, velocity, tip, tip_velocity)) != velocity:
+            if (after := strokes.bounce(place, velocity, tip, tip_velocity)) != velocity:
                 state["velocities"][ball] = _as_pair(after)
                 state["throw"] = self._next_throw(chance())
                 hits += 1
         return len(landed), hits
 
     def draw_guides(self, picture: Picture, state: State) -> None:
-        height = juggler.STRIKE_HEIGHT
+        height = strokes.STRIKE_HEIGHT
         picture.lines((0, height), (stage.WIDTH, height), palette.LINE)
         for (place, velocity), colour in zip(_flights(state), balls.COLOURS, strict=False):
-            if arrival := juggler.predict(place, velocity):
+            if arrival := strokes.predict(place, velocity):
                 ticks = np.arange(arrival.ticks, 0, -5)
-                path = place + ticks * velocity - 0.5j * juggler.GRAVITY * ticks * (ticks + 1)
+                path = place + ticks * velocity - 0.5j * strokes.GRAVITY * ticks * (ticks + 1)
                 dots = np.column_stack([path.real, path.imag])
                 inside = np.abs(dots[:, 0] - stage.CENTRE[0]) < stage.WIDTH / 2 - balls.RADIUS
                 picture.discs(dots[inside], 1.3, palette.faded(colour, 0.7))
@@ -83,30 +83,30 @@ class Cascade:
         """Balls part way through their flights, due on alternate sides one after another."""
         due = np.array(_FIRST_ARRIVALS[:count]) + random.uniform(-3, 3, count)
         sides = random.choice([-1, 1]) * (-1.0) ** np.arange(count)
-        across = 2 * sides * random.uniform(50, 70, count) / juggler.FLIGHT
-        flown = juggler.FLIGHT - due
+        across = 2 * sides * random.uniform(50, 70, count) / strokes.FLIGHT
+        flown = strokes.FLIGHT - due
         places = [
-            juggler.BASE.real + across * (flown - due) / 2,
-            juggler.STRIKE_HEIGHT + juggler.GRAVITY * flown * due / 2,
+            strokes.BASE.real + across * (flown - due) / 2,
+            strokes.STRIKE_HEIGHT + strokes.GRAVITY * flown * due / 2,
         ]
-        velocities = [across, juggler.GRAVITY * (due - flown) / 2]
+        velocities = [across, strokes.GRAVITY * (due - flown) / 2]
         return balls.start_balls(np.column_stack(places), np.column_stack(velocities))
 
     def _next_throw(self, random: np.random.Generator) -> Array:
         return random.uniform((48, -12), (72, 12))
 
-    def _plan(self, state: State) -> juggler.Stroke | None:
-        arrivals = [arrival for flight in _flights(state) if (arrival := juggler.predict(*flight))]
+    def _plan(self, state: State) -> strokes.Stroke | None:
+        arrivals = [arrival for flight in _flights(state) if (arrival := strokes.predict(*flight))]
         width, flair = state["throw"].tolist()
-        return juggler.plan(arrivals, len(state["balls"]), width, flair)
+        return strokes.plan(arrivals, len(state["balls"]), width, flair)
 
     def _move_tip(self, state: State, tip: complex, move: complex) -> None:
         """Make as much of `move` as the tip's speed, the arm's reach and the floor allow."""
-        fastest = juggler.TOP_SPEED - _SLACK
-        offset = tip + move * fastest / max(abs(move), fastest) - juggler.BASE
+        fastest = strokes.TOP_SPEED - _SPEED_MARGIN
+        offset = tip + move * fastest / max(abs(move), fastest) - strokes.BASE
         offset = complex(offset.real, max(offset.imag, _NEAREST / 2))
         offset *= min(max(abs(offset), _NEAREST), _FARTHEST) / abs(offset)
-        move = juggler.BASE + offset - tip
+        move = strokes.BASE + offset - tip
         target = _as_pair(tip + move * fastest / max(abs(move), fastest))
         smoother = arm.relaxed(state["angles"], abs(move) / 100)
         joints = solve(
@@ -114,10 +114,10 @@ class Cascade:
             target,
             method="dls",  # it never leaps to another pose
             limits=self._limits(state),
-            tolerance=_SLACK / 2,
+            tolerance=_SPEED_MARGIN / 2,
             max_iterations=10,
         ).joints
-        if abs(complex(*joints[-1]) - tip) > juggler.TOP_SPEED:
+        if abs(complex(*joints[-1]) - tip) > strokes.TOP_SPEED:
             joints = state["joints"]
         state["tip_velocity"] = joints[-1] - state["joints"][-1]
         arm.set_pose(state, joints)

@@ -13,11 +13,11 @@ from viewer.scene.controls import Controls
 from viewer.scene.scene import State
 
 CLICK = 4.0  # px that the pointer may move in a click
-SNUG = 0.02  # px that a pinned joint may give
+PIN_TOLERANCE = 0.02  # px that a pinned joint may give
 
 PIN = palette.SERIES[3]
-_LEASH = 24.0  # px a tick
-_WORK = 24  # iterations for each solve
+_LONGEST_STEP = 24.0  # px a tick
+_ITERATIONS = 24  # iterations for each solve
 
 
 def start_mouse(pointer: tuple[float, float]) -> State:
@@ -54,18 +54,18 @@ def pull(
 ) -> Array:
     """The pose a tick later. `options` are for `solve_tree`.
 
-    Targets in conflict share the miss, but a pin must not give at all. So the hand pulls on a short
-    leash, and a second solve then puts the pinned joints back.
+    Targets in conflict share the miss, but a pin must not give at all. So the joint is pulled a short
+    way, and a second solve then puts the pinned joints back.
     """
-    options |= {"tolerance": SNUG, "max_iterations": _WORK}
+    options |= {"tolerance": PIN_TOLERANCE, "max_iterations": _ITERATIONS}
     way = pointer - joints[joint]
     distance = float(np.hypot(*way))
-    for leash in (_LEASH, _LEASH / 4, _LEASH / 16):
-        hand = joints[joint] + way * leash / max(distance, leash)
+    for reach in (_LONGEST_STEP, _LONGEST_STEP / 4, _LONGEST_STEP / 16):
+        hand = joints[joint] + way * reach / max(distance, reach)
         moved = solve_tree(joints, parents, {**pins, joint: hand}, **options)
         if pins and not moved.reached:
             moved = solve_tree(moved.joints, parents, pins, **options)
-        is_nearer = np.hypot(*(pointer - moved.joints[joint])) < distance - SNUG
+        is_nearer = np.hypot(*(pointer - moved.joints[joint])) < distance - PIN_TOLERANCE
         if is_nearer and (moved.reached or not pins):
             return moved.joints
     return joints
@@ -81,7 +81,7 @@ def draw_pins(picture: Picture, places: Array) -> None:
 def draw_hand(picture: Picture, place: Array, pointer: Array) -> None:
     """A ring on the pointer, and a dotted line to the joint that it pulls."""
     distance = float(np.hypot(*(pointer - place)))
-    colour = palette.TEXT if distance < _LEASH else palette.WARNING
+    colour = palette.TEXT if distance < _LONGEST_STEP else palette.WARNING
     dots = np.linspace(place, pointer, min(int(distance / 7), 150) + 2)[1:-2]
     picture.discs(dots, 1.1, palette.faded(colour, 0.8))
     picture.discs(pointer, 14, palette.faded(colour, 0.14), softness=9)

@@ -42,7 +42,7 @@ class Reach(Scene):
         guides: bool = setting(False, help="Show lines from the target, and the edge of reach.")
         old_mouse: bool = setting(
             False,
-            help="Take the mouse as release 1.0 did, whose runs need it: any drag moves the base.",
+            help="Any drag moves the base, as runs saved in format 1 need.",
         )
 
     settings: Settings

@@ -22,7 +22,7 @@ _BASES = _CORNERS + _FOOT
 _CAPTION = np.array([106.0, 146.0])  # the right end of a cell's heading, from its base
 _REACH = 145.0
 _DECADES = 3  # from the reach down to the usual tolerance
-_WORK = 40_000  # segments times iterations that one method may take in a tick
+_TICK_WORK_LIMIT = 40_000  # segments times iterations that one method may take in a tick
 _LONGEST_RACE = 700  # ticks
 _PAUSE = 100  # ticks between the end of the autopilot's race and its next
 
@@ -124,7 +124,7 @@ class Solvers(Scene):
         return arm.upright_limits(self.settings.segments, self.settings.joint_limit)
 
     def _laps(self) -> int:
-        return min(self.settings.iterations, _WORK // self.settings.segments)
+        return min(self.settings.iterations, _TICK_WORK_LIMIT // self.settings.segments)
 
     def _lap(self, clock: int) -> int:
         """The iteration on show. The first few, which do the most, are shown for longest."""

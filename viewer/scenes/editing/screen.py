@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from viewer.base.arrays import Array
 from viewer.draw.picture import Rectangle
 
-_ROOMY = (1000.0, 640.0)  # points; on a smaller screen the cards shrink
+_FULL_SIZE = (1000.0, 640.0)  # points; on a smaller screen the cards shrink
 
 
 def xy(places: ArrayLike) -> Array:
@@ -43,7 +43,7 @@ class Screen:
     def shrink(self) -> float:
         """Points to a unit of the cards."""
         size = self.span / self.point
-        return min(1, size.real / _ROOMY[0], size.imag / _ROOMY[1])
+        return min(1, size.real / _FULL_SIZE[0], size.imag / _FULL_SIZE[1])
 
     @property
     def size(self) -> complex:

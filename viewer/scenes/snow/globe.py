@@ -21,9 +21,9 @@ from viewer.scenes.snow.rules import RULES, Rigid
 from viewer.snow import scatter
 from viewer.snow.chance import scramble
 
-_CALMING = 0.955  # what a tick leaves of a shake
-_STILL = 0.02  # a shake weaker than this is over
-_JOLT = 0.025  # globe radii that a shake moves the view
+_SHAKE_DECAY = 0.955  # what a tick leaves of a shake
+_WEAKEST_SHAKE = 0.02  # a shake weaker than this is over
+_SHAKE_OFFSET = 0.025  # globe radii that a shake moves the view
 _MOST_PLACED = 1_000_000  # flakes; more are copies, which are ten times as quick to make
 
 
@@ -95,11 +95,11 @@ class Snow(Scene):
             state["shake"][...] = 1
         if state["shake"]:
             self._rules.shake(state)
-            state["shake"] *= _CALMING * (state["shake"] > _STILL)
+            state["shake"] *= _SHAKE_DECAY * (state["shake"] > _WEAKEST_SHAKE)
         self._rules.move(state, complex(*controls.pointer or ()), self.tick, key)
 
     def view(self, state: State) -> Orbit:
-        orbit, jolt = self._rules.orbit, _JOLT * float(state["shake"])
+        orbit, jolt = self._rules.orbit, _SHAKE_OFFSET * float(state["shake"])
         centre = np.add(orbit.centre, [jolt * math.sin(pace * self.tick) for pace in (0.9, 0.7, 0)])
         return replace(orbit, centre=centre, focus=self.settings.focus, blur=self.settings.blur)
 

@@ -17,7 +17,7 @@ _SHAKE_SWING = 0.035  # radians a tick, at the height of a shake
 
 _GAIN = -0.011  # radians a tick for each globe radius of the pointer's offset
 _FARTHEST = 1.3  # globe radii; a pointer beyond this spins the globe no faster
-_IDLE = 0.0022 + 0.0007j  # radians a tick, about y and about x
+_IDLE_SPIN = 0.0022 + 0.0007j  # radians a tick, about y and about x
 _EASING = 0.05  # of the way, each tick
 # The share of the globe's volume that drifts out in a tick: at rest, for each radian a tick of
 # spin, and in a full shake. Spin winds the streams up, so it must also replace them.
@@ -74,7 +74,7 @@ class Classic(Rigid):
 class Fountain(Rigid):
     """The default: streams from the core, wound up by the spin and by an eddy at the pointer."""
 
-    idle_spin = _IDLE
+    idle_spin = _IDLE_SPIN
     wandering = 0.6
 
     def fill(self, positions: Array, kept: int, age: float, key: np.uint64) -> None:
@@ -83,7 +83,7 @@ class Fountain(Rigid):
     def move(self, state: State, pointer: complex, tick: int, key: np.uint64) -> None:
         reach = pointer / max(1.0, abs(pointer) / _FARTHEST)
         spin, eddy = complex(state["spin"]), complex(state["eddy"])
-        state["spin"][...] = spin = spin + _EASING * (_GAIN * reach + _IDLE - spin)
+        state["spin"][...] = spin = spin + _EASING * (_GAIN * reach + _IDLE_SPIN - spin)
         state["eddy"][...] = eddy = eddy + _EASING * (reach - eddy)
         swell = _SWELL + _SWELL_A_SPIN * abs(spin) + _SWELL_A_SHAKE * float(state["shake"])
         state["age"][...] = age = float(state["age"]) + swell

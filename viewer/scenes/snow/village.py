@@ -16,7 +16,7 @@ _HALF_WIDTH, _HALF_DEPTH, _EAVES, _RIDGE = 0.17, 0.19, -0.27, -0.1
 _TREES = ((-0.43, -0.08, 0.68), (-0.2, -0.42, 0.56), (0.44, -0.2, 0.6), (0.56, 0.2, 0.36),
           (-0.53, 0.31, 0.38), (0.16, -0.55, 0.42))  # fmt: skip
 _TREE_SPREAD = 0.3  # its radius over its height
-_PROUD = 0.003  # of the door and the panes, from their walls
+_SURFACE_OFFSET = 0.003  # of the door and the panes, from their walls
 _MAP_SIDE = 192
 
 _MOON = np.array([-0.45, 0.75, 0.48])
@@ -106,10 +106,10 @@ def _cabin() -> list[Part]:
             *((p, None) for p in (*_window(-0.08, -0.36), *_window(0.08, -0.36))),
         ]
         for shape, colour in ends:
-            out = depth + (0 if colour is _TIMBER else _PROUD)
+            out = depth + (0 if colour is _TIMBER else _SURFACE_OFFSET)
             parts.append(_face([(side * a, y, side * out) for a, y in shape], colour))
         for shape, colour in sides:
-            out = width + (0 if colour is _TIMBER else _PROUD)
+            out = width + (0 if colour is _TIMBER else _SURFACE_OFFSET)
             parts.append(_face([(side * out, y, -side * a) for a, y in shape], colour))
     for side in (1, -1):
         slope = [(0, _RIDGE + 0.025), (side * 1.2 * width, eaves)]

@@ -1,4 +1,4 @@
-"""The hands and feet: keeping a lane and a speed, gently enough to leave the sway alone."""
+"""The driver: keeping a lane and a speed, gently enough to leave the sway alone."""
 
 import math
 

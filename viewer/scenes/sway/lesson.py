@@ -16,7 +16,7 @@ FORWARD, BACK = 0.7, -0.6  # the load's two positions
 
 _SLIDE = 0.015  # of its position, in a tick
 _PAUSE, _SHORT_WATCH, _LONG_WATCH = 45, 400, 900  # ticks
-_ALARM, _CALM = math.radians(8), math.radians(0.7)  # of the swing
+_RESCUE_ANGLE, _CALM_ANGLE = math.radians(8), math.radians(0.7)  # of the swing
 _RECENT = 60  # ticks over which the swing is measured: about half of its period
 _PAST_ONSET = 1.2  # how far above its critical speed the badly loaded rig is driven
 _USUAL_SPEED, _FASTEST = 100, 130  # km/h
@@ -46,14 +46,14 @@ def teach(state: State, *, rescues: bool) -> frozenset[str]:
     """The inputs for this tick. It slides the load too, unless someone has placed it."""
     stage, swing = Stage(state["stage"].item()), np.abs(state["angles"][-_RECENT:]).max()
     state["waited"] += 1
-    if rescues and stage != Stage.RESCUE and swing > _ALARM:
+    if rescues and stage != Stage.RESCUE and swing > _RESCUE_ANGLE:
         _begin(state, Stage.RESCUE)
     elif stage == Stage.RESCUE:
-        if swing > 3 * _CALM and speed_of(state["motion"]) > 1:
+        if swing > 3 * _CALM_ANGLE and speed_of(state["motion"]) > 1:
             return frozenset({"trailer_brake"})
         _begin_again(state)
     elif stage == Stage.WATCH:
-        if state["waited"] > (_SHORT_WATCH if swing < _CALM else _LONG_WATCH):
+        if state["waited"] > (_SHORT_WATCH if swing < _CALM_ANGLE else _LONG_WATCH):
             _begin_again(state)
     else:
         gap = 0.0 if state["placed"] else float(state["aim"] - state["load"])

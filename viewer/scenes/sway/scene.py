@@ -31,8 +31,8 @@ from viewer.vehicles.formats.vehicle_files import VEHICLES
 from viewer.vehicles.model.outlines import outline_of, to_world
 from viewer.vehicles.model.rig import Pose, Rig, hitch_limits_of
 
-_PLOTTED, _TRAILED, _WRECKED = 720, 60, 240  # ticks
-_LEEWAY = 2.5  # metres that the rig may stray from the middle of the view
+_PLOT_TICKS, _TRAIL_TICKS, _CRASH_TICKS = 720, 60, 240  # ticks
+_VIEW_SLACK = 2.5  # metres that the rig may stray from the middle of the view
 _RESTART_YAW = math.radians(
     1
 )  # of the last unit after a crash, so that any instability shows again
@@ -107,12 +107,12 @@ class Sway(Scene):
     def _set_off(self, state: State, travelled: float) -> State:
         """The rig running straight in the middle lane, as it has been for a while."""
         chassis, speed = self._chassis(state), float(state["cruise"])
-        past = np.tile(straight(chassis, speed), (_TRAILED, 1, 1))
-        past[:, 0, 0] = travelled + speed * TICK * np.arange(1 - _TRAILED, 1)
+        past = np.tile(straight(chassis, speed), (_TRAIL_TICKS, 1, 1))
+        past[:, 0, 0] = travelled + speed * TICK * np.arange(1 - _TRAIL_TICKS, 1)
         running = {
             "motion": past[-1].copy(),
             "past": past,
-            "angles": np.zeros(_PLOTTED),
+            "angles": np.zeros(_PLOT_TICKS),
             "forces": np.zeros((len(chassis.axle_loads), 2)),
             "wrecked": np.array(0),  # ticks since control was lost
         }
@@ -144,11 +144,11 @@ class Sway(Scene):
         state["angles"] = np.append(state["angles"][1:], angle)
         state["past"] = np.concatenate([state["past"][1:], [motion]])
 
-        if state["wrecked"] or _mishap(chassis, motion):
+        if state["wrecked"] or _crash_cause(chassis, motion):
             if not state["wrecked"]:
                 controls.emit("lost_control")
             state["wrecked"] += 1
-        if state["wrecked"] > _WRECKED:
+        if state["wrecked"] > _CRASH_TICKS:
             state.update(self._set_off(state, float(motion[0, 0])))
             if not self.settings.old_calm:
                 state["motion"][0, -1] += _RESTART_YAW
@@ -188,7 +188,7 @@ class Sway(Scene):
         """It travels with the rig's centre of mass, and follows it off the road."""
         half = max(15.0, 0.85 * outline_of(self.settings.vehicle.value).length)
         y = float(state["motion"][0, 1])
-        y -= _LEEWAY * math.tanh(y / _LEEWAY) - 0.4
+        y -= _VIEW_SLACK * math.tanh(y / _VIEW_SLACK) - 0.4
         return -0.97 * half, y - 9 / 16 * half, 1.03 * half, y + 9 / 16 * half
 
     def draw(self, state: State, picture: Picture) -> None:
@@ -223,8 +223,8 @@ class Sway(Scene):
             picture.note(warning, colour=palette.WARNING)
         guides.draw_caution(picture)
         if state["wrecked"]:
-            mishap = _mishap(chassis, state["motion"]) or "Out of control."
-            picture.banner(f"{mishap} Setting off again.", colour=palette.DANGER)
+            crash_cause = _crash_cause(chassis, state["motion"]) or "Out of control."
+            picture.banner(f"{crash_cause} Setting off again.", colour=palette.DANGER)
         elif state["teaching"]:
             picture.banner(lesson.caption(state, is_stable=onset is None or speed < onset.speed))
 
@@ -236,7 +236,7 @@ def _in_view(chassis: Chassis, motion: Array) -> Pose:
     return pose_of(chassis, centred)
 
 
-def _mishap(chassis: Chassis, motion: Array) -> str:
+def _crash_cause(chassis: Chassis, motion: Array) -> str:
     """Why the drive is over, or nothing."""
     headings = motion[0, HEADINGS:]
     if (np.abs(np.diff(headings)) > 0.98 * hitch_limits_of(chassis.rig)).any():

@@ -27,7 +27,7 @@ from viewer.vehicles.planning.problem import MOST_TRAILERS
 
 QUESTION = "route"
 
-_LEEWAY = 0.3  # the share of a plan's clearance that its driver may use up
+_CLEARANCE_SHARE = 0.3  # the share of a plan's clearance that its driver may use up
 _ON_ROUTE = 0.005  # metres; a rig that has been driven further off by hand gets a new plan
 _NEAR_STOP = 0.5  # wheelbases from a leg's end, within which a change of gear starts the next
 _MOST_MOVES, _LONGEST_MOVE = 5000, 1e4
@@ -79,7 +79,7 @@ def answer_of(plan: Plan) -> dict[str, Any]:
     if not plan.found:
         return {"reason": plan.reason}
     starts = [configuration_of(pose).tolist() for pose in plan.poses[:-1]]
-    leeway = _LEEWAY * min(max(plan.clearance - SKIN, 0.0), 0.5)
+    leeway = _CLEARANCE_SHARE * min(max(plan.clearance - SKIN, 0.0), 0.5)
     return {"moves": plan.moves.tolist(), "starts": starts, "leeway": leeway}
 
 

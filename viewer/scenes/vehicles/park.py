@@ -27,8 +27,8 @@ from viewer.vehicles.parking import rules
 from viewer.vehicles.parking.levels import Level, Run
 from viewer.vehicles.parking.rules import Tally
 
-_LEAD_IN, _APPLAUSE = 30, 240  # ticks that a demonstration waits before and after its run
-_LOOK_FIRST = 90  # ticks for which it shows a planned route before it drives
+_LEAD_IN, _LEAD_OUT = 30, 240  # ticks that a demonstration waits before and after its run
+_PREVIEW_TICKS = 90  # ticks for which it shows a planned route before it drives
 _COASTING = 60  # ticks after a run's last key, in which it may still come to rest in the bay
 
 
@@ -124,7 +124,7 @@ class Park(Scene):
         if not run:
             return self._planned_demonstration(state)
         elapsed = self.tick - int(state["attempt_began"]) - _LEAD_IN
-        if elapsed > run.ends[-1] + _APPLAUSE:
+        if elapsed > run.ends[-1] + _LEAD_OUT:
             state["run_missed"] = np.array(self.settings.auto_plan and not tally.is_clean_win)
             state.update(self._attempt(demonstration=True))
             return Controls()
@@ -136,9 +136,9 @@ class Park(Scene):
         if helping == Help.NONE:
             return Controls(held="plan")
         state["paused"] = (state["paused"] + 1) * (helping == Help.SHOWING)
-        if is_over and state["paused"] > _APPLAUSE:
+        if is_over and state["paused"] > _LEAD_OUT:
             state.update(self._attempt(demonstration=True) | navigator.from_the_top(state))
-        goes = not is_over and state["paused"] == _LOOK_FIRST and len(state["route_moves"])
+        goes = not is_over and state["paused"] == _PREVIEW_TICKS and len(state["route_moves"])
         return Controls(held="follow" if goes else ())
 
     def advance(self, state: State, controls: Controls) -> None:

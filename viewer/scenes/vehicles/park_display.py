@@ -26,7 +26,7 @@ from viewer.vehicles.swept_path.sweep import sweep_poses
 
 _CLOSE, _NEAR = 0.25, 1.5  # metres within which the clearance is a warning, and is drawn
 _HINT_SECONDS = 8
-_PATIENCE = 3  # seconds of planning, after which it explains the wait
+_EXPLAIN_AFTER_SECONDS = 3  # seconds of planning, after which it explains the wait
 
 
 def tally_in(state: State) -> Tally:
@@ -82,7 +82,7 @@ def note_attempt(picture: Picture, state: State, tally: Tally) -> None:
         least = min(tally.least_clearance, clearance)
         colour = palette.DANGER if clearance < _CLOSE else palette.MUTED
         picture.note(f"Clearance {clearance:.2f} m · least {least:.2f} m", colour=colour)
-    if state["help_wait"] * TICK > _PATIENCE:
+    if state["help_wait"] * TICK > _EXPLAIN_AFTER_SECONDS:
         picture.note("The first plan ever, or a hard one, may take a minute", colour=palette.TEXT)
 
 

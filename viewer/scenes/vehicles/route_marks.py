@@ -18,7 +18,7 @@ FORWARD, REVERSE = palette.SNOW, palette.SERIES[3]
 
 _MOST_GHOSTS = 4  # of the next stops; more would be a blur in a tight space
 _ARROW_SPACING = 70  # points
-_ALL_BUT_DONE = 0.05  # metres
+_DONE_DISTANCE = 0.05  # metres
 
 
 def draw_lane(picture: Picture, rig: Rig, course: Course, progress: Progress) -> None:
@@ -58,7 +58,7 @@ def draw_route(picture: Picture, rig: Rig, course: Course, progress: Progress) -
 
 
 def announce_step(picture: Picture, rig: Rig, course: Course, progress: Progress) -> None:
-    move = int(course.ends.searchsorted(progress.along + _ALL_BUT_DONE, "right"))
+    move = int(course.ends.searchsorted(progress.along + _DONE_DISTANCE, "right"))
     move = min(move, len(course.moves)) - 1
     steer, distance = course.moves[move]
     left = min(max(course.ends[move + 1] - progress.along, 1e-3), abs(distance))

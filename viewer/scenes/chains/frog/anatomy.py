@@ -5,9 +5,9 @@ import numpy as np
 from viewer.base.arrays import Array
 from viewer.chains import forward
 from viewer.chains.planar.poses import tree_angles_of, wrap
-from viewer.scenes.chains.flesh import pairs_of
+from viewer.scenes.chains.soft_bodies import pairs_of
 
-_WEATHERVANE = 0.7  # of the turn that a trailer would make
+_TRAILING_SHARE = 0.7  # of the turn that a trailer would make
 
 # Each bone: its length, its angle at rest, and its two limits, in degrees. Limbs are the left ones.
 _SPINE = [(34, 0, -180, 180), (36, 0, -20, 20), (40, 0, -22, 22)]
@@ -40,7 +40,7 @@ def swung_behind(joints: Array, joint: int, move: Array) -> Array:
     """The whole frog turned about a joint, as water turns anything that is towed by it."""
     points = joints @ (1, 1j)
     lever = points[joint] - points.mean()
-    turn = _WEATHERVANE * (complex(*move) * lever.conjugate()).imag / (abs(lever) ** 2 + 900)
+    turn = _TRAILING_SHARE * (complex(*move) * lever.conjugate()).imag / (abs(lever) ** 2 + 900)
     return pairs_of(points[joint] + (points - points[joint]) * np.exp(1j * turn))
 
 

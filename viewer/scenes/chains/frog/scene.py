@@ -9,7 +9,7 @@ from viewer.scene.controls import Controls
 from viewer.scene.scene import Scene, State
 from viewer.scene.settings import setting
 from viewer.scenes.chains import pulling, stage
-from viewer.scenes.chains.frog import anatomy, pond, portrait, puppeteer
+from viewer.scenes.chains.frog import anatomy, autopilot, drawing, pond
 from viewer.scenes.chains.frog.anatomy import FEET, LIMITS, PARENTS
 
 _NOTHING = -1
@@ -46,7 +46,7 @@ class Frog(Scene):
         }
 
     def autopilot(self, state: State) -> Controls:
-        return puppeteer.controls_at(self.tick, state)
+        return autopilot.controls_at(self.tick, state)
 
     def advance(self, state: State, controls: Controls) -> None:
         self._take_input(state, controls)
@@ -64,7 +64,12 @@ class Frog(Scene):
         joints = anatomy.drawn_in(before, tone)
         if anchors := pins | ({} if held == _NOTHING else {held: before[held]}):
             eased = solve_tree(
-                joints, PARENTS, anchors, tolerance=pulling.SNUG, max_iterations=12, **options
+                joints,
+                PARENTS,
+                anchors,
+                tolerance=pulling.PIN_TOLERANCE,
+                max_iterations=12,
+                **options,
             )
             joints = eased.joints if eased.reached else before
         else:
@@ -83,9 +88,9 @@ class Frog(Scene):
     def draw(self, state: State, picture: Picture) -> None:
         joints, held = state["joints"], int(state["held"])
         pond.draw_pond(picture, state, self.tick)
-        portrait.draw_frog(picture, joints, state["pointer"], self.tick)
+        drawing.draw_frog(picture, joints, state["pointer"], self.tick)
         if self.settings.guides:
-            portrait.draw_skeleton(picture, joints)
+            drawing.draw_skeleton(picture, joints)
         pulling.draw_pins(picture, joints[state["pinned"]])
         if held != _NOTHING:
             pulling.draw_hand(picture, joints[held], state["pointer"] + state["grip"])

@@ -8,10 +8,10 @@ from viewer.draw.palette import faded, mix
 from viewer.draw.picture import Picture
 from viewer.scene.scene import State
 from viewer.scenes.chains import look, pulling
-from viewer.scenes.chains.flesh import pairs_of
 from viewer.scenes.chains.pose import edits, handles, region
 from viewer.scenes.chains.pose.cards import show_degrees
 from viewer.scenes.chains.pose.handles import BUTTON, TRAY, TRAY_RADIUS, Handle, Kind
+from viewer.scenes.chains.soft_bodies import pairs_of
 
 _CHOSEN = palette.WARNING
 _ROCK = mix(palette.LINE, palette.CONCRETE, 0.55)

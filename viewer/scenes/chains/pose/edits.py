@@ -143,7 +143,9 @@ def keep_clear(state: State) -> None:
         return
     options: dict[str, Any] = {"limits": state["limits"], "obstacles": discs, "max_iterations": 200}
     pins = {pin: joints[pin] for pin in np.flatnonzero(state["pinned"]).tolist()}
-    moved = solve_tree(joints, parents, pins, tolerance=pulling.SNUG if pins else None, **options)
+    moved = solve_tree(
+        joints, parents, pins, tolerance=pulling.PIN_TOLERANCE if pins else None, **options
+    )
     if pins and not moved.reached:
         moved = solve_tree(joints, parents, {}, **options)
     _take_pose(state, moved.joints)

@@ -8,14 +8,14 @@ from viewer.base.arrays import Array
 from viewer.draw import palette
 from viewer.draw.palette import faded, from_hex, mix
 from viewer.draw.picture import Picture
-from viewer.scenes.chains import flesh
-from viewer.scenes.chains.flesh import pairs_of
+from viewer.scenes.chains import soft_bodies
+from viewer.scenes.chains.soft_bodies import pairs_of
 from viewer.scenes.chains.walk.ground import Ground
 
 _DUSK = from_hex("#1b3158")
 _SOIL, _TURF = mix(palette.NIGHT, palette.GRASS, 0.55), mix(palette.LEAVES, palette.CHAINS, 0.3)
 _DEEP_SOIL = mix(palette.NIGHT, palette.GRASS, 0.08)
-_MOST = 260  # of anything along the ground, however far the view is zoomed out
+_MOST_ITEMS = 260  # of anything along the ground, however far the view is zoomed out
 # Ridges, the farthest first: its share of the ground's motion, its height, its stretch, its colour.
 _RIDGES = (
     (0.12, -4, 1.25, from_hex("#16274a")),
@@ -31,7 +31,7 @@ def draw_distance(picture: Picture, ground: Ground, camera: Array, seconds: floa
     picture.background(palette.NIGHT)
     heights = camera[1] + np.c_[[260, 140, 30, -58]]
     sky = mix(palette.NIGHT, _DUSK, np.c_[[0, 0.35, 1, 1]] + np.zeros(2))
-    flesh.draw_mesh(picture, pairs_of(np.array([left, right]) + 1j * heights), sky)
+    soft_bodies.draw_mesh(picture, pairs_of(np.array([left, right]) + 1j * heights), sky)
 
     xs, luck = _scattered(picture, 0.97 * camera[0], 9.0)
     twinkle = 0.75 + 0.25 * np.sin(seconds * (1 + 2 * luck[1]) + 40 * luck[2])
@@ -54,7 +54,7 @@ def draw_distance(picture: Picture, ground: Ground, camera: Array, seconds: floa
         tops = skyline(number, xs)
         nearer = skyline(number + 1, xs) if number + 1 < len(_RIDGES) else ground.height(xs)
         rows = xs + 1j * np.stack([tops, np.minimum(nearer - 3, tops)])
-        flesh.draw_mesh(picture, pairs_of(rows), np.broadcast_to(colour, (*rows.shape, 4)))
+        soft_bodies.draw_mesh(picture, pairs_of(rows), np.broadcast_to(colour, (*rows.shape, 4)))
         picture.path(pairs_of(rows[0]), colour)
 
 
@@ -70,10 +70,12 @@ def draw_ground(picture: Picture, ground: Ground, seconds: float) -> None:
     picture.discs(flowers, 4, faded(palette.SERIES[3], 0.22), softness=4)
     picture.discs(flowers, 1.9, mix(palette.SERIES[3], palette.TEXT, 0.3))
 
-    surface = flesh.points_of(ground.at(_steps(picture, 0.0, 4.0)))
+    surface = soft_bodies.points_of(ground.at(_steps(picture, 0.0, 4.0)))
     floor = np.minimum(picture.visible[1], surface.imag - 111)
     rows = np.stack([surface, surface - 110j, surface.real + 1j * floor])
-    flesh.draw_mesh(picture, pairs_of(rows), mix(_SOIL, _DEEP_SOIL, np.c_[[0, 1, 1]] + 0 * floor))
+    soft_bodies.draw_mesh(
+        picture, pairs_of(rows), mix(_SOIL, _DEEP_SOIL, np.c_[[0, 1, 1]] + 0 * floor)
+    )
     picture.path(pairs_of(surface), _TURF, width=2.2)
     xs, luck = _scattered(picture, 0.0, 13.0)
     stones, spans = xs + 1j * (ground.height(xs) - 10 - 120 * luck[0] ** 1.5), 3 * luck[1] ** 2
@@ -96,7 +98,7 @@ def draw_firefly(picture: Picture, place: Array, seconds: float) -> None:
 def _steps(picture: Picture, shift: float, spacing: float) -> Array:
     """Evenly spaced xs across the view, which move with `shift`."""
     left, _, right, _ = picture.visible
-    spacing *= 2.0 ** max(0, math.ceil(math.log2((right - left) / spacing / _MOST)))
+    spacing *= 2.0 ** max(0, math.ceil(math.log2((right - left) / spacing / _MOST_ITEMS)))
     first, last = (left - shift) // spacing - 2, (right - shift) // spacing + 3
     return shift + spacing * np.arange(first, last)
 

@@ -12,12 +12,12 @@ from viewer.scene.controls import Controls
 from viewer.scene.scene import Scene, State
 from viewer.scene.settings import setting
 from viewer.scenes.chains import stage
-from viewer.scenes.chains.walk import gait, landscape, portrait
+from viewer.scenes.chains.walk import drawing, gait, landscape
 from viewer.scenes.chains.walk.build import Build, build_of
 from viewer.scenes.chains.walk.ground import Ground
 
-_FOOTING = 1e-6  # px from its place that a foot may be
-_SHY = 75.0  # px from the firefly at which it stops
+_FOOT_TOLERANCE = 1e-6  # px from its place that a foot may be
+_STOP_DISTANCE = 75.0  # px from the firefly at which it stops
 _SWITCH = 20  # ticks to go from one kind of kinematics to the other
 _MARKS = 64  # that the feet leave, before the oldest fades
 _CAMERA = np.array([0.035, 0.03])  # of the way to the creature that the view goes in a tick
@@ -79,11 +79,11 @@ class Walk(Scene):
         build, seconds = self._build, self.tick / self.rate
         landscape.draw_distance(picture, self._ground, state["camera"], seconds)
         landscape.draw_ground(picture, self._ground, seconds)
-        portrait.draw_marks(picture, state["marks"])
-        portrait.draw_creature(picture, state, build, seconds)
+        drawing.draw_marks(picture, state["marks"])
+        drawing.draw_creature(picture, state, build, seconds)
         landscape.draw_firefly(picture, state["firefly"], seconds)
         if self.settings.guides:
-            portrait.draw_guides(picture, state, build)
+            drawing.draw_guides(picture, state, build)
         if self.settings.kinematics == "inverse":
             picture.note("Inverse kinematics: the feet are placed, and the joints follow")
         else:
@@ -115,7 +115,7 @@ class Walk(Scene):
     def _walk(self, state: State) -> None:
         build, was_planted, toes = self._build, state["planted"], state["joints"][:, -1]
         across, up = way = state["firefly"] - state["body"]
-        goal = state["body"][0] + across - np.clip(across, -_SHY, _SHY)
+        goal = state["body"][0] + across - np.clip(across, -_STOP_DISTANCE, _STOP_DISTANCE)
         gait.step(state, build, self._ground, goal, top_speed := self.settings.speed / self.rate)
         gait.ride(state, build, self._ground, 15 * np.tanh((up - 40) / 120), 0.1 + top_speed / 16)
         state["gaze"] += 0.09 * (way / max(np.hypot(*way), 60) - state["gaze"])
@@ -135,7 +135,7 @@ class Walk(Scene):
                 state["feet"],
                 limits=build.limits,
                 rest=build.stand,
-                tolerance=_FOOTING,
+                tolerance=_FOOT_TOLERANCE,
             ).angles
         if keyed > 0:
             angles = angles + keyed * (gait.keyed_angles(state, build) - angles)

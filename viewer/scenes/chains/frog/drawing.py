@@ -7,9 +7,9 @@ from viewer.chains.planar.poses import tree_angles_of
 from viewer.draw import palette
 from viewer.draw.palette import faded, from_hex, mix
 from viewer.draw.picture import Picture
-from viewer.scenes.chains import flesh, look
-from viewer.scenes.chains.flesh import ACROSS, pairs_of, points_of
+from viewer.scenes.chains import look, soft_bodies
 from viewer.scenes.chains.frog.anatomy import FEET, LIMBS, LIMITS, PARENTS, SHOULDERS, SIDES, SNOUT
+from viewer.scenes.chains.soft_bodies import ACROSS, pairs_of, points_of
 
 _GREEN, _LIME, _BLUE = from_hex("#46c06a"), from_hex("#9be564"), from_hex("#3a7fe0")
 _ORANGE, _RED, _CREAM = from_hex("#ff9d42"), from_hex("#f2402f"), from_hex("#f4f6c4")
@@ -21,7 +21,7 @@ _OUTLINE = np.array(
     [(-13, 0), (-12, 4.5), (-9, 9), (-2, 14), (12, 21), (28, 27.5), (44, 29.5), (60, 27.5),
      (72, 25.5), (84, 28), (95, 28.5), (105, 24.5), (114, 17.5), (119, 10.5), (121.3, 5), (122, 0)]
 ).T  # fmt: skip
-_ALONG = -13 + 135 * flesh.stations(44)
+_ALONG = -13 + 135 * soft_bodies.stations(44)
 _BLUR = np.outer(np.linspace(-6, 6, 9), np.sin(np.linspace(0, np.pi, 44)))  # rounds its corners
 _WIDTHS = np.interp(_ALONG + _BLUR, *_OUTLINE).mean(axis=0)
 _CUBIC = np.linalg.inv(np.vander([0, 34, 70, 110]))  # through the joints, which are that far along
@@ -52,7 +52,9 @@ def draw_frog(picture: Picture, joints: Array, watched: Array, tick: int) -> Non
     flank = np.outer(np.exp(-(((_ALONG - 38) / 24) ** 4)), np.abs(ACROSS) > 0.9)
     back = mix(_LIME, _GREEN, np.add.outer((110 - _ALONG) / 260, 0.7 * ACROSS**2).clip(0, 1))
     colours = mix(back, _BLUE, flank)
-    flesh.draw_skins(picture, middles[np.newaxis], (_WIDTHS * breath)[np.newaxis], colours, _EDGE)
+    soft_bodies.draw_skins(
+        picture, middles[np.newaxis], (_WIDTHS * breath)[np.newaxis], colours, _EDGE
+    )
 
     middles, ahead = _along_spine(points, _SPOTS[0])
     spots = pairs_of(middles + 1j * ahead * _SPOTS[1])
@@ -100,8 +102,10 @@ def _draw_toes(picture: Picture, points: Array) -> None:
 
 
 def _draw_limb_bones(picture: Picture, points: Array, bone: int) -> None:
-    widths = flesh.spindle(_SHARES, *_MUSCLES[:, bone].T)
-    middles, widths = flesh.muscles(points[LIMBS[:, bone]], points[LIMBS[:, bone + 1]], widths)
+    widths = soft_bodies.spindle(_SHARES, *_MUSCLES[:, bone].T)
+    middles, widths = soft_bodies.muscles(
+        points[LIMBS[:, bone]], points[LIMBS[:, bone + 1]], widths
+    )
     along = np.linspace(0, 1, middles.shape[1])[:, np.newaxis]
     colours = mix(_LIME, _GREEN, (0.45 + 0.55 * ACROSS**2) * np.ones_like(along))
     if bone == 0:  # blue on the side that is hidden when the limb is folded
@@ -112,7 +116,7 @@ def _draw_limb_bones(picture: Picture, points: Array, bone: int) -> None:
     elif bone == 2:
         colours = mix(colours, _ORANGE, (2.2 * along - 0.7).clip(0, 1))
     edge = faded(_EDGE, (2.5 - 6.5 * np.abs(along[:, 0] - 0.5)).clip(0, 1))
-    flesh.draw_skins(picture, middles, widths, colours, edge)
+    soft_bodies.draw_skins(picture, middles, widths, colours, edge)
 
 
 def _draw_face(picture: Picture, points: Array, watched: complex, tick: int) -> None:

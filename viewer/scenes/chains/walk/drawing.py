@@ -9,8 +9,8 @@ from viewer.draw import palette
 from viewer.draw.palette import faded, mix
 from viewer.draw.picture import Picture
 from viewer.scene.scene import State
-from viewer.scenes.chains import flesh, look
-from viewer.scenes.chains.flesh import ACROSS, pairs_of, points_of
+from viewer.scenes.chains import look, soft_bodies
+from viewer.scenes.chains.soft_bodies import ACROSS, pairs_of, points_of
 from viewer.scenes.chains.walk.build import Build
 
 _SHELL = palette.CHAINS
@@ -21,9 +21,9 @@ _SHADE = mix(palette.NIGHT, palette.WATER, 0.5)
 _HAZE = 0.58  # of the way to that shade, for the legs on the far side
 # Half widths at the start, the belly and the end of the thigh, the shin and the foot.
 _MUSCLES = np.array([(6.5, 8, 4.6), (4.6, 5.6, 2.8), (2.8, 2.6, 1.0)])
-_WIDTHS = flesh.spindle(np.linspace(0, 1, 7), *_MUSCLES.T)
+_WIDTHS = soft_bodies.spindle(np.linspace(0, 1, 7), *_MUSCLES.T)
 _NECK = np.full(8, 7.0)
-_ALONG = 2 * flesh.stations(25) - 1
+_ALONG = 2 * soft_bodies.stations(25) - 1
 
 
 def draw_creature(picture: Picture, state: State, build: Build, seconds: float) -> None:
@@ -57,9 +57,9 @@ def draw_guides(picture: Picture, state: State, build: Build) -> None:
 def _draw_legs(picture: Picture, legs: Array, haze: float) -> None:
     for bone, first, last in (2, _SHELL, _PALE), (1, _SHELL, _DEEP), (0, _DEEP, _SHELL):
         widths = np.tile(_WIDTHS[bone], (len(legs), 1))
-        middles, widths = flesh.muscles(legs[:, bone], legs[:, bone + 1], widths)
+        middles, widths = soft_bodies.muscles(legs[:, bone], legs[:, bone + 1], widths)
         colours = mix(first, last, np.linspace(0, 1, middles.shape[1])[:, np.newaxis])
-        flesh.draw_skins(picture, middles, widths, mix(colours, _SHADE, haze), _EDGE)
+        soft_bodies.draw_skins(picture, middles, widths, mix(colours, _SHADE, haze), _EDGE)
     pins, sizes = pairs_of(legs[:, :3]), _MUSCLES[:, 0]
     picture.discs(pins, 0.62 * sizes, faded(palette.NIGHT, 0.75))
     picture.discs(pins, 0.36 * sizes, mix(palette.TEXT, palette.NIGHT, 1.2 * haze), gloss=1)
@@ -71,10 +71,12 @@ def _draw_shell(
     """A dome of plates on a darker belly, with a row of lights."""
     fullness = np.sqrt(1 - _ALONG**2)[np.newaxis]
     belly = centre + ahead * (0.92 * half_length * _ALONG + 2j)[np.newaxis]
-    flesh.draw_skins(picture, belly, 15 * fullness**0.8, mix(_DEEP, palette.NIGHT, 0.3), _EDGE)
+    soft_bodies.draw_skins(
+        picture, belly, 15 * fullness**0.8, mix(_DEEP, palette.NIGHT, 0.3), _EDGE
+    )
     colours = mix(_DEEP, _SHELL, (0.75 + 0.6 * ACROSS).clip(0, 1))
     middles = centre + ahead * (1.08 * half_length * _ALONG + 17j)[np.newaxis]
-    flesh.draw_skins(picture, middles, 25 * fullness, colours, _EDGE)
+    soft_bodies.draw_skins(picture, middles, 25 * fullness, colours, _EDGE)
 
     plates = np.linspace(-0.7, 0.7, round(half_length / 11))[:, np.newaxis]
     turns = np.linspace(-np.pi / 2, np.pi / 2, 13)
@@ -95,7 +97,7 @@ def _draw_neck_and_head(picture: Picture, root: complex, state: State, seconds: 
     angles[0] = np.pi / 2 - 0.45 * across + 0.03 * np.sin(1.7 * seconds)
     neck = root + 12 * across + points_of(forward(_NECK * (1.15 + 0.2 * up), angles))
     rings = mix(_DEEP, _SHELL, np.linspace(0.2, 1, len(neck))[:, np.newaxis])
-    flesh.draw_skins(
+    soft_bodies.draw_skins(
         picture, neck[np.newaxis], np.linspace([8.5], [4.5], len(neck)).T, rings, _EDGE
     )
 

@@ -1,4 +1,4 @@
-"""The juggler's mind: where the tip must be, and how it must move, to bat the next ball.
+"""Planning a juggler's stroke: where the tip must be, and how it must move, to bat the next ball.
 
 The tip is a plain bat, and a ball bounces off it as off any moving point. So the juggler steers a
 ball only by where on its rim it is met, and how fast. Points are complex, and time is in ticks.
@@ -20,7 +20,7 @@ STRIKE_HEIGHT = 160.0  # of a ball's centre
 FLIGHT = 172  # the usual time between two hits of a ball
 
 _SHORTEST_FLIGHT, _LONGEST_FLIGHT = 130, 186  # the longest just clears the ceiling
-_WIND_UP = 60  # the longest swing; before it, the tip only gets ready
+_LONGEST_SWING = 60  # the longest swing; before it, the tip only gets ready
 _CONTACT = RADIUS - 0.2  # from a ball's centre: surely touching, yet not a tick early
 
 
@@ -86,9 +86,9 @@ def plan(arrivals: list[Arrival], balls: int, width: float, flair: float) -> Str
 
 def steer(tip: complex, velocity: complex, stroke: Stroke | None) -> complex:
     """The tip's next move along the smoothest curve into the stroke: a cubic, planned afresh."""
-    if stroke is None or stroke.ticks > _WIND_UP:
+    if stroke is None or stroke.ticks > _LONGEST_SWING:
         ready = BASE + 0.7j * REACH if stroke is None else stroke.place - 6 * stroke.velocity
-        stroke = Stroke(_WIND_UP // 2, ready, 0j)
+        stroke = Stroke(_LONGEST_SWING // 2, ready, 0j)
     if stroke.ticks == 1:
         return stroke.place - tip
     span = stroke.ticks - 1

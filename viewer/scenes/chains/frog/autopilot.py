@@ -1,4 +1,4 @@
-"""The hand that plays with the frog while nobody else does."""
+"""The pointer that moves the frog while the scene plays itself."""
 
 from typing import NamedTuple
 
@@ -21,7 +21,7 @@ class _Turn(NamedTuple):
     then: tuple[str, ...] = ()  # what is held on the way to the foot
 
 
-_PLAY = (
+_SCRIPT = (
     _Turn(_RIGHT_FORE, 170, ((430, 300), (560, 260), (570, 190)), ("action",)),
     _Turn(_LEFT_HIND, 260, ((200, 260), (30, 290), (-40, 190), (40, 90), (200, 70))),
     _Turn(_LEFT_HIND, 3),
@@ -29,13 +29,13 @@ _PLAY = (
     _Turn(_RIGHT_HIND, 3),
     _Turn(_LEFT_FORE, 280, ((250, 370), (120, 330), (300, 380), (450, 300), (420, 330))),
 )
-_ENDS = np.cumsum([_APPROACH + turn.ticks for turn in _PLAY])
+_ENDS = np.cumsum([_APPROACH + turn.ticks for turn in _SCRIPT])
 
 
 def controls_at(tick: int, state: State) -> Controls:
     tick %= _ENDS[-1]
     index = int(np.searchsorted(_ENDS, tick, "right"))
-    turn, pointer = _PLAY[index], state["pointer"]
+    turn, pointer = _SCRIPT[index], state["pointer"]
     if (pressing := tick - _ENDS[index] + turn.ticks) < 0:
         way = state["joints"][turn.foot] - pointer
         return Controls(pointer=pointer + way * min(3 / -pressing, 1), held=turn.then)

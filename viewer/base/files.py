@@ -209,7 +209,8 @@ def _check_replaceable(path: Path, target: Path) -> None:
 def _put_in_place(draft: Path, target: Path) -> None:
     """A finished draft may be hours of work, so it is kept even if its place has been taken."""
     if not _moves(draft, target):
-        draft.replace(spare := unused_path(target.parent, target.stem, target.suffix))
+        spare = unused_path(target.parent, target.stem, target.suffix)
+        draft.replace(spare)
         raise MachineError(
             f"Cannot replace {target}: another program has it open. The new file is {spare.name}."
         )

@@ -90,7 +90,8 @@ class _Kernel:
                 # Numba must find its own dispatchers under the names that this kernel calls.
                 names = self._function.__globals__
                 for name in self._function.__code__.co_names:
-                    if isinstance(callee := names.get(name), _Kernel):
+                    callee = names.get(name)
+                    if isinstance(callee, _Kernel):
                         names[name] = callee.dispatcher()
                 self._dispatcher = compile_lazily(self._function, self._options, _obtain)
         return self._dispatcher

@@ -112,7 +112,8 @@ def _move_ending(source: Section, target: Section) -> None:
     """tomlkit holds the comments above a header as the ending of the section before it."""
     endings = []
     for body in (target.value.body, source.value.body):
-        endings.append(ending := list[Any]())
+        ending = list[Any]()
+        endings.append(ending)
         while body and isinstance(body[-1][1], Comment | Whitespace):
             ending.insert(0, body.pop())
     target.value.body.extend(endings[1])

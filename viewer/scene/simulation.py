@@ -222,7 +222,8 @@ class Simulation:
 
     def frame(self, camera: Camera, headroom: float = 0.0) -> Frame:
         """What the scene shows. The window's title takes `headroom` points at the top left."""
-        self.scene.draw(self.state, picture := camera.blank_picture())
+        picture = camera.blank_picture()
+        self.scene.draw(self.state, picture)
         return freeze(picture, camera, headroom)
 
     def count(self) -> int | None:
@@ -230,7 +231,8 @@ class Simulation:
         if (declared := count_declaration(self.scene)) is None:
             return None
         if (count := getattr(self.scene.settings, declared.name)) is None:
-            self.scene.draw(self.state, picture := Picture((0.0, 0.0, 1.0, 1.0), 1.0))
+            picture = Picture((0.0, 0.0, 1.0, 1.0), 1.0)
+            self.scene.draw(self.state, picture)
             count = contents_of(picture).in_use.get(declared.name)
         return count
 

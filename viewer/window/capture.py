@@ -81,7 +81,8 @@ class Capture:
         wants_film, self._wants_film = self._wants_film, False
         if wants_screenshot:
             with self._workspace.reporting():
-                with replacing(path := self._workspace.new_path(".png")) as draft:
+                path = self._workspace.new_path(".png")
+                with replacing(path) as draft:
                     write_png(draft, surface.read())
                 self._workspace.announce(path)
         with self._workspace.reporting():

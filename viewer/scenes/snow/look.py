@@ -119,7 +119,8 @@ def draw_glass(picture: Picture, tint: Colour) -> None:
     if distance < 1.05 * _GLASS:
         return
     x, y, z = toward = np.asarray(picture.eye) / distance
-    sine, cosine = math.sin(yaw := math.atan2(x, z)), math.cos(yaw)
+    yaw = math.atan2(x, z)
+    sine, cosine = math.sin(yaw), math.cos(yaw)
     right, up = (cosine, 0, -sine), (-y * sine, math.hypot(x, z), -y * cosine)
     lean = _GLASS / distance
     radius = _GLASS * math.sqrt(1 - lean**2)

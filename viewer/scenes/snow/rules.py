@@ -105,7 +105,8 @@ class Toy(Rigid):
         toy.fill(positions, kept, village.heights(), key)
 
     def autopilot(self, tick: int, rate: int) -> Controls:
-        return Controls(held=["action"] * (tick % _SHAKE_EVERY >= _SHAKE_EVERY - _SHAKE_FOR))
+        is_shaking = tick % _SHAKE_EVERY >= _SHAKE_EVERY - _SHAKE_FOR
+        return Controls(held=["action"] if is_shaking else [])
 
     def shake(self, state: State) -> None:
         state["eddy"][...] = max(state["eddy"].real, state["shake"])

@@ -116,8 +116,10 @@ class Gallery:
         below = Camera.on_screen((0, 0, size[0], footer_pixels), scale)
         if above.visible[2:] != self._size:
             self._lay_out(*above.visible[2:])
-        self._draw_page(page := above.blank_picture())
-        self._draw_footer(footer := below.blank_picture())
+        page = above.blank_picture()
+        self._draw_page(page)
+        footer = below.blank_picture()
+        self._draw_footer(footer)
         return [(page, above), (footer, below)]
 
     def _draw_page(self, page: Picture) -> None:

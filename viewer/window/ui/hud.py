@@ -99,7 +99,7 @@ def hints_for(tile: Tile, is_active: bool, room: float) -> list[Hint]:
     )
     hints = [*own, *counting]
     if is_active:
-        hints += [*[limit] * tile.scene.count_doubles, gallery, panel, help_]
+        hints += [*([limit] if tile.scene.count_doubles else []), gallery, panel, help_]
     for dropped in (limit, panel, *own[:0:-1], *counting, *own[:1], gallery, help_):
         if sum(map(_hint_width, hints)) > room and dropped in hints:
             hints.remove(dropped)
@@ -126,8 +126,8 @@ def _doing(workspace: Workspace, tile: Tile) -> str:
         return f"Compiling {tile.scene.name} for this processor. This takes a few seconds, once."
     if doing in (STEPPING, DRAWING):
         is_long = seconds > _LONG_TICK
-        return f"{doing} has taken {seconds:.0f} s so far. R starts again." * is_long
-    return f"{doing}…" * (seconds > _NAMED_AFTER)
+        return f"{doing} has taken {seconds:.0f} s so far. R starts again." if is_long else ""
+    return f"{doing}…" if seconds > _NAMED_AFTER else ""
 
 
 def _status(workspace: Workspace, tile: Tile) -> str:

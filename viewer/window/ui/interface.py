@@ -124,7 +124,8 @@ class Interface:
         """Text goes over every shape of its picture, so each card needs a picture of its own."""
         camera, workspace = Camera.on_screen((0, 0, *stage.size), stage.scale), self._workspace
         if "help" in self.open:
-            draw_help(screen := camera.blank_picture(), workspace.active)
+            screen = camera.blank_picture()
+            draw_help(screen, workspace.active)
             _put(screen, camera, stage, "help")
         text, colour = "", palette.TEXT
         if workspace.toast:
@@ -134,7 +135,8 @@ class Interface:
         if text:
             left = (camera.visible[2] - text_width(text[:200], 14)) / 2 - MARGIN
             floor = hud.FOOTROOM if left > MARGIN + CARD_WIDTH else above_cards
-            draw_message(screen := camera.blank_picture(), text, colour, floor, size=14, rises=True)
+            screen = camera.blank_picture()
+            draw_message(screen, text, colour, floor, size=14, rises=True)
             _put(screen, camera, stage, "toast")
 
 

@@ -94,5 +94,6 @@ class RequestHandler(Tasks):
                 shutil.copyfile(path, draft)
             backup = copy.name
         write_text(path, text)
-        self._written.add(digest := digest_of(path))
+        digest = digest_of(path)
+        self._written.add(digest)
         return {"path": str(path), "written": True, "digest": digest, "backup": backup}

@@ -240,7 +240,8 @@ class Workspace:
         def opened(recording: Recording) -> None:
             self.reading.remove(jobs)
             self._seed = recording.seed if first else self._seed
-            make_way(tile := Tile.awaiting(recording, jobs))
+            tile = Tile.awaiting(recording, jobs)
+            make_way(tile)
             if not first:
                 self.say(f"Playing {name}")
             self._start(tile, recording)
@@ -249,7 +250,8 @@ class Workspace:
             self.reading.remove(jobs)
             if not isinstance(error, CodeError):
                 return self._give_up(first, None, error)
-            make_way(tile := Tile.awaiting(unread_file(error.code.path.stem), jobs))
+            tile = Tile.awaiting(unread_file(error.code.path.stem), jobs)
+            make_way(tile)
             tile.reloader = Reloader(error.code, opener)
             tile.code_error, self.toast = str(error), None
             self._show(tile)
@@ -501,7 +503,8 @@ class Workspace:
             write_scene_file(path, tile.playback.recording())
             return path
 
-        self._do(tile := self.active, SAVING, write, self.announce)
+        tile = self.active
+        self._do(tile, SAVING, write, self.announce)
 
     def finish_saving(self) -> None:
         """Before the window goes: all other work may be left undone."""
@@ -522,7 +525,8 @@ class Workspace:
         stem = "kinetoscope-" + re.sub(r"\W+", "-", name or self.active.scene.name)
         suffix = "." + re.sub(r"\W+", "", suffix)
         with suppress(OSError, InputError):
-            check_writable(path := unused_path(Path.cwd(), stem, suffix))
+            path = unused_path(Path.cwd(), stem, suffix)
+            check_writable(path)
             return path
         return unused_path(Path.home(), stem, suffix)
 

@@ -116,7 +116,8 @@ class Walk(Scene):
         build, was_planted, toes = self._build, state["planted"], state["joints"][:, -1]
         across, up = way = state["firefly"] - state["body"]
         goal = state["body"][0] + across - np.clip(across, -_STOP_DISTANCE, _STOP_DISTANCE)
-        gait.step(state, build, self._ground, goal, top_speed := self.settings.speed / self.rate)
+        top_speed = self.settings.speed / self.rate
+        gait.step(state, build, self._ground, goal, top_speed)
         gait.ride(state, build, self._ground, 15 * np.tanh((up - 40) / 120), 0.1 + top_speed / 16)
         state["gaze"] += 0.09 * (way / max(np.hypot(*way), 60) - state["gaze"])
 

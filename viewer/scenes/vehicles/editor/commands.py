@@ -115,7 +115,8 @@ def _act_on(piece: Piece, verb: str, noun: str, session: Session) -> None:
         _delete(piece, session)
     elif verb == "copy" and piece.key in LISTS:
         by = session.grid(session.screen).shift(_COPY_SHIFT * session.point)
-        session.put(copy := layout.name_for(piece.key), layout.reshaped(name, shape.moved(by)))
+        copy = layout.name_for(piece.key)
+        session.put(copy, layout.reshaped(name, shape.moved(by)))
         session.selected = copy
     elif verb == "look" and noun in LOOKS.get(piece.key, ()):
         session.amend(look=noun)

@@ -63,7 +63,7 @@ def dimensions_of(layout: Layout, name: str, shape: Shape, screen: Screen) -> li
             add(label, start + aside, end + aside, middle + aside + clear(aside))
     for number, (start, end) in enumerate(gaps_around(layout, name, shape)):
         middle, along, across = (start + end) / 2, clear(end - start), clear(1j * (end - start))
-        inside = [middle] * (abs(end - start) > 2.6 * abs(along))
+        inside = [middle] if abs(end - start) > 2.6 * abs(along) else []
         add(f"gap {number}", start, end, *inside, end + along, middle + across, middle - across)
     return found
 

@@ -160,7 +160,8 @@ class Drawing:
             )
         self._ghost(advice.parked_in(bay, self._layout), colour, 0.3)
         self._chevrons(bay, colour)
-        if isinstance(way_out := shapes.get("exit"), Stand):
+        way_out = shapes.get("exit")
+        if isinstance(way_out, Stand):
             colour = palette.DANGER if "exit" in faults else palette.SNOW
             self._ghost(way_out, colour, 0.85)
             self._chevrons(way_out.box, colour)

@@ -88,7 +88,8 @@ def _on_an_edge(session: Session, grid: Grid) -> complex:
     """The tape hooks onto whatever is near, and takes no notice of the grid."""
     spot = shapely.Point(xy(session.pointer))
     for site in (session.layout.site(), session.layout.ground_site):
-        if len(near := site.touches(np.array([spot.buffer(grid.reach)]))[1]):
+        near = site.touches(np.array([spot.buffer(grid.reach)]))[1]
+        if len(near):
             shapes = site.shapes[sorted(near)]
             edges = [each.boundary if each.area else each for each in shapes]
             ends = places_of(shapely.shortest_line(spot, edges))[1::2]
@@ -130,7 +131,8 @@ def _add_piece(session: Session) -> None:
         session.points = session.points[:-1]
         raise InputError(f"{error} The last corner is taken back.") from None
     if piece:
-        session.put(name := layout.name_for(piece.key), piece)
+        name = layout.name_for(piece.key)
+        session.put(name, piece)
         session.selected = "" if session.tool == "wall" else name
 
 

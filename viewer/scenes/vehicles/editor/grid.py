@@ -69,5 +69,6 @@ def line_spacing(screen: Screen, unit: float) -> float:
 
 def _spacing(least: float, unit: float) -> float:
     """The next of ..., 0.1, 0.5, 1, 5, 10, ... units."""
-    decade = 10.0 ** math.floor(math.log10(least := max(least / unit, 0.01)))
+    least = max(least / unit, 0.01)
+    decade = 10.0 ** math.floor(math.log10(least))
     return unit * decade * next(each for each in (1, 5, 10) if each * decade >= least)

@@ -29,7 +29,8 @@ def pixels_of(path: Path) -> Array:
         raise InputError(f"Cannot find the picture {path}. Drop it on the window.") from None
     if not path.is_file() or facts.st_size > LARGEST_FILE:
         raise InputError(f"{path.name} is not a file of 64 MB or less. Save a smaller picture.")
-    if isinstance(pixels := _decoded(path, facts.st_mtime_ns), str):
+    pixels = _decoded(path, facts.st_mtime_ns)
+    if isinstance(pixels, str):
         raise InputError(pixels)
     return pixels
 

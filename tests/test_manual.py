@@ -13,7 +13,7 @@ from tests.support.scenes import run
 from viewer.cli.main import commands
 from viewer.scenes.catalogue import FIRST_SCENE, open_source
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/**/*.md"))]
 GUIDES = [ROOT / "docs/scenes.md", *sorted(ROOT.glob("docs/guides/*.md"))]
 REFERENCE = [page for page in PAGES if page not in GUIDES]
 

@@ -1,3 +1,5 @@
+from .base.documents import Shelf as Shelf
+from .base.typeface import text_width as text_width
 from .draw.orbit import Orbit as Orbit
 from .draw.picture import Picture as Picture
 from .export.runs import film as film
@@ -5,7 +7,10 @@ from .export.stills import render as render
 from .pointsets.frames import load_points as load_points
 from .scene.controls import Controls as Controls
 from .scene.scene import Scene as Scene
+from .scene.settings import document_setting as document_setting
 from .scene.settings import setting as setting
+from .scene.source import DataScene as DataScene
+from .scene.source import Description as Description
 from .scenes.catalogue import create as create
 from .scenes.catalogue import load as load
 from .scenes.points import points as points

@@ -20,10 +20,10 @@ from viewer.runtime.scene_code import SceneCode
 from viewer.runtime.scene_file import read_scene_file
 from viewer.scene.scene import Scene
 from viewer.scene.settings import parse_settings
-from viewer.scene.source import Source
+from viewer.scene.source import DataScene, Source
 from viewer.scenes import chains, snow, sway, vehicles
 from viewer.scenes.migrations import migrate
-from viewer.scenes.points import Points, open_points
+from viewer.scenes.points import open_points
 
 
 @dataclass(frozen=True)
@@ -82,12 +82,14 @@ def create(name: str, /, *, seed: int = 0, **settings: Any) -> Scene:
     return recording.scene_class(seed=seed, **recording.settings | chosen)
 
 
-def load(path: str | os.PathLike[str], *, scene: type[Scene] | Points | None = None) -> Scene:
+def load(
+    path: str | os.PathLike[str], *, scene: type[Scene] | DataScene[Any] | None = None
+) -> Scene:
     """The scene at the end of a saved run.
 
-    `scene` is its class, if that is your own, or for a run of points any scene of the same data.
+    `scene` is its class, if that is your own, or for a scene with data, any scene of the same data.
     """
-    if isinstance(scene, Points):
+    if isinstance(scene, DataScene):
         own = [Source.of(scene)]
     elif scene is None or (isinstance(scene, type) and issubclass(scene, Scene)):
         own = [Source(scene)] if scene else []

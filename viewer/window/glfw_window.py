@@ -176,7 +176,9 @@ class GlfwWindow:
         if place := self._before_full_screen:
             glfw.set_window_monitor(self.handle, None, *place, glfw.DONT_CARE)
             self._before_full_screen = None
-        elif monitor := monitors.holding(place := monitors.area_of(self.handle)):
+            return
+        place = monitors.area_of(self.handle)
+        if monitor := monitors.holding(place):
             mode = glfw.get_video_mode(monitor)
             glfw.set_window_monitor(self.handle, monitor, 0, 0, *mode.size, mode.refresh_rate)
             self._before_full_screen = place

@@ -8,13 +8,13 @@ import hashlib
 import os
 import subprocess
 import sys
-import threading
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 import psutil
 
+from viewer.base import background
 from viewer.export.stills import render
 from viewer.scene.controls import Controls
 from viewer.scene.scene import Scene
@@ -93,7 +93,7 @@ def _end_with_the_window() -> None:
 
 
 def main() -> None:
-    threading.Thread(target=_end_with_the_window, daemon=True).start()
+    background.start(_end_with_the_window)
     import numba
 
     from viewer.base.compiler import cache_folder

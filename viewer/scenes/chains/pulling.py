@@ -54,8 +54,8 @@ def pull(
 ) -> Array:
     """The pose a tick later. `options` are for `solve_tree`.
 
-    Targets in conflict share the miss, but a pin must not give at all. So the joint is pulled a short
-    way, and a second solve then puts the pinned joints back.
+    Targets in conflict share the miss, but a pin must not give at all. So the joint is pulled a
+    short way, and a second solve then puts the pinned joints back.
     """
     options |= {"tolerance": PIN_TOLERANCE, "max_iterations": _ITERATIONS}
     way = pointer - joints[joint]

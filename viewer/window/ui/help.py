@@ -38,7 +38,8 @@ def draw_help(screen: Picture, tile: Tile) -> None:
     screen.text((x, y), tile.scene.name, colour=tile.family.accent, size=1.6 * size, align="left")
     y -= 0.2 * row
     for line in summary:
-        screen.text((x, y := y - row), line, size=1.1 * size, align="left")
+        y -= row
+        screen.text((x, y), line, size=1.1 * size, align="left")
     y = _draw_rows(screen, own, columns, x, y - 0.4 * row, row) - row
     screen.lines((x, y), (width - x, y), palette.LINE, width=1)
     screen.text(

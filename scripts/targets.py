@@ -12,9 +12,11 @@ class Targets:
         print(f"{processor_name()}, {thread_count()} threads\n")
         print("| Work | Measured | Target | |\n|---|---|---|---|", flush=True)
 
-    def report(self, work: str, figure: str, target: str, met: bool) -> None:
-        self._missed += not met
-        print(f"| {work} | {figure} | {target} | {'met' if met else 'MISSED'} |", flush=True)
+    def report(self, work: str, figure: str, target: str, met: bool | None) -> None:
+        """`met` is None where the target is for another kind of machine."""
+        verdict = "not judged" if met is None else "met" if met else "MISSED"
+        self._missed += verdict == "MISSED"
+        print(f"| {work} | {figure} | {target} | {verdict} |", flush=True)
 
     def end(self) -> None:
         sys.exit(f"Targets missed: {self._missed}" if self._missed else 0)

@@ -81,7 +81,10 @@ void main() {
     is_own_kind = is_own_kind && it.diameter < SMALLEST_CRYSTAL;
 #endif
 #endif
-    gl_Position = it.shows && is_own_kind
-        ? vec4(it.place * to_clip, 2.0 * it.depth - 1.0, 1.0)
-        : vec4(2.0, 2.0, 2.0, 1.0);
+    gl_Position = vec4(it.place * to_clip, 2.0 * it.depth - 1.0, 1.0);
+    if (!(it.shows && is_own_kind)) {
+        // In the guard band's corner, and not outside: one clipped point slows a software batch.
+        gl_Position = vec4(-0.9999, -0.9999, 0.0, 1.0);
+        gl_PointSize = 1.0;
+    }
 }

@@ -67,9 +67,3 @@ def middle_of(light):
 
 def ball(count, seed=0):
     return np.random.default_rng(seed).normal(0, 0.35, (count, 3)).astype("f4")
-
-
-def frozen(array):
-    array = np.array(array)
-    array.flags.writeable = False
-    return array

@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 import viewer
-from tests.gl.pictures import ball, every_method, frozen
+from tests.gl.pictures import ball, every_method
+from viewer.draw.buffers import frozen
 from viewer.draw.camera import Camera
 from viewer.draw.frame import freeze
 from viewer.draw.sampling import sample

@@ -13,11 +13,11 @@ from tests.gl.pictures import (
     ball,
     every_card_method,
     every_method,
-    frozen,
     on_black,
     scene_of,
     shot,
 )
+from viewer.draw.buffers import frozen
 from viewer.gl import driver
 from viewer.gl.particles import columns
 from viewer.gl.surface import off_screen

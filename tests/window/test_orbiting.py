@@ -34,7 +34,7 @@ RENDERER = "app.host.renderer"
 def test_a_scan_is_sampled_as_it_turns_sends_nothing_and_comes_to_rest_whole(launch, tmp_path):
     (tmp_path / "scan.py").write_text(SCAN)
     exec(SCAN, names := {})
-    window = launch("scan.py", size="720x720")
+    window = launch("scan.py", size="960x720")
     # As on a machine that needs a quarter of a second for these points, by any method.
     slow = (
         "lambda work: sum(work.get(unit, 0) for unit in ('sprite', 'computed', 'deferred')) * 6e-6"
@@ -65,7 +65,7 @@ def test_a_scan_is_sampled_as_it_turns_sends_nothing_and_comes_to_rest_whole(lau
 
         yaw, pitch = window.ask("workspace.active.camera.angles")
         camera = {"yaw": yaw, "pitch": pitch}
-        whole = viewer.render(names["Scan"](draw=method), size=(720, 720), camera=camera)
+        whole = viewer.render(names["Scan"](draw=method), size=(960, 720), camera=camera)
         window.wait_frames(2)
         differs = np.abs(window.pixels().astype(int) - whole)[120:620].max(axis=2) > 2
         assert differs.mean() < 0.002

@@ -66,6 +66,13 @@ def version_of(array: Array, snapshot: Snapshot = Snapshot()) -> Version | None:
     return Version((_owner(root).serial, *layout), revision, is_immutable)
 
 
+def frozen(array: Array) -> Array:
+    """A copy that nothing can change."""
+    copy = np.array(array)
+    copy.flags.writeable = False
+    return copy
+
+
 def derive(array: Array, convert: Callable[[Array], T]) -> T:
     """`convert(array)`, worked out once if the array is immutable, and then immutable too.
 

@@ -121,7 +121,8 @@ class Camera:
         """
         matrix = np.eye(4)
         matrix[:3, :3] = self.projection.axes.T / self.pixel
-        return matrix44.create_from_translation(np.subtract(origin, self.centre), float) @ matrix
+        matrix[3, :3] = np.subtract(origin, self.centre) @ matrix[:3, :3]
+        return matrix
 
     @cached_property
     def depth_line(self) -> Pair:

@@ -22,7 +22,7 @@ from viewer.gl.device import Capabilities
 from viewer.gl.estimates import Work, area_of, total, work_of, work_of_labels
 
 LONGEST_FRAME = 0.15  # seconds of drawing; an estimate may be ten times too low before keys suffer
-SMOOTH_FRAME = 0.027  # seconds of drawing that leave the window 30 frames a second
+SMOOTH_FRAME = 0.029  # seconds of drawing that leave the window 30 frames a second
 
 _REFINING = 0.1  # seconds of a frame at rest, which is how late the next drag can be
 _MEASURING = 0.2  # seconds of one frame

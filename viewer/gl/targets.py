@@ -63,7 +63,7 @@ class Target:
 
     def clear(self, colour: Colour | None) -> None:
         """With no colour, only the depth is cleared."""
-        _use(self.framebuffer, self.viewport, self.viewport, "write", OVER)
+        self.use("write")
         if colour:
             self.framebuffer.clear(*colour, viewport=self.viewport)
         else:

@@ -37,7 +37,7 @@ from viewer.gl.targets import Target
 _GRAIN = 60_000  # particles
 _ROWS_GRAIN = 64
 _SPARE_BYTES = 3  # a particle, that the grids of more than two threads may take
-_DENSE = 1.5  # solid particles for each pixel of the viewport, from which small ones are deferred
+_DENSE = 0.75  # solid particles for each pixel of the viewport, from which small ones are deferred
 
 # How many of the largest particles stay sprites decides the picture, so it is a fixed amount of
 # work and not a time. It is counted in pixels filled.

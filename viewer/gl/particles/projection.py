@@ -156,12 +156,34 @@ def particle_at(source: Source, first: int, block: Array, index: int) -> int:
     return (first + index) * source.stride + int(block[JITTER + index])
 
 
+@inlined
+def _read_packed(source: Source, first: int, count: int, block: Array) -> bool:
+    """Read the positions if they are a plain (n, 3) array. All three axes at once vectorise."""
+    address, stride, width = source.columns[0, 0], source.columns[0, 1], source.columns[0, 2]
+    if source.stride != 1 or stride != 3 or source.columns[2, 0] != address + 2 * width:
+        return False
+    address += 3 * width * first
+    x, y, z = source.offsets[0], source.offsets[1], source.offsets[2]
+    for index in range(count if width == 8 else 0):
+        block[X + index] = read_double(address, 3 * index) - x
+        block[Y + index] = read_double(address, 3 * index + 1) - y
+        block[Z + index] = read_double(address, 3 * index + 2) - z
+    for index in range(count if width == 4 else 0):
+        block[X + index] = read_single(address, 3 * index) - f4(x) - f4(x - f4(x))
+        block[Y + index] = read_single(address, 3 * index + 1) - f4(y) - f4(y - f4(y))
+        block[Z + index] = read_single(address, 3 * index + 2) - f4(z) - f4(z - f4(z))
+    return True
+
+
 @fused
 def _read(source: Source, first: int, count: int, block: Array) -> None:
     run = source.stride
     for index in range(count if run > 1 else 0):
         block[JITTER + index] = _jitter(first + index, run)
-    for column in range(_COLUMNS):
+    for index in range(count if run > 1 else 0):  # each is in a cache line of its own
+        place = particle_at(source, first, block, index) * source.columns[0, 1]
+        prefetch(source.columns[0, 0] + place * source.columns[0, 2])
+    for column in range(3 if _read_packed(source, first, count, block) else 0, _COLUMNS):
         address, stride = source.columns[column, 0], source.columns[column, 1]
         width, offset, row = (
             source.columns[column, 2],
@@ -193,9 +215,6 @@ def _read(source: Source, first: int, count: int, block: Array) -> None:
         elif stride == 1:
             for index in range(count):
                 row[index] = read_single(address, index) - coarse - fine
-        elif stride == 3:  # the usual layout, which vectorises only if the compiler knows it
-            for index in range(count):
-                row[index] = read_single(address, index * 3) - coarse - fine
         else:
             for index in range(count):
                 row[index] = read_single(address, index * stride) - coarse - fine

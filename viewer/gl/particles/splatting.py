@@ -9,6 +9,7 @@ import numpy as np
 
 from viewer.base.arrays import Array
 from viewer.base.kernels import fused, inlined
+from viewer.gl.particles.intrinsics import prefetch
 from viewer.gl.particles.optics import (
     BALL_SHADING,
     DARKEST,
@@ -57,6 +58,7 @@ SPLATTED, DEFERRED = 0, 1  # a thread's two planes of keys
 # of x and y within the pixel, and 24 of colour.
 _NEARNESS = 39
 _BELOW_NEARNESS = 2**_NEARNESS - 1
+_AHEAD = 32  # particles; their keys are asked for this early, as they are seldom in the cache
 _STEPS = 32  # to a pixel, in a deferred radius; x and y have half as many
 
 
@@ -81,6 +83,7 @@ def splat(
         red, green, blue, alpha = source.table[4 * step : 4 * step + 4]
         ramp[step] = packed(red, green, blue, alpha)
     centres, (rows, columns) = planes[DEFERRED].ravel(), planes.shape[1:]
+    address = i8(centres.ctypes.data)
     for start in range(first, stop, BLOCK):
         count = min(BLOCK, stop - start)
         project(source, start, count, block)
@@ -89,7 +92,7 @@ def splat(
                 alpha = unit(block[ALPHA + index] * block[OPACITY + index])
                 red, green = unit(block[RED + index]) * alpha, unit(block[GREEN + index]) * alpha
                 colours[index] = packed(red, green, unit(block[BLUE + index]) * alpha, alpha)
-        else:
+        elif len(ramp) > 1 or start == first:  # one colour for all stays there
             for index in range(count):
                 colours[index] = ramp[u4(picks[index])]
         if may_defer:
@@ -97,6 +100,8 @@ def splat(
             are_left = _defer(source.lens, count, block, colours, rows, columns, slots, highs, lows)
             for line in range(0, count, 16):  # a cache line of float32
                 fetch_ahead(source, start + BLOCK + line)
+                for index in range(u4(line + _AHEAD), u4(min(line + _AHEAD + 16, count))):
+                    prefetch(address + 8 * i8(slots[index]))
                 for index in range(u4(line), u4(min(line + 16, count))):
                     key, slot = i8(highs[index]) << 32 | i8(lows[index]), slots[index]
                     centres[slot] = max(centres[slot], key)
@@ -193,55 +198,52 @@ def widen_rows(
 ) -> None:
     """Fill rows of the viewport's `colours`, and of its `nearness`, which has a border of zeros."""
     width, border = colours.shape[1], (len(nearness) - len(colours)) // 2
+    centres, best = planes[DEFERRED], np.empty(width, i8)
+    spans = np.zeros((stop - first + 2 * MARGIN, 3), i8)
+    for row in range(len(spans) if used[DEFERRED] else 0):
+        spans[row, 0], spans[row, 1], spans[row, 2] = _span(centres[first + row])
     for row in range(first, stop):
-        keys = planes[SPLATTED if used[SPLATTED] else DEFERRED, row + MARGIN, MARGIN:]
-        near, out, kept = nearness[row + border, border:], colours[row], -i8(used[SPLATTED])
         for index in range(width):
-            near[index], out[index] = i4((keys[index] & kept) >> _NEARNESS), i4(keys[index] & kept)
-    lines = np.empty((5, planes.shape[2]), i4)
-    for row in range(first - MARGIN, stop + MARGIN if used[DEFERRED] else 0):
-        left, right, widest = _unpack(planes[DEFERRED, row + MARGIN], lines)
-        for up in range(max(-MARGIN, first - row), min(MARGIN + 1, stop - row)):
+            best[index] = 0
+        for up in range(-MARGIN, MARGIN + 1):
+            left, right, widest = spans[row - first + MARGIN - up]
             for across in range(-MARGIN, MARGIN + 1):
                 gaps = max(_STEPS * abs(across) - 15, 0), max(_STEPS * abs(up) - 15, 0)
                 low, high = max(left - MARGIN + across, 0), min(right - MARGIN + across, width)
-                if low < high and gaps[0] ** 2 + gaps[1] ** 2 <= widest:
-                    near = nearness[row + up + border, low + border : high + border]
-                    out = colours[row + up, low:high]
-                    _offer(lines, low + MARGIN - across, i4(across), i4(up), near, out)
+                if low < high and gaps[0] ** 2 + gaps[1] ** 2 <= widest * widest:
+                    keys = centres[row + MARGIN - up, low + MARGIN - across :]
+                    _offer(keys, i4(across), i4(up), best[low:high])
+        splatted = planes[SPLATTED, row + MARGIN, MARGIN:]
+        for index in range(width if used[SPLATTED] else 0):
+            best[index] = max(best[index], splatted[index])
+        near, out = nearness[row + border, border:], colours[row]
+        for index in range(width):
+            near[index], out[index] = i4(best[index] >> _NEARNESS), i4(best[index])
 
 
 @inlined
-def _unpack(keys: Array, lines: Array) -> tuple[int, int, np.int32]:
-    """Into lines of nearness, colour, x, y and squared radius. Returns their span and widest."""
-    left, right, widest = 0, len(keys), i4(0)
+def _span(keys: Array) -> tuple[int, int, int]:
+    """Where a row of deferred keys begins and ends, and the greatest radius in it."""
+    left, right, widest = 0, len(keys), 0
     while left < right and not keys[left]:
         left += 1
     while left < right and not keys[right - 1]:
         right -= 1
-    nearness, colours, xs, ys, squares = lines[0], lines[1], lines[2], lines[3], lines[4]
     for index in range(u4(left), u4(right)):
-        high, low = i4(keys[index] >> 32), i4(keys[index])
-        nearness[index], colours[index] = high >> 7, low | -0x1000000
-        # From the pixel's centre, in the radius's steps.
-        xs[index], ys[index] = 2 * (low >> 28 & 15) - 15, 2 * (low >> 24 & 15) - 15
-        squares[index] = square = i4((high & 127) * (high & 127))
-        widest = max(widest, square)
-    return left, right, widest
+        widest = max(widest, keys[index] & 127 << 32)
+    return left, right, widest >> 32
 
 
-@inlined
-def _offer(
-    lines: Array, start: int, across: np.int32, up: np.int32, nearness: Array, colours: Array
-) -> None:
-    """Give each of a line of pixels the particle at one offset from it, if that covers and wins."""
-    offered, paints, xs = lines[0, start:], lines[1, start:], lines[2, start:]
-    ys, squares = lines[3, start:], lines[4, start:]
-    for index in range(len(colours)):
-        x, y = i4(_STEPS * across - xs[index]), i4(_STEPS * up - ys[index])
-        wins = (i4(x * x + y * y) <= squares[index]) & (offered[index] > nearness[index])
-        colours[index] = paints[index] if wins else colours[index]
-        nearness[index] = offered[index] if wins else nearness[index]
+@fused
+def _offer(keys: Array, across: np.int32, up: np.int32, best: Array) -> None:
+    """Offer each of a line of pixels the particle at one offset from it, if that reaches so far."""
+    for index in range(len(best)):
+        low, radius = i4(keys[index]), i4(keys[index] >> 32 & 127)
+        x = i4(_STEPS * across + 15 - i4(low >> 27 & 30))  # in the radius's steps
+        y = i4(_STEPS * up + 15 - i4(low >> 23 & 30))
+        covers = i4(x * x + y * y) <= i4(radius * radius)
+        offered = keys[index] | 0xFF000000 if covers and radius else 0  # now an opaque colour
+        best[index] = max(best[index], offered)
 
 
 @fused

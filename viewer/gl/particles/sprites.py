@@ -27,7 +27,7 @@ _FAINTEST_DIRECT = 0.05  # opacity
 _LARGEST_POINT = 128  # pixels; larger particles are quads
 # A software renderer sorts all of a call's points into tiles, on one thread, before it fills any.
 # Given this many dots, or crystals, at a time, it fills one batch while it sorts the next.
-_SOFTWARE_BATCH = (8000, 2000)
+_SOFTWARE_BATCH = (4000, 2000)
 _MOST_QUEUED = 16  # batches; sorting outruns filling, and what waits takes memory
 _MOST_FILL = 2**27  # pixels in one call to a card. Windows resets one that is busy for 2 s.
 
@@ -216,6 +216,8 @@ class Sprites:
         if is_flake and largest >= SMALLEST_CRYSTAL:
             shaped = ["CRYSTAL"]
             kinds.append(shaped)
+        if not widest_point:  # there is no room for a guard band
+            kinds = []
         if prepared.extent.variance > widest_point:
             kinds.append([*shaped, "QUAD"])
         if self._look == "solid" and largest > 2 * LARGEST_FLAT:

@@ -9,6 +9,7 @@ import numpy as np
 
 from viewer.base.arrays import Array
 from viewer.draw import palette
+from viewer.draw.buffers import frozen
 from viewer.draw.clouds import Method
 from viewer.draw.palette import Colour
 from viewer.draw.picture import Picture
@@ -127,26 +128,23 @@ def draw_glass(picture: Picture, tint: Colour) -> None:
     # Enough sides to keep within half a point of the circle, and an edge one point wide.
     points = min(radius / picture.point, 20_000)
     sides = 8 * math.ceil(math.sqrt(points) / 2.5)
-    places, colours = _ring(sides, 2 ** (round(-4 * math.log2(points)) / 4), tint)
-    axes = radius * np.array([right, up])
-    picture.triangles(_GLASS * lean * toward + places @ axes, colours)
+    ring = _ring(sides, 2 ** (round(-4 * math.log2(points)) / 4), tint)
+    pose = np.eye(4)
+    pose[:3] = np.transpose([right, up, toward, toward]) * (radius, radius, 1, _GLASS * lean)
+    picture.mesh(*ring, poses=pose, lit=False)
 
 
 @lru_cache(maxsize=8)
-def _ring(sides: int, edge: float, tint: Colour) -> tuple[Array, Array]:
-    """The corners and colours of triangles that shade the rim of a unit circle."""
+def _ring(sides: int, edge: float, tint: Colour) -> tuple[Array, ...]:
+    """The vertices, faces and colours of a mesh that shades the rim of a unit circle."""
     radii = np.array([0.89, 0.965, 1 - min(edge, 0.01), 1 + edge])[:, np.newaxis]
     around = np.exp(2j * np.pi * np.arange(sides + 1) / sides)
     lamp = (around * (-0.6 - 0.8j)).real  # 1 on the side of the light
     shine = 0.17 + lamp * (0.13 + 0.26 * lamp)
     opacities = np.array([0, 0.28, 1, 0])[:, np.newaxis] * shine
-    nodes = np.concatenate(
-        [(radii * around)[..., np.newaxis].view(float), palette.faded(tint, opacities)], axis=-1
-    )
-    inner, outer = nodes[:-1], nodes[1:]
-    halves = (
-        (inner[:, :-1], outer[:, :-1], outer[:, 1:]),
-        (inner[:, :-1], outer[:, 1:], inner[:, 1:]),
-    )
-    corners = np.concatenate([np.stack(half, axis=2) for half in halves], axis=1).reshape(-1, 3, 6)
-    return corners[..., :2].copy(), corners[..., 2:].astype("f4")
+    places = (radii * around).ravel()
+    vertices = np.column_stack([places.real, places.imag, 0 * places.real])
+    inner = np.arange(len(places) - len(around)).reshape(-1, len(around))[:, :-1].ravel()
+    outer = inner + len(around)
+    faces = np.column_stack([inner, outer, outer + 1, inner, outer + 1, inner + 1]).reshape(-1, 3)
+    return frozen(vertices), frozen(faces), frozen(palette.faded(tint, opacities.ravel()))

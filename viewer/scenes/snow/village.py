@@ -7,6 +7,7 @@ import numpy as np
 
 from viewer.base.arrays import Array
 from viewer.draw import palette
+from viewer.draw.buffers import frozen
 from viewer.draw.picture import Picture
 
 _GROUND, _GROUND_RADIUS, _MOUND = -0.56, 0.86, 0.11  # its height at the glass, and rise from there
@@ -41,10 +42,7 @@ def _mesh() -> tuple[Array, Array, Array]:
     nodes, faces = np.unique(
         np.dstack([corners, colours]).reshape(-1, 6), axis=0, return_inverse=True
     )
-    vertices, faces, colours = nodes[:, :3].copy(), faces.reshape(-1, 3).copy(), nodes[:, 3:].copy()
-    for array in (vertices, faces, colours):
-        array.flags.writeable = False
-    return vertices, faces, colours
+    return frozen(nodes[:, :3]), frozen(faces.reshape(-1, 3)), frozen(nodes[:, 3:])
 
 
 @cache

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 import threading
 from concurrent.futures import CancelledError
 
@@ -46,3 +48,13 @@ def test_force_that_comes_as_a_task_ends_never_reaches_the_next():
         task.wait(1e-5)
         task.cancel(force=True)
         assert following.result() == 124_750
+
+
+def test_a_profiler_still_runs_after_a_task_has_ended():
+    program = """
+import cProfile
+from viewer.base import background
+background.start(int).result()
+cProfile.run("(lambda: None)()")
+"""
+    subprocess.run([sys.executable, "-c", program], check=True, timeout=60, capture_output=True)

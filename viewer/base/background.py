@@ -76,8 +76,11 @@ class Task(Generic[ResultT]):
                 result = work()
             finally:
                 with self._lock:
-                    self._thread = None
-                    _raise_in(threading.get_ident(), None)  # a late one must not hit the next task
+                    was_forced, self._thread = self._thread is None, None
+                # A late exception must not hit the next task, and any call lets it in. Withdrawing
+                # it would leave Python 3.11 spinning for good under a profiler or a debugger.
+                if was_forced:
+                    interrupts.check()
         except BaseException as error:  # a scene may even call sys.exit
             _running.discard(self)
             self._outcome.set_exception(error)
@@ -113,10 +116,8 @@ def _serve(tasks: "queue.SimpleQueue[Task[Any] | None]") -> None:
         del task  # and its result, while this thread waits
 
 
-def _raise_in(thread: int, kind: type[BaseException] | None) -> None:
-    """None withdraws an exception that has not been raised yet."""
-    exception = ctypes.py_object(kind) if kind else None
-    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), exception)
+def _raise_in(thread: int, kind: type[BaseException]) -> None:
+    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(kind))
 
 
 @contextmanager

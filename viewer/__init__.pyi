@@ -11,6 +11,7 @@ from .scene.settings import document_setting as document_setting
 from .scene.settings import setting as setting
 from .scene.source import DataScene as DataScene
 from .scene.source import Description as Description
+from .scene.source import PlaceInFilm as PlaceInFilm
 from .scenes.catalogue import create as create
 from .scenes.catalogue import load as load
 from .scenes.points import points as points

@@ -3,10 +3,10 @@
 import inspect
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Generic, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from viewer.scene.declared import count_declaration
-from viewer.scene.scene import Scene
+from viewer.scene.scene import Scene, State
 from viewer.scene.settings import Declaration, declarations
 
 DataT = TypeVar("DataT")
@@ -27,12 +27,22 @@ class Description:
     choices: Mapping[str, Sequence[str]] = field(default_factory=dict)  # of text
 
 
+class PlaceInFilm(NamedTuple):
+    number: int  # of the frame on show, from 1
+    last: int
+    is_held: bool  # by the scene's setting `frame`
+    is_live: bool = False  # whether frames are still arriving
+
+
 class DataScene(Scene, Generic[DataT]):
     """A scene that is given something to show, such as a point cloud or a robot.
 
     The data is no part of the state. Every restart and copy of the scene shares it, and a saved
     run needs it again in order to play.
     """
+
+    # A figure shows its data, and plays no game: it has no timeline of ticks, and a drag pans it.
+    is_figure: ClassVar[bool] = False
 
     def __init__(self, data: DataT, /, *, seed: int = 0, **settings: object) -> None:
         self.data, description = data, self.describe(data)
@@ -43,6 +53,10 @@ class DataScene(Scene, Generic[DataT]):
     def describe(cls, data: DataT) -> Description:
         """The window's thread calls this in every frame, so it must read no file."""
         return _description_of(cls)
+
+    def place_in_film(self, state: State) -> PlaceInFilm | None:
+        """For data of several frames. The window's timeline then sets the setting `frame`."""
+        return None
 
 
 @dataclass(frozen=True, eq=False)

@@ -268,7 +268,7 @@ class Router:
         elif self._interface.shows_timeline(tile) and timeline.is_under(tile, self._pixel):
             self._workspace.active, self._dragging[button] = tile, "timeline"
             self._scrub(self._pixel)
-        elif (tile.camera.turns or tile.shows_points) and "SHIFT" not in modifiers:
+        elif (tile.camera.turns or tile.is_figure) and "SHIFT" not in modifiers:
             self._workspace.active, self._dragging[button] = tile, "click"
             self._pressed_at = self._pixel
         elif self._point() and tile.scene.uses_pointer:

@@ -14,7 +14,7 @@ from viewer.pointsets.pointset import AXES, PointSet
 from viewer.pointsets.sources import NO_POINTS, Film, PointSource
 from viewer.scene.controls import Controls
 from viewer.scene.scene import State
-from viewer.scene.source import DataScene, Description
+from viewer.scene.source import DataScene, Description, PlaceInFilm
 from viewer.scenes.points import picking
 from viewer.scenes.points.colouring import NONE, RAMPS, usual_colour
 from viewer.scenes.points.drawing import Drawing
@@ -39,6 +39,7 @@ class Points(DataScene[PointSource]):
     settings: PointSettings
     count_setting = "points"
     count_doubles = True
+    is_figure = True
     keys = {"BACKSPACE": "stop"}  # noqa: RUF012
     rate = 30
 
@@ -96,6 +97,12 @@ class Points(DataScene[PointSource]):
         if controls.held or state["held"].any() or state["button"] != _RELEASED:
             self._follow_pointer(state, controls)
             self._follow_keys(state, controls)
+
+    def place_in_film(self, state: State) -> PlaceInFilm | None:
+        count, is_held = len(self.data.latest), self.settings.frame is not None
+        if count < 2:
+            return None
+        return PlaceInFilm(self.frame_number(state) + 1, count, is_held, self.data.is_live)
 
     def frame_number(self, state: State) -> int:
         """Of the frame on show, from 0."""

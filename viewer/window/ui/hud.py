@@ -141,7 +141,7 @@ def _status(workspace: Workspace, tile: Tile) -> str:
     speed = (
         f"{workspace.speed:g}× speed" if workspace.speed > 1 else f"1/{1 / workspace.speed:g} speed"
     )
-    player = "" if playback.controls or tile.shows_points else "Playing itself"
+    player = "" if playback.controls or tile.is_figure else "Playing itself"
     parts = (
         f"Slow: {tile.usual_cost:.1f} s a tick" if tile.usual_cost > _NAMED_AFTER / 2 else "",
         "Replaying" if playback.replaying else player,

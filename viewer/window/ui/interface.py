@@ -77,7 +77,7 @@ class Interface:
             self._panel.close()
 
     def shows_timeline(self, tile: Tile) -> bool:
-        if tile.shows_points:
+        if tile.is_figure:
             return tile.place_in_film is not None
         is_asked_for = self._workspace.paused or "panel" in self.open
         return is_asked_for or tile.playback.replaying or self._host.is_remote

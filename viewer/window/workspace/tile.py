@@ -7,7 +7,6 @@ import math
 import time
 from collections import deque
 from dataclasses import replace
-from typing import NamedTuple
 
 from viewer.draw import palette
 from viewer.draw.camera import Camera, Viewport
@@ -20,21 +19,13 @@ from viewer.runtime.recording import Recording
 from viewer.scene.controls import Controls, Event
 from viewer.scene.scene import Scene
 from viewer.scene.settings import Declaration, declarations
-from viewer.scene.source import Source
+from viewer.scene.source import DataScene, PlaceInFilm, Source
 from viewer.scenes.catalogue import FAMILIES, OWN
-from viewer.scenes.points import Points
 from viewer.window.workspace.held_inputs import HeldInputs
 from viewer.window.workspace.jobs import JobQueue
 from viewer.window.workspace.placeholder import Placeholder, placeholder_for
 from viewer.window.workspace.reloading import Reloader
 from viewer.window.workspace.request_handler import RequestHandler
-
-
-class PlaceInFilm(NamedTuple):
-    number: int  # of the frame on show, from 1
-    last: int
-    is_held: bool
-    is_live: bool
 
 
 class Tile:
@@ -108,16 +99,16 @@ class Tile:
         return palette.INK if is_light else palette.TEXT
 
     @property
-    def shows_points(self) -> bool:
-        return isinstance(self.scene, Points)
+    def is_figure(self) -> bool:
+        return isinstance(self.scene, DataScene) and self.scene.is_figure
 
     @property
     def place_in_film(self) -> PlaceInFilm | None:
-        """For points that have several frames, whose timeline counts those and not ticks."""
-        if not isinstance(scene := self.scene, Points) or (count := len(scene.data.latest)) < 2:
+        """For data that has several frames, whose timeline counts those and not ticks."""
+        playback = self.playback
+        if not isinstance(playback.scene, DataScene):
             return None
-        number = scene.frame_number(self.playback.simulation.state) + 1
-        return PlaceInFilm(number, count, scene.settings.frame is not None, scene.data.is_live)
+        return playback.scene.place_in_film(playback.simulation.state)
 
     def in_use(self, name: str) -> object:
         """A setting's value, or where it is auto, what the scene last said that it uses."""

@@ -24,7 +24,7 @@ from viewer.runtime.scene_file import write_scene_file
 from viewer.scene.controls import Event
 from viewer.scene.scene import Scene
 from viewer.scene.settings import declarations, parse_settings
-from viewer.scene.source import Source
+from viewer.scene.source import PlaceInFilm, Source
 from viewer.scenes.catalogue import FAMILIES, OWN, SCENES, Family, open_path
 from viewer.scenes.points import open_points
 from viewer.window.workspace.capacity import LiveSearch
@@ -33,7 +33,7 @@ from viewer.window.workspace.placeholder import unread_file
 from viewer.window.workspace.reloading import Reloader, carried_over
 from viewer.window.workspace.scores import Scores
 from viewer.window.workspace.setting_keys import step_choice, step_count
-from viewer.window.workspace.tile import PlaceInFilm, Tile
+from viewer.window.workspace.tile import Tile
 
 MOST_TILES = 4
 SLOWEST, FASTEST = 1 / 64, 8.0  # the slowest is held at one tick a second

@@ -113,8 +113,9 @@ class Framing:
 def frame_film(film: Film, up: Up | None, *, as_release_2: bool = False) -> Framing:
     """The view of a film's samples. With no `up`, the data say which way that is."""
     typical = film.typical
-    frames = [sample.positions_of(slice(None)).astype(float) for sample, _ in film.samples]
-    frames = [each[(np.abs(each) < 1e150).all(axis=1)] * typical.stretch for each in frames]
+    # An axis at a time in memory, which makes every sum and bound below several times as quick.
+    frames = [each.positions_of(slice(None)).astype(float, "F") for each, _ in film.samples]
+    frames = [_rows(each, np.abs(each) < 1e150) * typical.stretch for each in frames]
     rows = sum(len(sample) for sample, _ in film.samples)
     each_stands_for = sum(count for _, count in film.samples) / max(rows, 1) / len(frames)
     if not (frames := [each for each in frames if len(each)]):
@@ -170,7 +171,12 @@ def _bulk(points: Array, stray: float) -> Array:
     """Whatever is as much as one in a hundred of the points is kept, however far off it lies."""
     low, high = np.percentile(points, (1, 99), axis=0, method="nearest")
     reach = stray * (high - low).max() or np.inf
-    return points[((points >= low - reach) & (points <= high + reach)).all(axis=1)]
+    return _rows(points, (points >= low - reach) & (points <= high + reach))
+
+
+def _rows(points: Array, is_kept: Array) -> Array:
+    """The points all of whose coordinates are kept."""
+    return points if is_kept.all() else points.T.compress(is_kept.all(axis=1), axis=1).T
 
 
 def _without_stray_frames(frames: list[Array]) -> list[Array]:
@@ -187,7 +193,7 @@ def _without_stray_frames(frames: list[Array]) -> list[Array]:
 
 def _with_box(bulk: Array, boxes: list[Array]) -> Array:
     """A molecule is not lost in a box of vacuum for the sake of showing the box."""
-    whole = np.concatenate([bulk, *boxes])
+    whole = np.concatenate([bulk, *boxes]) if boxes else bulk
     own, boxed = (np.linalg.norm(np.ptp(each, axis=0)) for each in (bulk, whole))
     return whole if boxed <= _LARGEST_BOX * own or len(bulk) <= 3 * len(boxes) else bulk
 

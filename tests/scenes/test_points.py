@@ -222,6 +222,15 @@ def test_outliers_cannot_move_the_ends_and_they_hold_still_through_a_film():
         scene.step()
 
 
+@pytest.mark.parametrize("values", [[-1e308, 0, 1e308], [np.inf, 1e-310, 0], [np.nan] * 3, [7] * 3])
+@pytest.mark.parametrize("log", [False, True])
+def test_any_numbers_get_a_scale(values, log):
+    scene = viewer.points(np.eye(3), {"a": np.array(values, float)}, colour="a", log=log)
+    assert -1e150 < drawn(scene).in_use["low"] < drawn(scene).in_use["high"] < 1e150
+    on_ramp, *grey = particles(scene)
+    assert np.isfinite(on_ramp.values).sum() + sum(map(len, grey)) == 3
+
+
 def test_a_point_that_lacks_the_attribute_is_drawn_grey():
     scene = viewer.points(np.eye(3), {"a": [1, np.nan, 2]}, colour="a", ramp="red,blue")
     assert colour_at(scene, (0, 1, 0)).tolist() == pytest.approx([0x6C, 0x78, 0x92], abs=30)

@@ -24,6 +24,7 @@ class FileFrames(LazyFrames):
         """What `earlier` learned of the same paths is used again where it still holds."""
         self.paths = sorted(map(Path, paths), key=natural_key)
         self._lock = threading.RLock()
+        self._kept: tuple[DataFile, int, PointSet] | None = None  # the frame that was read last
         self._index(earlier._parts if earlier else [])  # noqa: SLF001
         super().__init__(self._firsts[-1], self._read_frame)
 
@@ -76,8 +77,11 @@ class FileFrames(LazyFrames):
         if file is not self._last_read:
             self._last_read.release()
             self._last_read = file
-        with file.blamed():
-            return index.read(number - self._firsts[part])
+        if self._kept is None or self._kept[:2] != (file, number) or file.has_changed:
+            self._kept = None  # first, so that two are never in memory at once
+            with file.blamed():
+                self._kept = file, number, index.read(number - self._firsts[part])
+        return self._kept[2]
 
 
 def load_points(paths: PathLike | Iterable[PathLike]) -> FileFrames:

@@ -25,6 +25,7 @@ NO_POINTS = PointSet(frozen(np.empty((0, 3))))
 
 _MOST_FRAMES_SAMPLED = 16
 _MOST_POINTS_READ = 1_000_000  # for samples, though three frames are read however large
+_LONGEST_STRIDE = 16  # frames, up to which a step is taken for play and not for a leap
 _LIVE_SAMPLE = 20_000  # points
 _PREVIEW_SECONDS = 1.0  # between the previews of a long read
 _EARLY = 0.05  # the share of a file that is read at its first report, if it is a long one
@@ -85,15 +86,15 @@ class Film:
         with self._lock:
             held = self._held
             if not isinstance(found := held.get(number), PointSet):
-                is_playing = number - 1 in held
+                stride = number - min(held, default=number)
                 for other, ahead in held.items():
                     if other != number and isinstance(ahead, Task):
                         ahead.cancel()
                 held.clear()
                 held[number] = found = found.result() if found else self._read(number)
-                if is_playing and number + 1 < len(self):
+                if 0 < stride <= _LONGEST_STRIDE and (following := number + stride) < len(self):
                     self._reader = self._reader or background.Worker()
-                    held[number + 1] = self._reader.submit(partial(self._read, number + 1))
+                    held[following] = self._reader.submit(partial(self._read, following))
             return found
 
     def _read(self, number: int) -> PointSet:

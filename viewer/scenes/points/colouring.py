@@ -22,6 +22,7 @@ RAMPS = {
     "ember": ("#3b3fb0", "#8a46c8", "#e0569a", "#ff9a57", "#fff1b8"),
 }
 PLAIN = "#4fc3f0"
+LARGEST = 1e150  # of the numbers on a scale, so that their differences and ratios are finite
 UNKNOWN = "#6c7892"  # for a point that lacks the attribute
 
 _DISTINCT: tuple[str, ...] = (
@@ -139,7 +140,10 @@ class Categories:
         hue = number * (math.sqrt(5) - 1) / 2 % 1  # the golden ratio keeps hues furthest apart
         return colorsys.hsv_to_rgb(hue, 0.45 + 0.2 * (number % 3), 0.95 - 0.25 * (number % 2))
 
-    def colours_of(self, values: Array) -> Array:
+    def colours_of(self, points: PointSet, name: str) -> Array:
+        values = points.values(name)
+        if any(isinstance(each, str) != (values.dtype.kind == "U") for each in self._colours):
+            raise _changed_type(name)
         self.add(values)
         known = sorted(self._colours)
         table = np.array([*map(self._colours.get, known), _as_bytes(UNKNOWN)])
@@ -158,6 +162,10 @@ class Categories:
         text = f"{value:g}" if isinstance(value, float) else str(value)
         label = self._labels.get(value)
         return text if label is None else label if self._of_atoms else f"{text}  {label}"
+
+
+def _changed_type(name: str) -> InputError:
+    return InputError(f"{name} holds names in some frames, and numbers in others.")
 
 
 def _as_bytes(colour: Any) -> Array:
@@ -208,9 +216,10 @@ def scheme_for(
         categories = Categories(first.labels.get(name, {}), of_atoms=first.kind == "atoms")
         categories.add(values)
         return categories
-    values = values[np.isfinite(values)].astype(float)
+    values = values.astype(float)
+    values = values[np.abs(values) < LARGEST]
     if log is None:
-        low, high = _robust_range(values[values > 0])
+        low, high = _robust_range(values[values > 1 / LARGEST])
         log = (
             first.kind == "snapshot"
             and name not in AXES
@@ -218,10 +227,10 @@ def scheme_for(
             and high > _WIDE * low > 0
         )
     if log:
-        low, high = (10.0**each for each in _robust_range(np.log10(values[values > 0])))
-        return Scale(low, high, True) if low < high else Scale(low / 10, low * 10, True)
+        low, high = (10.0**each for each in _robust_range(np.log10(values[values > 1 / LARGEST])))
+        return Scale(low, high, True) if high / low > 1 + 1e-9 else Scale(low / 10, low * 10, True)
     low, high = _robust_range(values)
-    room = 0 if low < high else abs(low) / 2 or 1
+    room = 0 if high - low > 1 / LARGEST else abs(low) / 2 if abs(low) > 1 / LARGEST else 1
     return Scale(low - room, high + room, False)
 
 
@@ -253,7 +262,7 @@ def shares_of(points: PointSet, name: str, scale: Scale) -> Array:
     for rows in points.blocks():
         values = points.values(name, rows)
         if values.dtype.kind == "U":
-            raise InputError(f"{name} holds names in this frame, and numbers in others.")
+            raise _changed_type(name)
         with np.errstate(over="ignore", invalid="ignore"):
             np.clip(scale.share_of(values), -1e30, 1e30, out=shares[rows])
     return frozen(shares)

@@ -1,6 +1,7 @@
 """One frame of points as a picture: the cloud, its box, what was picked, and the legend."""
 
 import math
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from viewer.draw import palette
 from viewer.draw.picture import Picture
 from viewer.pointsets.pointset import AXES, PointSet, frozen
 from viewer.pointsets.sources import Film
-from viewer.scenes.points import colouring
+from viewer.scenes.points import colouring, readings
 from viewer.scenes.points.colouring import RGB, UNKNOWN, Categories, Scale
 from viewer.scenes.points.legend import Legend, figure
 from viewer.scenes.points.selection import (
@@ -78,77 +79,62 @@ class Drawing:
             self._draw_picked(picked)
 
     def _paint(self) -> _Paint:
-        points, name, settings = self.selection.points, self.colour, self.settings
+        points, name, framing = self.selection.points, self.colour, self.framing
         if name == RGB and points.colours is not None:
             return _Paint(points.colours)
-        scheme = self.cache.scheme(self.film, name, settings)
-        is_level = (
-            name in AXES
-            and not self.framing.high[AXES.index(name)] > self.framing.low[AXES.index(name)]
-        )
-        if is_level or (scheme is None and not points.has(name)) or self.framing.is_empty:
-            plain = colouring.PLAIN if name in AXES or not len(points) else plain_colour(name)
-            if plain is not None:
-                return _Paint(plain)
-        points.values(name, slice(0))  # which says what is missing
+        scheme = self.cache.scheme(self.film, name, self.settings)
+        is_level = name in AXES and not (framing.high > framing.low)[AXES.index(name)]
+        if is_level or framing.is_empty or (scheme is None and not len(points)):
+            return _Paint(colouring.PLAIN)
+        if scheme is None and not points.has(name) and (plain := plain_colour(name)):
+            return _Paint(plain)
+        if not (len(points) or points.has(name)):  # an empty frame keeps the legend
+            points = next((each for each, _ in self.film.samples if each.has(name)), points)
+            points = points.part(np.arange(0))
+        points.named(name)  # which says what is missing
         if scheme is None:
             raise InputError(f"No frame that was sampled has {name}.")
-        if isinstance(scheme, Categories):
-            colours = self.cache.get(
-                "paint", lambda: scheme.colours_of(points.values(name)), points, name, scheme
-            )
-            return _Paint(colours, scheme=scheme)
-        shares = self.cache.get(
-            "paint", lambda: colouring.shares_of(points, name, scheme), points, name, scheme
-        )
+        if isinstance(scheme, Scale):
+            return self._ramp(points, scheme)
+        colours_of = partial(scheme.colours_of, points, name)
+        return _Paint(self.cache.get("paint", colours_of, points, name, scheme), scheme=scheme)
+
+    def _ramp(self, points: PointSet, usual: Scale) -> _Paint:
+        """The values are shares of the usual scale, so other ends change only the span."""
+        settings, inputs = self.settings, (points, self.colour, usual)
+        shares = self.cache.get("paint", partial(colouring.shares_of, *inputs), *inputs)
+        scale = usual.with_ends(settings.low, settings.high)
+        low, high = np.clip(usual.share_of([scale.low, scale.high]), -1e30, 1e30).tolist()
+        span = low, high if high != low else low + 1e-6 * max(abs(low), 1)
         ramp = settings.ramp or ("ember" if points.kind == "snapshot" else "ocean")
-        shown = scheme.with_ends(settings.low, settings.high)
-        low, high = scheme.share_of([shown.low, shown.high]).tolist()
-        self.picture.in_use(ramp=ramp, low=shown.low, high=shown.high, log=shown.is_logarithmic)
-        return _Paint(
-            colouring.ramp_named(ramp), shares, (low, high if high != low else low + 1e-6), shown
-        )
+        self.picture.in_use(ramp=ramp, low=scale.low, high=scale.high, log=scale.is_logarithmic)
+        return _Paint(colouring.ramp_named(ramp), shares, span, scale)
 
     def _draw_cloud(self, paint: _Paint) -> None:
         picture, settings, framing = self.picture, self.settings, self.framing
         points, whole = self.selection.points, self.selection.whole
         look = look_in_use(self.film, settings)
         # What `where` hides still counts, so that it changes neither the size nor the exposure.
-        share = min(1, (settings.points or len(whole) or 1) / (len(whole) or 1))
+        count = min(settings.points or len(whole), len(whole))
+        share = count / len(whole) if count else 1.0
         size = self._usual_size(look, share)
         cover = share * framing.high_density * math.pi / 8 * (size * picture.point) ** 2
         opacity = 1.0 if look == "solid" else -math.expm1(-settings.exposure * _BRIGHT / cover)
-        diameters: Any = None if settings.size else self.cache.diameters(points, framing)
-        if diameters is None or self._mean_of(diameters) < _SMALLEST_ATOM * picture.point:
-            diameters = size * picture.point
-        positions = self.cache.positions(points, framing)
-        slab = self.slab and (np.eye(3)[self.slab.axis], self.slab.low, self.slab.high)
-        style: dict[str, Any] = {
-            "opacity": opacity,
-            "look": look,
-            "draw": settings.draw,
-            "slab": slab,
-        }
-        picture.particles(
-            positions, diameters, paint.colour, paint.values, span=paint.span, **style
-        )
-        if (values := paint.values) is not None:
-            rows, lacking = self.cache.get(
-                "lacking",
-                lambda: _lacking(positions, values),
-                id(values),
-                points,
-                self.colour,
-                framing.world,
-            )
-            own = diameters[rows] if np.ndim(diameters) else diameters
-            picture.particles(lacking, own, UNKNOWN, **style)
-        up = "z" if framing.up == "z" else "y"
-        count = min(settings.points or len(whole), len(whole))
-        picture.in_use(size=round(size, 1), points=count, look=look, up=up, colour=self.colour)
+        # Atoms keep their own sizes until they would be too small to see.
+        own = None if settings.size else self.cache.diameters(points, framing)
+        is_seen = own is not None and (own[:1000] > _SMALLEST_ATOM * picture.point).any()
+        sizes = own if own is not None and is_seen else np.array(size * picture.point)
+        slab = (np.eye(3)[self.slab.axis], self.slab.low, self.slab.high) if self.slab else None
+        draw = partial(picture.particles, opacity=opacity, look=look, draw=settings.draw, slab=slab)
 
-    def _mean_of(self, diameters: Array) -> float:
-        return float(np.nan_to_num(diameters[:1000]).mean()) if len(diameters) else 0.0
+        positions = self.cache.positions(points, framing)
+        draw(positions, sizes, paint.colour, paint.values, span=paint.span)
+        if paint.values is not None:
+            find = partial(_lacking, positions, paint.values)
+            rows, lacking = self.cache.get("lacking", find, points, self.colour, framing.world)
+            draw(lacking, sizes[rows] if sizes.ndim else sizes, UNKNOWN)
+        up = "z" if framing.up == "z" else "y"
+        picture.in_use(size=round(size, 1), points=count, look=look, up=up, colour=self.colour)
 
     def _usual_size(self, look: str, share: float) -> float:
         """In points across."""
@@ -170,11 +156,8 @@ class Drawing:
             legend.key(self.colour, paint.scheme)
         elif paint.scheme:
             legend.colour_bar(self._title(), paint.scheme, paint.colour)
-        legend.axes(
-            (self.picture.projection.axes * np.sign(framing.world.factors)).T[
-                : 2 if framing.is_flat else 3
-            ]
-        )
+        directions = (self.picture.projection.axes * np.sign(framing.world.factors)).T
+        legend.axes(directions[:2] if framing.is_flat else directions)
         legend.scale_bar(self.picture.point * framing.world.unit, whole.unit)
 
     def _title(self) -> str:
@@ -205,29 +188,15 @@ class Drawing:
 
     def _draw_picked(self, rows: list[int]) -> None:
         whole, world = self.selection.whole, self.framing.world
-        positions = whole.positions_of(np.array(rows))
-        step = self.framing.radius * world.unit / 1e4
-        steps = whole.grid.step if whole.grid else np.divide(step, whole.stretch).tolist()
-        table = [("point", f"{rows[-1]:,}")]
-        table += [
-            (a, figure(float(x), abs(s)))
-            for a, x, s in zip(AXES, positions[-1], steps, strict=True)
-        ]
-        table = table[:3] if whole.is_flat else table
-        distance = ""
-        if len(rows) == 2:
-            offset = np.subtract(positions[1], positions[0], dtype=float) * whole.stretch
-            step = min(np.abs(np.multiply(steps, whole.stretch)).max(), 10 * step)
-            distance = f"{figure(math.hypot(*offset), step)} {whole.unit}".strip()
-            parts = ",  ".join(figure(each, step) for each in offset[: 2 if whole.is_flat else 3])
-            table = [("distance", distance), ("along the axes", parts), *table]
+        table, distance = readings.of_positions(whole, rows, self.framing.radius * world.unit)
         try:
             row = self.cache.get("reading", lambda: whole.attributes.row(rows[-1]), whole, rows[-1])
-        except InputError as error:
+        except InputError as error:  # its file has gone, or changed
             self.problems.append(str(error))
         else:
-            table += _readings(whole, row, self.colour)
-        self.legend.marks(self.picture.projection.place(world.place(positions))[0], distance)
+            table += readings.of_attributes(whole, row, self.colour)
+        places, _ = self.picture.projection.place(world.place(whole.positions_of(np.array(rows))))
+        self.legend.marks(places, distance)
         self.legend.reading(table)
 
 
@@ -239,25 +208,3 @@ def _lacking(positions: Array, shares: Array) -> tuple[Array, Array]:
     """The points that have no value. The renderer would skip them, so they are drawn apart."""
     rows = np.flatnonzero(np.isnan(shares))
     return rows, frozen(positions[rows])
-
-
-def _readings(points: PointSet, row: dict[str, Any], first: str) -> list[tuple[str, str]]:
-    """A point's attributes as text. Those that say least come last, as not all may fit."""
-
-    def text_of(name: str) -> str:
-        values = np.atleast_1d(row[name])
-        words = [
-            f"{each:.{7 if values.itemsize < 8 else 12}g}"
-            if isinstance(each, float) and len(values) == 1
-            else figure(each)
-            if isinstance(each, float)
-            else str(each)
-            for each in values[:6].tolist()
-        ]
-        label = points.labels.get(name, {}).get(values[0].item(), "")
-        return f"{',  '.join(words)}  {label}".strip()
-
-    def rank(name: str) -> tuple[bool, bool]:
-        return name != first, np.asarray(row[name]).dtype.kind in "iu" and not np.any(row[name])
-
-    return [(name, text_of(name)) for name in sorted(row, key=rank)]

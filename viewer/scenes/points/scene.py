@@ -87,6 +87,7 @@ class Points(DataScene[PointSource]):
                 np.array(settings.frame - 1),
             )
 
+    @np.errstate(all="ignore")
     def advance(self, state: State, controls: Controls) -> None:
         count = len(self.data.latest)
         if self.settings.frame is None and count > 1:
@@ -195,9 +196,11 @@ class Points(DataScene[PointSource]):
         except InputError as error:
             return NO_POINTS, describe(error)
 
+    @np.errstate(all="ignore")
     def view(self, state: State) -> Rectangle | Orbit:
         return self._cache.framing(self.data.film(), self.settings).view
 
+    @np.errstate(all="ignore")  # the data may hold any numbers
     def draw(self, state: State, picture: Picture) -> None:
         source, film = self.data, self.data.latest
         whole, problem = self._frame(film, state)

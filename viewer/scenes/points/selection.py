@@ -19,7 +19,7 @@ from viewer.pointsets.pointset import AXES, PointSet, frozen
 from viewer.pointsets.sources import Film
 from viewer.pointsets.where import parse_where
 from viewer.scenes.points import colouring
-from viewer.scenes.points.colouring import NONE, RGB, Categories, Scale
+from viewer.scenes.points.colouring import LARGEST, NONE, RGB, Categories, Scale
 from viewer.scenes.points.framing import Framing, frame_film, steadied
 from viewer.scenes.points.settings import PointSettings
 
@@ -81,16 +81,18 @@ class Cache:
             low, high = framing.world.values_along(axis, framing.low[axis], framing.high[axis])
             return Scale(low, high, False) if low < high else None
         wants_ramp = (settings.ramp, settings.low, settings.high) != (None, None, None)
-        old = self._last("scheme", name, settings.log, wants_ramp)
+        reaches_zero = any(end is not None and end <= 0 for end in (settings.low, settings.high))
+        log = False if reaches_zero else settings.log
+        old = self._last("scheme", name, log, wants_ramp)
 
         def make() -> Scale | Categories | None:
-            new = colouring.scheme_for(film, name, log=settings.log, wants_ramp=wants_ramp)
+            new = colouring.scheme_for(film, name, log=log, wants_ramp=wants_ramp)
             if film.is_live and isinstance(new, Scale):
                 return new.steadied(old)
             is_alike = new is None or isinstance(new, type(old))
             return old if film.is_live and is_alike else new  # so categories keep their colours
 
-        return self.get("scheme", make, film.samples, name, settings.log, wants_ramp)
+        return self.get("scheme", make, film.samples, name, log, wants_ramp)
 
     def selection(self, whole: PointSet, settings: PointSettings) -> Selection:
         return self.get(
@@ -187,9 +189,12 @@ def check_settings(film: Film, settings: PointSettings, *, is_complete: bool) ->
     condition = parse_where(settings.where)
     if settings.ramp is not None:
         colouring.ramp_named(settings.ramp)
-    if settings.low is not None and settings.low == settings.high:
+    ends = [end for end in (settings.low, settings.high) if end is not None]
+    if any(abs(end) > LARGEST for end in ends):
+        raise InputError(f"low and high take numbers within ±{LARGEST:g}, or auto.")
+    if len(ends) == 2 and abs(ends[1] - ends[0]) < 1 / LARGEST:
         raise InputError("low and high are the same. Give two different values, or auto.")
-    if settings.log and any(end is not None and end <= 0 for end in (settings.low, settings.high)):
+    if settings.log and min(ends, default=1) <= 0:
         raise InputError("A logarithmic ramp takes a low and a high above zero. Raise them.")
     samples = [each for each, count in film.samples if count]
     if not is_complete or not samples:

@@ -160,7 +160,10 @@ class Tile:
         events: list[Event] = []
         # With no budget, as for a film, it is the count of ticks that matters and not their beat.
         rate = max(1, self.scene.rate * speed)
-        for _ in range(self._clock.ticks_due(seconds, rate, even=budget < math.inf)):
+        due = self._clock.ticks_due(seconds, rate, even=budget < math.inf)
+        if self.place_in_film:  # which slows down to show each frame, and has read the next ahead
+            due = min(due, math.ceil(speed))
+        for _ in range(due):
             events += self.tick()
             if time.perf_counter() > began + budget:
                 break

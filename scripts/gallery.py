@@ -158,6 +158,10 @@ def _point_data() -> None:
         _sheet("survey", (1200, 675), [ground])
 
 
+def _robot() -> None:
+    _sheet("robot", (800, 500), [_at(200, "robot", sliders=False), _at(90, "robot", cloud=True)])
+
+
 def _swept_path() -> None:
     folder = FOLDER.parent / "examples"
     site, path = (str(folder / name) for name in ("depot.toml", "depot.csv"))
@@ -206,6 +210,7 @@ def main() -> None:
     _sheet("sway", (1200, 675), [_at(590, "sway-back")])
     _swept_path()
     _skeletons()
+    _robot()
     _tour()
     _window()
     _gallery()

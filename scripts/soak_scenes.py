@@ -34,6 +34,10 @@ def breach(scene: Any, first: State) -> float:
         return np.abs(_lengths(state) / _lengths(first) - 1).max() / 1e-4
     if scene.name == "walk":
         return np.abs(_lengths(state) / _lengths(first) - 1).max() / 1e-4 + state["slid"]
+    if scene.name == "robot":  # limits hold, and the base stays rigid
+        limits, turn = scene.settings.robot.value.robot.limits, state["base"][:3, :3]
+        outside = np.abs(state["values"] - state["values"].clip(*limits.T)).max()
+        return max(outside, np.abs(turn @ turn.T - np.eye(3)).max()) / 1e-9
     if scene.name == "frog":
         bones = [
             np.hypot(*(each["joints"] - each["joints"][FROG]).T)[1:] for each in (state, first)

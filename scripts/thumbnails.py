@@ -18,7 +18,7 @@ from viewer.window.ui.gallery_items import THUMBNAILS, sections
 SIZE = (480, 270)  # twice a card's, for dense screens
 
 _USUAL_TICK = 240
-_TICKS = {"juggle": 420, "solvers": 100, "drive": 500, "park": 330, "turn": 330}
+_TICKS = {"juggle": 420, "solvers": 100, "drive": 500, "park": 330, "turn": 330, "robot": 200}
 
 
 def draw(name: str) -> Image.Image:

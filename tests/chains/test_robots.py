@@ -246,3 +246,23 @@ def test_a_joint_that_may_not_turn_is_locked(robot_of):
 def test_a_bad_argument_is_refused_by_name(robot_of, targets, options, message):
     with pytest.raises(ValueError, match=message):
         robot_of(SIX).solve(targets, **options)
+
+
+def test_with_no_restarts_it_stays_downhill_of_its_start(robot_of):
+    """The target is just past a limit, and can be reached only the long way round."""
+    robot = robot_of(urdf("a b", joint("j", "revolute", "a", "b", limits=(-3, 3))))
+    targets = {"tip": (np.cos(2.9), -np.sin(2.9), 0)}
+    robot = robot.with_link("tip", "b", (1, 0, 0))
+    assert robot.solve(targets, start=[2.8], restarts=0).values == [3]
+    assert robot.solve(targets, start=[2.8]).values == pytest.approx([-2.9], abs=1e-3)
+
+
+def test_an_added_link_is_where_it_was_put(robot_of):
+    robot, origin = robot_of(SIX), shift(0.1, 0, 0.2) @ turn((1, 2, 3), 1)
+    assert_allclose(
+        robot.with_link("pen", "hand", origin).forward(BENT, "pen"),
+        robot.forward(BENT, "hand") @ origin,
+    )
+    for name, place, message in (("hand", origin, "no link has"), ("pen", origin.T, "not a pose")):
+        with pytest.raises(ValueError, match=message):
+            robot.with_link(name, "hand", place)

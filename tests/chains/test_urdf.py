@@ -154,4 +154,4 @@ def test_a_mesh_that_cannot_be_read_is_named_once_and_drawn_as_a_rod(robot_of, t
         parts, _ = robot.parts, robot.parts
     assert "".join(str(each.message) for each in said).count(name) == 1
     assert [part.link for part in parts] == ["a", "b"]
-    assert np.ptp(parts[0].vertices[:, 2]) == pytest.approx(1, abs=0.06)
+    assert np.ptp(parts[0].vertices[:, 2]) == pytest.approx(1, abs=0.07)

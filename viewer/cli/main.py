@@ -70,7 +70,7 @@ def commands() -> None:
     """Watch, steer and measure particles, towed trailers and jointed limbs.
 
     With no command it opens a window on SOURCE: a scene, a preset, a saved run or a level (.toml),
-    a scene of your own (.py) or a file of points. Several such files are frames.
+    a scene of your own (.py), a robot (.urdf) or a file of points. Several of those are frames.
     """
 
 

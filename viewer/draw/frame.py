@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from viewer.base.arrays import Array
 from viewer.draw import readouts
 from viewer.draw.buffers import Snapshot
 from viewer.draw.camera import Camera
@@ -30,6 +31,17 @@ class Frame:
     contest: str | None
     has_notes: bool = False
     snapshot: Snapshot = field(default_factory=Snapshot)
+    handles: tuple[tuple[Array, Array], ...] = ()  # centres and radii, of what the user may drag
+
+    def has_handle_at(self, pixel: tuple[float, float]) -> bool:
+        place = self.camera.to_world(pixel)
+        for centres, radii in self.handles:
+            if centres.shape[1] == 3:
+                centres, magnified = self.camera.projection.place(centres)
+                radii = radii * magnified
+            if (np.hypot(*(centres - place).T) <= radii).any():
+                return True
+        return False
 
 
 def freeze(picture: Picture, camera: Camera, headroom: float = 0.0) -> Frame:
@@ -41,7 +53,9 @@ def freeze(picture: Picture, camera: Camera, headroom: float = 0.0) -> Frame:
         laid_out = overlay(screen, on_screen)
     frame = overlay(picture, camera)
     is_faint = piles_up_faintly(frame.layers, camera)
-    frame = replace(frame, readouts=laid_out, has_notes=bool(contents.notes))
+    frame = replace(
+        frame, readouts=laid_out, has_notes=bool(contents.notes), handles=(*contents.handles,)
+    )
     return replace(frame, background=contents.background, is_faint=is_faint)
 
 

@@ -61,6 +61,7 @@ class Contents:
     banner: tuple[str, Colour] | None = None
     cards: list[Plot | Gauge] = field(default_factory=list)
     in_use: dict[str, Any] = field(default_factory=dict)
+    handles: list[tuple[Array, Array]] = field(default_factory=list)  # centres, and radii
     contest: str | None = None
     origin: Position | None = None  # that the positions of shapes are kept as offsets from
     is_flat: bool = False  # whether it is known to be for a flat view, where z means nothing
@@ -381,6 +382,13 @@ class Picture:
     ) -> None:
         """A needle at the right edge, on a scale of ±`limit` that is red beyond ±`warning`."""
         self._contents.cards.append(Gauge(title, float(value), float(warning), float(limit), unit))
+
+    def handles(self, centres: ArrayLike, radius: ArrayLike) -> None:
+        """Unseen discs, or balls in 3D. A drag that starts on one is the scene's, and no orbit."""
+        centres = np.array(centres, float, ndmin=2)
+        if centres.shape[1:] not in ((2,), (3,)):
+            raise InputError(f"centres takes (n, 2) or (n, 3) points, not {centres.shape}.")
+        self._contents.handles.append((centres, np.broadcast_to(radius, len(centres)).copy()))
 
     def in_use(self, **values: object) -> None:
         """Tell the HUD and the panel what the scene has chosen for settings that are on auto."""

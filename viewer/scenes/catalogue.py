@@ -22,6 +22,7 @@ from viewer.scene.scene import Scene
 from viewer.scene.settings import parse_settings
 from viewer.scene.source import DataScene, Source
 from viewer.scenes import chains, snow, sway, vehicles
+from viewer.scenes.chains.robot import model as robots
 from viewer.scenes.migrations import migrate
 from viewer.scenes.points import open_points
 
@@ -136,6 +137,9 @@ def open_source(
 
 def open_path(path: Path, own: Iterable[Source] = (), *, in_background: bool = False) -> Recording:
     """What to play for any file but code, named on the command line or dropped on the window."""
+    if path.suffix.lower() in robots.SUFFIXES:
+        scene = SCENES["robot"]
+        return Recording(scene, settings=parse_settings(scene.Settings, {"robot": path}))
     if path.suffix.lower() != ".toml":
         try:
             return open_points([path], in_background=in_background)

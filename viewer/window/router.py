@@ -268,7 +268,7 @@ class Router:
         elif self._interface.shows_timeline(tile) and timeline.is_under(tile, self._pixel):
             self._workspace.active, self._dragging[button] = tile, "timeline"
             self._scrub(self._pixel)
-        elif (tile.camera.turns or tile.is_figure) and "SHIFT" not in modifiers:
+        elif (tile.camera.turns or tile.is_figure) and not self._is_for_scene(tile, modifiers):
             self._workspace.active, self._dragging[button] = tile, "click"
             self._pressed_at = self._pixel
         elif self._point() and tile.scene.uses_pointer:
@@ -276,6 +276,10 @@ class Router:
             tile.press("press")
         else:
             self._dragging[button] = "pan"
+
+    def _is_for_scene(self, tile: Tile, modifiers: Modifiers) -> bool:
+        """Whether a drag from here is the scene's, where it would otherwise move the camera."""
+        return "SHIFT" in modifiers or bool(self._pixel and tile.frame.has_handle_at(self._pixel))
 
     def _on_scroll(self, across: float, up: float) -> None:
         if gallery := self._interface.gallery:

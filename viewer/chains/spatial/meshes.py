@@ -1,9 +1,11 @@
 """The triangles that show a robot: its mesh files by trimesh, its simple shapes, or else rods."""
 
+import math
 import os
 import warnings
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -33,6 +35,7 @@ class Part:
     normals: Array
     faces: Array  # (f, 3) uint32, anticlockwise from outside
     colour: Colour
+    is_stand_in: bool  # for a mesh that could not be read
 
 
 class _Surface(NamedTuple):
@@ -52,27 +55,33 @@ def parts_of(description: Description) -> tuple[Part, ...]:
         except InputError as problem:
             problems.setdefault(str(problem), []).append(printable(name))
 
-    placed: dict[tuple[str, Colour], list[_Surface]] = {}
-    for visual in description.visuals:
-        for surface in files.get(visual.filename, []) if visual.filename else [_unit(visual.shape)]:
-            if visual.size.all():
-                colour = surface.colour or visual.colour or _PLAIN
-                placed.setdefault((visual.link, colour), []).append(_placed(surface, visual))
-    shown = {link for link, _ in placed}
-    bare = {each.link for each in description.visuals} - shown
-    if not (shown or bare):
-        bare = set(description.links)
-    for visual in _stand_ins(description, bare):
-        surface = _placed(_unit(visual.shape), visual)
-        placed.setdefault((visual.link, visual.colour or _PLAIN), []).append(surface)
+    size = max(_depths(description).values())
+    placed: dict[tuple[str, Colour], list[_Surface]] = defaultdict(list)
 
+    def place(visual: Visual) -> None:
+        surfaces = files.get(visual.filename, []) if visual.filename else [_simple(visual, size)]
+        for surface in surfaces if visual.size.all() else ():
+            colour = surface.colour or visual.colour or _PLAIN
+            placed[visual.link, colour].append(_placed(surface, visual))
+
+    for visual in description.visuals:
+        place(visual)
+    shown = {link for link, _ in placed}
+    missing = {each.link for each in description.visuals} - shown
+    for visual in _stand_ins(
+        description, shown, missing if shown or missing else {*description.links}
+    ):
+        place(visual)
     if problems:
         lists = (f"{problem}: {', '.join(names)}." for problem, names in problems.items())
         warnings.warn(
             f"Some links of {description.path.name} are drawn as rods. {' '.join(lists)}",
             stacklevel=1,
         )
-    return tuple(_joined(link, colour, surfaces) for (link, colour), surfaces in placed.items())
+    return tuple(
+        Part(link, *_joined(surfaces), colour, bool(problems) and link not in shown)
+        for (link, colour), surfaces in placed.items()
+    )
 
 
 def find_mesh(name: str, urdf: Path) -> Path:
@@ -132,14 +141,20 @@ def _own_colour(mesh: Any) -> Colour | None:
     return *(np.divide(colour, 255).tolist()), 1.0
 
 
+def _simple(visual: Visual, size: float) -> _Surface:
+    """The smaller it is beside the robot's `size`, the fewer sides it needs to look round."""
+    share = abs(visual.size[0]) / size if size else 1.0
+    return _unit(visual.shape, 4 * round(min(max(20 * math.sqrt(share), 4), 12)))
+
+
 @cache
-def _unit(shape: str) -> _Surface:
+def _unit(shape: str, sides: int) -> _Surface:
     """A simple shape that is 1 across."""
     if shape == "box":
         return _shaded(trimesh.creation.box().triangles)
     if shape == "cylinder":
-        return _shaded(trimesh.creation.cylinder(0.5, 1, sections=40).triangles)
-    return _shaded(trimesh.creation.icosphere(3, 0.5).triangles)
+        return _shaded(trimesh.creation.cylinder(0.5, 1, sections=sides).triangles)
+    return _shaded(trimesh.creation.icosphere(3 if sides > 28 else 2, 0.5).triangles)
 
 
 def _shaded(corners: Array) -> _Surface:
@@ -179,43 +194,63 @@ def _placed(surface: _Surface, visual: Visual) -> _Surface:
     return _Surface(moved(surface.vertices * visual.size, visual.origin), normals, faces)
 
 
-def _joined(link: str, colour: Colour, surfaces: list[_Surface]) -> Part:
+def _joined(surfaces: list[_Surface]) -> tuple[Array, Array, Array]:
     firsts = np.cumsum([0, *(len(each.vertices) for each in surfaces)])
     vertices = np.concatenate([each.vertices for each in surfaces], dtype=np.float32)
     normals = np.concatenate([each.normals for each in surfaces], dtype=np.float32)
     faces = np.concatenate([each.faces + firsts[at] for at, each in enumerate(surfaces)])
     faces = faces.astype(np.uint32)
     vertices.flags.writeable = normals.flags.writeable = faces.flags.writeable = False
-    return Part(link, vertices, normals, faces, colour)
+    return vertices, normals, faces
 
 
-def _stand_ins(description: Description, links: set[str]) -> Iterator[Visual]:
-    """For each of `links`, a drum on its joint's axis and a rod to each joint that it carries."""
+def _depths(description: Description) -> dict[str, float]:
+    """Metres along the joints from the root to each link."""
     depths = {description.root: 0.0}
     for joint in description.outward:
         depths[joint.child] = depths[joint.parent] + float(np.linalg.norm(joint.origin[:3, 3]))
-    size = max(depths.values()) or 0.5
+    return depths
 
-    def width(link: str) -> float:
-        return size * (0.062 - 0.034 * depths[link] / size)  # limbs taper toward their tips
+
+def _stand_ins(description: Description, shown: set[str], missing: set[str]) -> Iterator[Visual]:
+    """Simple shapes in the place of `missing` links.
+
+    Links that are fixed together are one body. A body that is mostly missing gets a drum on its
+    joint's axis, and a rod to each joint that it carries, or else to its farthest link.
+    """
+    places = {
+        description.root: (description.root, np.eye(4))
+    }  # each link's body, and its pose there
+    depths, ends = _depths(description), defaultdict(list)
+    for joint in description.outward:
+        body, pose = places[joint.parent]
+        places[joint.child] = body, pose @ joint.origin
+        if joint.kind != "fixed":
+            ends[body].append(places[joint.child][1][:3, 3])
+            places[joint.child] = joint.child, np.eye(4)
+    size, axes = max(depths.values()) or 0.5, {joint.child: joint for joint in description.joints}
+    lost, kept = (Counter(places[link][0] for link in links) for links in (missing, shown))
+    bare = {body for body in lost if lost[body] >= kept[body] or body in missing}
 
     def shape(link: str, kind: str, pose: Array, sizes: Any, colour: Colour = _PLAIN) -> Visual:
-        return Visual(link, pose, kind, np.broadcast_to(sizes, 3), "", colour)
+        width = size * (0.062 - 0.03 * depths[link] / size)  # limbs taper toward their tips
+        return Visual(link, pose, kind, width * np.broadcast_to(sizes, 3), "", colour)
 
-    if description.root in links:
-        yield shape(description.root, "sphere", np.eye(4), width(description.root))
-    for joint in description.outward:
-        span, across = joint.origin[:3, 3], width(joint.child)
-        length = float(np.linalg.norm(span))
-        if joint.parent in links and length > 1e-3 * size:
-            rod, thin = pose_from(span / 2) @ z_along(span / length), 0.7 * across
-            yield shape(joint.parent, "cylinder", rod, (thin, thin, length))
-            yield shape(joint.parent, "sphere", pose_from(span), thin)
-        if joint.child in links and joint.kind == "prismatic":
-            sizes = across * np.array([0.6, 0.6, 0.9])
-            yield shape(joint.child, "box", z_along(joint.axis), sizes, _PIVOT)
-        elif joint.child in links and joint.kind != "fixed":
-            sizes = across * np.array([1.15, 1.15, 1.2])
-            yield shape(joint.child, "cylinder", z_along(joint.axis), sizes, _PIVOT)
-        elif joint.child in links:
-            yield shape(joint.child, "sphere", np.eye(4), 0.7 * across)
+    for link in description.links:
+        if link in missing and places[link][0] not in bare:
+            yield shape(link, "sphere", np.eye(4), 0.7)
+        if link not in bare:
+            continue
+        if link == description.root:
+            yield shape(link, "sphere", np.eye(4), 1.3)
+        elif axes[link].kind == "prismatic":
+            yield shape(link, "box", z_along(axes[link].axis), (0.6, 0.6, 0.9), _PIVOT)
+        else:
+            yield shape(link, "cylinder", z_along(axes[link].axis), (1.15, 1.15, 1.2), _PIVOT)
+        own = [pose[:3, 3] for body, pose in places.values() if body == link]
+        for end in ends[link] or [max(own, key=np.linalg.norm)]:
+            length = float(np.linalg.norm(end))
+            if length > 1e-3 * size:
+                rod = shape(link, "cylinder", pose_from(end / 2) @ z_along(end / length), 0.65)
+                yield replace(rod, size=np.append(rod.size[:2], length))
+                yield shape(link, "sphere", pose_from(end), 0.65)

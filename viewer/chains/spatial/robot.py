@@ -4,7 +4,7 @@ import math
 import os
 from collections import deque
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
@@ -22,17 +22,24 @@ from viewer.chains.spatial.kinematics import Tree, place_links
 from viewer.chains.spatial.limits import joint_limits
 from viewer.chains.spatial.search import solve_rows
 from viewer.chains.spatial.tasks import Limb, split_into_limbs
-from viewer.chains.spatial.urdf import Description, read_urdf
+from viewer.chains.spatial.transforms import pose_from
+from viewer.chains.spatial.urdf import BUILT_IN, Description, Joint, read_urdf
+from viewer.chains.spatial.workspace import sample_workspace
 
 if TYPE_CHECKING:
     from viewer.chains.spatial.meshes import Part
 
 MOST_TARGETS = 32
 _SOLVE_GRAIN, _FORWARD_GRAIN = 30, 2000  # rows that repay waking a thread
+_MOST_RESTARTS = 100_000
 _MOST_KEPT = 256  # sets of links whose tables are kept
 _FARTHEST = 1e9  # metres or radians
 _FLOAT = np.dtype(float)
 _SHAPES = (4, 4), (3,)  # of a pose and of a point
+_NOT_A_POSE = (
+    "is not a pose. Give a rotation in [:3, :3], a position in [:3, 3], "
+    "and 0, 0, 0, 1 as the last row."
+)
 
 
 @dataclass(slots=True, eq=False)
@@ -122,6 +129,7 @@ class Robot:
         max_turn: ArrayLike | None = None,
         weights: Mapping[str, float] | None = None,
         tolerance: float = 1e-3,
+        restarts: int | None = None,
     ) -> RobotSolution:
         """Inverse kinematics: values within the limits that bring links to their targets.
 
@@ -135,14 +143,15 @@ class Robot:
             max_turn: The most that a joint may move from `start`: one number, or (n,).
             weights: For any of the links, how much its target counts against the usual 1.
             tolerance: The metres, and the radians, that count as reached.
+            restarts: The most other starts to try if `start` fails; by default 400 a target.
 
         Raises:
             ValueError: An argument is wrong, and the message says which and how.
         """
         goals, key, count = self._read_targets(targets)
         limbs = self._limbs.get(key) or self._split(key)
-        if weights is not None:
-            limbs = _weighted(limbs, list(targets), weights)
+        if weights is not None or restarts is not None:
+            limbs = _adjusted(limbs, list(targets), weights, restarts)
         if not (type(tolerance) is float and 1e-9 <= tolerance <= 1):
             tolerance = checks.check_amount(tolerance, "tolerance")
             if not 1e-9 <= tolerance <= 1:
@@ -175,6 +184,33 @@ class Robot:
         if not _solve_batch(limbs, goals, options, tolerance, values, report):
             self._refuse(targets, start)
         return RobotSolution(values, (report <= tolerance).all(axis=1), report)
+
+    def with_link(self, name: str, parent: str, origin: ArrayLike) -> "Robot":
+        """A robot with one more link, such as a tool's tip, which is fixed to the link `parent`.
+
+        `origin` is a (4, 4) pose or a point, in the parent's frame.
+        """
+        self._check_link(parent)
+        if not isinstance(name, str) or name in self.links:
+            raise InputError(f"name cannot be {quoted(name)}. Give one that no link has.")
+        given = checks.copy_finite(origin, "origin", *_SHAPES)
+        pose = given if given.ndim == 2 else pose_from(given)
+        if _flaw_of(pose) > 3e-3:
+            raise InputError(f"origin {_NOT_A_POSE}")
+        joint = Joint("", "fixed", parent, name, pose, np.zeros(3), 0, 0, "")
+        old = self.description
+        joints, outward = (*old.joints, joint), (*old.outward, joint)
+        return Robot(replace(old, links=(*old.links, name), joints=joints, outward=outward))
+
+    def workspace(self, link: str, count: int = 1_000_000) -> tuple[Array, Array]:
+        """Where a link's origin can go: (count, 3) points from random values within the limits.
+
+        With them comes each pose's manipulability, which is 0 where it loses a way to move.
+        """
+        self._check_link(link)
+        require_memory(16 * checks.check_count(count, "count"), f"{count:,} poses")
+        (limb,) = split_into_limbs(self.tree, self.limits, [link], [False])
+        return sample_workspace(limb, count)
 
     def save_animation(
         self, path: str | os.PathLike[str], frames: ArrayLike, *, rate: float = 30
@@ -278,20 +314,15 @@ class Robot:
             if np.abs(array).max() >= _FARTHEST / 3:
                 raise InputError(f"{name} has {np.abs(array).max():g}. Give metres, under 1e8.")
             if array.shape[-1] == 4:
-                turn = array[..., :3, :3]
-                sizes = turn @ turn.mT - np.eye(3), np.linalg.det(turn) - 1, array[..., 3, :3]
-                flaws[name] = max(np.abs(each).max() for each in (*sizes, array[..., 3, 3] - 1))
-        raise InputError(
-            f"{max(flaws, key=flaws.__getitem__)} is not a pose. Give a rotation in [:3, :3], "
-            "a position in [:3, 3], and 0, 0, 0, 1 as the last row."
-        )
+                flaws[name] = _flaw_of(array)
+        raise InputError(f"{max(flaws, key=flaws.__getitem__)} {_NOT_A_POSE}")
 
 
 def load_robot(path: str | os.PathLike[str]) -> Robot:
-    """The robot in a URDF file. A file that cannot be read raises ValueError, which says why."""
+    """The robot in a URDF file, or the built-in "arm". A bad file raises ValueError."""
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"path cannot be {quoted(path)}. Give the path of a URDF file.")
-    return Robot(read_urdf(Path(path).expanduser()))
+    return Robot(read_urdf(BUILT_IN / "arm.urdf" if path == "arm" else Path(path).expanduser()))
 
 
 def _solve_batch(
@@ -320,6 +351,13 @@ def _solve_batch(
     return min(verdicts) >= 0
 
 
+def _flaw_of(poses: Array) -> float:
+    """How far the worst is from being rigid."""
+    turns = poses[..., :3, :3]
+    flaws = turns @ turns.mT - np.eye(3), np.linalg.det(turns) - 1, poses[..., 3, :] - (0, 0, 0, 1)
+    return max(np.abs(each).max() for each in flaws)
+
+
 def _common_count(count: int | None, rows: int, name: str) -> int:
     if count not in (None, rows):
         raise InputError(f"{name} has {rows:,} rows, in a batch of {count:,}. Make them alike.")
@@ -331,10 +369,16 @@ def _with_rows(array: Array, count: int) -> Array:
     return array if array.shape == shape else np.broadcast_to(array, shape).copy()
 
 
-def _weighted(limbs: list[Limb], links: list[str], weights: Mapping[str, float]) -> list[Limb]:
-    shares, weighted = checks.copy_weights(weights, links, "link"), []
+def _adjusted(
+    limbs: list[Limb], links: list[str], weights: Mapping[str, float] | None, restarts: int | None
+) -> list[Limb]:
+    shares, adjusted = checks.copy_weights({} if weights is None else weights, links, "link"), []
+    if restarts is not None and checks.check_count(restarts, "restarts") > _MOST_RESTARTS:
+        raise InputError(f"restarts cannot be {quoted(restarts)}. Give {_MOST_RESTARTS:,} at most.")
     for limb in limbs:
         tasks = limb.tasks.copy()
         tasks["priority"] = shares[tasks["number"]] / shares[tasks["number"]].max()
-        weighted.append(limb._replace(tasks=tasks))
-    return weighted
+        if restarts is not None:
+            tasks["restarts"] = restarts
+        adjusted.append(limb._replace(tasks=tasks))
+    return adjusted

@@ -25,16 +25,15 @@ from viewer.chains.spatial.tasks import TURN_COST, read_target
 
 # The stalls that a descent is allowed: from the start, from a restart, and to find a nearest miss.
 _FIRST_STALLS, _RESTART_STALLS, _ALL_STALLS = 3.0, 2.0, math.inf
-_RESTARTS = 400  # for each task
 _OUT_OF_REACH_RESTARTS = 24  # when a target is farther than its limb is long
 _CHOICES = 16  # poses that reach, among which a limb that moves slowly picks the nearest
 _SAME_BRANCH = 0.5  # radians. A start from which no joint must move farther is a good one.
-_FULL_RESTARTS = 8  # that are settled to the bottom, when none reaches
+_FULL_RESTARTS = 9  # that are settled to the bottom, when none reaches
 _RESTART_MARGIN = 0.2  # tolerances by which a miss must beat an earlier one, to be worth a jump
 _WIDEST_RESTART = 30.0  # radians or limb lengths from home, in a range with no end in sight
 _REST_ROUNDS = 60
-_REFUSED = -(2**40)
 _LEAST_GAIN = 1e-5  # of the squared distance from rest
+_REFUSED = -(2**40)  # in place of a count of misses, and so low that no sum of those hides it
 _CENTRING = 12.0  # radians away from a limit, for each limb length that a target is away
 
 
@@ -57,11 +56,8 @@ def solve_rows(
     and an angle for each target. `options` is (1 or count, 2, joints): rest values and the most
     turns, with NaN for none. Returns how many missed, or far below 0 for a bad target or start.
     """
-    nodes, variables, tasks = (
-        nodes.copy(),
-        variables.copy(),
-        tasks.copy(),
-    )  # other threads have them
+    # Copies, since other threads have the same tables.
+    nodes, variables, tasks = nodes.copy(), variables.copy(), tasks.copy()
     rows, joints = 0, options.shape[2]
     for number in range(len(tasks)):
         rows += 6 if tasks[number].is_pose else 3
@@ -128,7 +124,7 @@ def _search(
 
     Returns whether it reaches, and whether it lies downhill from the start.
     """
-    restarts, choices = _RESTARTS * len(tasks), _CHOICES if has_rest or has_turn else 1
+    restarts, choices = tasks[0].restarts, _CHOICES if has_rest or has_turn else 1
     for number in range(len(tasks)):
         task = tasks[number]
         way = (
@@ -137,12 +133,12 @@ def _search(
             task.goal[11] - task.anchor[2],
         )
         if math.sqrt(dot(way, way)) > task.reach + tolerance:
-            restarts = _OUT_OF_REACH_RESTARTS
+            restarts = min(restarts, _OUT_OF_REACH_RESTARTS)
     _weigh(tasks, 0.0)
     within_limits(variables)
     leading = least_cost = math.inf
     winner = 0
-    for attempt in range(restarts if len(variables) else 1):
+    for attempt in range(1 + restarts):
         _restart(variables, tasks, attempt, has_rest)
         stalls = _RESTART_STALLS if attempt else _FIRST_STALLS
         energy, reached = descend(nodes, variables, tasks, system, tolerance, stalls)
@@ -170,9 +166,9 @@ def _search(
     if reached and not (has_rest or has_turn):
         return True, False
     # Settle fully: from the start, from the most promising restart, and from a few others.
-    for attempt in range(0 if reached else 2 + _FULL_RESTARTS if len(variables) else 1):
+    for attempt in range(0 if reached else 1 + min(restarts, _FULL_RESTARTS)):
         within_limits(variables)
-        _restart(variables, tasks, attempt * _RESTARTS, has_rest)
+        _restart(variables, tasks, attempt * (3 * len(tasks) - 2), has_rest)
         if attempt:
             free_full_turns(variables)
         for index in range(len(variables) if attempt == 1 else 0):

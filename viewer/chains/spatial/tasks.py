@@ -17,6 +17,7 @@ from viewer.chains.spatial.kinematics import Tree, Vector, composed, cross, dot,
 from viewer.chains.spatial.limits import VARIABLE
 
 TURN_COST = 0.2  # limb lengths of distance that count as much as a radian of rotation
+_RESTARTS = 400  # for each task of a limb
 
 TASK = np.dtype(
     [
@@ -28,6 +29,7 @@ TASK = np.dtype(
         ("length", "f8"),  # of the longest limb that is solved with it, in metres
         ("anchor", "f8", 3),  # the link is never farther than `reach` from here
         ("reach", "f8"),
+        ("restarts", "i8"),  # the most that its limb is given
         ("priority", "f8"),  # the caller's weight, as a share of the largest
         ("weight", "f8"),  # the factor on its rows in this descent
         ("goal", "f8", 12),
@@ -73,6 +75,7 @@ def split_into_limbs(
         tasks = np.zeros(len(members), TASK)
         tasks["node"], tasks["origin"], tasks["priority"] = mounts["node"], mounts["origin"], 1
         tasks["number"], tasks["first"] = members, firsts[members]
+        tasks["restarts"] = _RESTARTS * len(members) if columns else 0
         tasks["is_pose"] = np.take(are_poses, members)
         length = tasks["length"] = max(_measure(task, nodes, limits) for task in tasks)
         variables = _variables(tree, limits, sorted(columns), length)

@@ -20,6 +20,7 @@ from viewer.base.errors import InputError, quoted
 from viewer.base.files import read_text
 from viewer.chains.spatial.transforms import pose_from
 
+BUILT_IN = Path(__file__).parent / "robots"  # holds NAME.urdf for each built-in robot
 MOST_LINKS = 2000
 _FARTHEST = 1e6  # metres, or radians, in an origin or a size
 _KINDS = "revolute", "continuous", "prismatic", "fixed"
@@ -65,18 +66,19 @@ class Description:
     visuals: tuple[Visual, ...]
 
 
-def read_urdf(path: Path) -> Description:
+def read_urdf(path: Path, text: str | None = None) -> Description:
+    """`text` stands for the file's contents, if they are known already."""
     if path.suffix.lower() == ".xacro":
         raise InputError(f"{path} {_XACRO}")
-    return _Reader(path).read()
+    return _Reader(path, read_text(path) if text is None else text).read()
 
 
 class _Reader:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, text: str) -> None:
         self._path = path
         self._lines: dict[Element, int] = {}
         self._owners: dict[Element, Element] = {}  # the link or the joint that holds each
-        self._robot = self._parse(read_text(path))
+        self._robot = self._parse(text)
 
     def read(self) -> Description:
         robot = self._robot

@@ -266,7 +266,8 @@ class Workspace:
         settings = declarations(self.active.scene.Settings).values()
         is_taken = any(each.takes(paths[0]) for each in settings)
         suffixes = {path.suffix.lower().rstrip("0123456789") for path in paths}
-        if len(paths) > 1 and len(suffixes) == 1 and not (is_taken or suffixes & {".py", ".toml"}):
+        is_taken |= bool(suffixes & {".py", ".toml", ".urdf"})
+        if len(paths) > 1 and len(suffixes) == 1 and not is_taken:
             self.read(partial(open_points, paths, in_background=True), f"{len(paths):,} files")
             return
         for path in paths:

@@ -197,6 +197,16 @@ def _gallery() -> None:
         Image.fromarray(surface.read()).save(FOLDER / "gallery.webp", quality=85)
 
 
+def _vortices() -> None:
+    names: dict[str, Any] = {}
+    exec(blocks_of(FOLDER.parent / "guides/notebook.md")[0][2], names)
+    for _ in range(names["steps"]):
+        names["step"]()
+    scene = viewer.points(names["specks"], {"dye": names["dye"]}, colour="dye", look="soft")
+    pixels = viewer.render(scene, size=(960, 540), camera={"zoom": 0.85})
+    Image.fromarray(pixels).save(FOLDER / "vortices.webp", quality=85)
+
+
 def main() -> None:
     FOLDER.mkdir(exist_ok=True)
     chains = [[_at(200, "drag"), _at(420, "juggle")], [_at(100, "solvers"), _at(200, "crowd")]]
@@ -206,6 +216,7 @@ def main() -> None:
     _sheet("editor", (1280, 720), [_at(0, "editor")])
     _particles()
     _point_data()
+    _vortices()
     _planning()
     _sheet("sway", (1200, 675), [_at(590, "sway-back")])
     _swept_path()

@@ -21,7 +21,7 @@ if sys.platform != "win32":
     signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 # These are about POSIX's limits, signals and folders.
-posix_only = ["cli/test_hardship.py", "cli/test_interrupts.py", "test_install.py"]
+posix_only = ["cli/test_hardship.py", "cli/test_interrupts.py", "live", "test_install.py"]
 collect_ignore = posix_only if sys.platform == "win32" else []
 
 settings.register_profile(

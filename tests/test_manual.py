@@ -14,8 +14,9 @@ from viewer.cli.main import commands
 from viewer.scenes.catalogue import FIRST_SCENE, open_source
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/**/*.md"))]
-GUIDES = [ROOT / "docs/scenes.md", *sorted(ROOT.glob("docs/guides/*.md"))]
-REFERENCE = [page for page in PAGES if page not in GUIDES]
+IN_A_KERNEL = ROOT / "docs/guides/notebook.md"  # which tests/live follows
+GUIDES = [ROOT / "docs/scenes.md", *sorted({*ROOT.glob("docs/guides/*.md")} - {IN_A_KERNEL})]
+REFERENCE = [page for page in PAGES if page not in (*GUIDES, IN_A_KERNEL)]
 
 SHORTER = {
     "stress": ["--counts", "20", "--frames", "1"],

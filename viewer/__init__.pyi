@@ -4,6 +4,7 @@ from .draw.orbit import Orbit as Orbit
 from .draw.picture import Picture as Picture
 from .export.runs import film as film
 from .export.stills import render as render
+from .live.watch import watch as watch
 from .pointsets.frames import load_points as load_points
 from .scene.controls import Controls as Controls
 from .scene.scene import Scene as Scene

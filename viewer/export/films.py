@@ -13,7 +13,7 @@ from PIL import GifImagePlugin, Image
 
 from viewer.base.arrays import Array
 from viewer.base.errors import InputError, KinetoscopeError, MachineError
-from viewer.base.files import replacing, unused_path
+from viewer.base.files import check_writable, replacing, unused_path
 from viewer.gl.surface import Size
 
 AddFrame = Callable[[Array], None]
@@ -32,6 +32,18 @@ _LIMITED_RANGE = 1  # levels from 16 to 235
 
 def can_write_mp4() -> bool:
     return importlib.util.find_spec("av") is not None
+
+
+def check_can_write(path: Path) -> None:
+    """Refuse, before any long work, a film that `filming` would refuse."""
+    if path.suffix.lower() == ".mp4":
+        _require_encoder()
+    check_writable(path)
+
+
+def _require_encoder() -> None:
+    if not can_write_mp4():
+        raise MachineError('MP4 needs the video extra. Run pip install "av>=14", or write a .gif.')
 
 
 def frame_rate(path: Path, wanted: float) -> int:
@@ -181,10 +193,7 @@ class _Mp4(_Writer):
     """
 
     def __init__(self, path: Path, size: Size, rate: int) -> None:
-        if not can_write_mp4():
-            raise MachineError(
-                'MP4 needs the video extra. Run pip install "av>=14", or write a .gif.'
-            )
+        _require_encoder()
         import av
 
         super().__init__(path)

@@ -31,7 +31,6 @@ class PlaceInFilm(NamedTuple):
     number: int  # of the frame on show, from 1
     last: int
     is_held: bool  # by the scene's setting `frame`
-    is_live: bool = False  # whether frames are still arriving
 
 
 class DataScene(Scene, Generic[DataT]):

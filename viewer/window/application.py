@@ -80,6 +80,11 @@ class Application:
                 self._sleep_while_busy()
                 self._sleep_while_idle()
 
+    @property
+    def needs_frames(self) -> bool:
+        """Whether the picture will change with no help from the user."""
+        return self.interface.needs_frames or self.painter.is_behind
+
     def _is_ending(self) -> bool:
         interrupts.check()
         if self.workspace.failure:
@@ -111,8 +116,7 @@ class Application:
             if workspace.toast and time.monotonic() > workspace.toast.until:
                 workspace.toast = None
                 return
-            is_busy = self.interface.needs_frames or self.painter.is_behind
-            if not host.hidden and (host.events or is_busy):
+            if not host.hidden and (host.events or self.needs_frames):
                 return
             host.wait(_LONGEST_SLEEP)
             self._precompile()

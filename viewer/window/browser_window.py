@@ -19,6 +19,7 @@ from viewer.notebook import cells
 from viewer.window.host import Button, Character, Event, Exposed, Focus, Key, Motion, Scroll
 
 _REFRESH_RATE = 60  # frames a second at most
+_STILL_AFTER, _STILL_PERIOD = 2.0, 0.1  # seconds with no change, and then between frames
 _LONGEST_RECEIPT = 1.0  # seconds; a cell that has asked for no picture by then is out of sight
 _LONGEST_SIDE = 4096  # pixels
 _WHEEL_NOTCH = 100.0  # CSS pixels of scrolling
@@ -48,12 +49,14 @@ class BrowserWindow:
         self.events: deque[Event] = deque()
         self.closing = False
         self.picture: Array | None = None  # the last that was drawn
+        self.draws_unseen = False  # whether frames are drawn though the cell has asked for none
         self._deliver = deliver
+        self._delivered: Array | None = None
         self._size, self._scale = size, 1.0
         self._context = ExitStack()
         self._changed = threading.Condition()
         self._is_wanted = self._is_suspended = self._is_drawing = False
-        self._refresh_due = time.perf_counter()
+        self._refresh_due = self._delivered_at = time.perf_counter()
 
     def __enter__(self) -> "BrowserWindow":
         self._take_context()
@@ -72,6 +75,8 @@ class BrowserWindow:
             match event["type"]:
                 case "wanted":
                     self._is_wanted = True
+                    if self.picture is not self._delivered:
+                        self.events.append(Exposed())
                 case "close":
                     self.closing = True
                 case "resize":
@@ -108,17 +113,22 @@ class BrowserWindow:
 
     @property
     def hidden(self) -> bool:
-        return not self._is_wanted
+        return not (self._is_wanted or self.draws_unseen)
 
     def surface(self) -> Surface:
         return replace(self._surface, renderer=self.renderer, scale=self._scale)
 
     def present(self) -> None:
         """A picture that has not changed is not sent again."""
-        previous, self.picture = self.picture, self._surface.read()
-        if previous is None or not np.array_equal(previous, self.picture):
-            self._is_wanted = False
-            self._deliver(self.picture)
+        pixels, shown = self._surface.read(), self._delivered
+        with self._changed:
+            is_new = shown is None or not np.array_equal(shown, pixels)
+            self.picture = pixels if is_new else shown
+            if not (is_new and self._is_wanted):
+                return
+            self._is_wanted, self._delivered = False, pixels
+        self._delivered_at = time.perf_counter()
+        self._deliver(pixels)
 
     def wait_for_refresh(self) -> None:
         self._yield_context()
@@ -126,7 +136,9 @@ class BrowserWindow:
         self._refresh_due = max(self._refresh_due + 1 / _REFRESH_RATE, now)
         time.sleep(self._refresh_due - now)
         with self._changed:
-            self._changed.wait_for(lambda: self._is_wanted or self.closing, _LONGEST_RECEIPT)
+            if now > self._delivered_at + _STILL_AFTER:  # a server's cores are shared
+                self._changed.wait_for(lambda: self.events, _STILL_PERIOD)
+            self._changed.wait_for(lambda: not self.hidden or self.closing, _LONGEST_RECEIPT)
         self._take_context()
 
     def wait(self, seconds: float) -> None:

@@ -103,7 +103,7 @@ class Points(DataScene[PointSource]):
         count, is_held = len(self.data.latest), self.settings.frame is not None
         if count < 2:
             return None
-        return PlaceInFilm(self.frame_number(state) + 1, count, is_held, self.data.is_live)
+        return PlaceInFilm(self.frame_number(state) + 1, count, is_held)
 
     def frame_number(self, state: State) -> int:
         """Of the frame on show, from 0."""

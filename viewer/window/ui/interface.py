@@ -85,7 +85,9 @@ class Interface:
     def draw(self, stage: Surface, filmed: float | None) -> None:
         """`stage` is the part of the window beside the panel. `filmed` is a film's seconds."""
         workspace = self._workspace
-        frame_rate = None if workspace.at_rest else self.timings.frame_rate
+        # In a browser, the figure alone would make each picture a new one to send.
+        is_rate_shown = not (workspace.at_rest or self._host.is_remote)
+        frame_rate = self.timings.frame_rate if is_rate_shown else None
         for place, tile in enumerate(workspace.shown):
             camera = Camera.on_screen(tile.camera.viewport, tile.camera.scale)
             screen = camera.blank_picture()

@@ -166,9 +166,10 @@ class Panel:
             imgui.end_combo()
 
     def _buttons(self) -> None:
-        workspace = self._workspace
+        workspace, film = self._workspace, self._workspace.active.place_in_film
         actions = {
-            ("Play" if workspace.paused else "Pause") + "###pause": workspace.toggle_pause,
+            ("Play" if workspace.paused or (film and film.is_held) else "Pause")
+            + "###pause": workspace.toggle_pause,
             "Restart": workspace.restart,
             "Play itself": workspace.hand_back,
         }

@@ -442,12 +442,11 @@ class Workspace:
     def _place_in_film(self) -> PlaceInFilm | None:
         """A film of points is held at a frame, and not paused, so that clicks still reach it."""
         place = self.active.place_in_film
-        return place if place and not place.is_live and len(self.shown) == 1 else None
+        return place if place and len(self.shown) == 1 else None
 
     def hold_frame(self, number: int | None) -> None:
         """Show one frame of a film of points, counting from 1, or with None play on."""
         if place := self.active.place_in_film:
-            self.paused |= place.is_live
             self.change({"frame": None if number is None else max(1, min(number, place.last))})
 
     def change_speed(self, factor: float) -> None:

@@ -1,4 +1,7 @@
-"""JupyterLab on the loopback address, and a real Chromium to use it with."""
+"""JupyterLab on the loopback address, and a real Chromium to use it with.
+
+The tests and the benchmark of notebooks share it.
+"""
 
 import inspect
 import io
@@ -8,8 +11,11 @@ import secrets
 import shutil
 import subprocess
 import sys
+import time
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from typing import Any
 
 import nbformat
 import numpy as np
@@ -17,8 +23,11 @@ import psutil
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
-from tests.support.desktop import PATIENCE, wait_for
+from viewer.base.arrays import Array
 
+Place = tuple[float, float]
+
+_TIMEOUT = 120  # seconds; a first compile on a busy machine takes many
 _OFFLINE = (
     "--disable-gpu",
     "--disable-quic",
@@ -28,17 +37,21 @@ _OFFLINE = (
 )
 
 
-def until(condition):
-    return wait_for(condition, lambda: inspect.getsource(condition).strip())
+def until(condition: Callable[[], Any]) -> Any:
+    deadline = time.monotonic() + _TIMEOUT
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"Never true: {inspect.getsource(condition).strip()}"
+        time.sleep(0.1)
+    return result
 
 
-def jupyter_environment(folder):
+def jupyter_environment(folder: Path) -> dict[str, str]:
     """Keeps Jupyter out of the developer's own settings and history."""
     names = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")
     return {name: str(folder / f".{name.lower()}") for name in names}
 
 
-def _switch_off_extras(config):
+def _switch_off_extras(config: Path) -> None:
     """They would ask for news, and look for language servers and for Node."""
     (config / "labconfig").mkdir(parents=True)
     off = {"@jupyterlab/apputils-extension:announcements": True}
@@ -51,10 +64,10 @@ def _switch_off_extras(config):
 class Lab:
     """Open inside a `with` block. Notebooks are kept in `folder`."""
 
-    def __init__(self, folder):
+    def __init__(self, folder: Path) -> None:
         self.folder, self._token, self._undo = folder, secrets.token_hex(16), ExitStack()
 
-    def __enter__(self):
+    def __enter__(self) -> "Lab":
         with self._undo as undo:
             environment = os.environ | jupyter_environment(self.folder)
             _switch_off_extras(Path(environment["JUPYTER_CONFIG_DIR"]))
@@ -76,51 +89,51 @@ class Lab:
             browser = launcher.launch(executable_path=chromium, args=_OFFLINE)
             undo.callback(browser.close)
             self.page = browser.new_page(viewport={"width": 1200, "height": 900})
-            self.page.set_default_timeout(1000 * PATIENCE)
+            self.page.set_default_timeout(1000 * _TIMEOUT)
             self._address = until(self._announced_address)
             self._undo = undo.pop_all()
         return self
 
-    def __exit__(self, *_):
+    def __exit__(self, *_: object) -> None:
         self._undo.close()
 
-    def _announced_address(self):
+    def _announced_address(self) -> str | None:
         for path in self.folder.glob(".jupyter_runtime_dir/jpserver-*.json"):
             with suppress(ValueError):  # it is still being written
                 return f"http://127.0.0.1:{json.loads(path.read_text())['port']}"
         return None
 
-    def _stop_server(self):
+    def _stop_server(self) -> None:
         everyone = [self.server, *self.server.children(recursive=True)]
         self.server.terminate()
         for process in psutil.wait_procs(everyone, 10)[1]:
             process.kill()
 
-    def open(self, name, *cells):
+    def open(self, name: str, *sources: str, kernel: str = "python3") -> None:
         """A new notebook of these cells, alone on the page."""
-        kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
-        cells = [nbformat.v4.new_code_cell(each) for each in cells]
+        about = {"kernelspec": {"name": kernel, "display_name": kernel}}
+        cells = [nbformat.v4.new_code_cell(each) for each in sources]
         self.path = self.folder / name
-        nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), self.path)
+        nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=about), self.path)
         self.page.goto(f"{self._address}/doc/tree/{name}?token={self._token}&reset")
         self.page.wait_for_function(
             "window.jupyterapp?.shell.currentWidget?.sessionContext?.kernelDisplayStatus == 'idle'"
         )
 
-    def run(self, index):
+    def run(self, index: int) -> None:
         """Start a cell, and do not wait for it."""
         self.page.evaluate(
             f"jupyterapp.shell.currentWidget.content.activeCellIndex = {index};"
             "void jupyterapp.commands.execute('notebook:run-cell')"
         )
 
-    def cell(self, index):
+    def cell(self, index: int) -> Any:
         return self.page.locator(".jp-CodeCell").nth(index)
 
-    def is_running(self, index):
+    def is_running(self, index: int) -> bool:
         return "*" in self.cell(index).locator(".jp-InputPrompt").inner_text()
 
-    def printed(self, index):
+    def printed(self, index: int) -> str:
         """Run a cell to its end, and return its output."""
         count = self.cell(index).locator(".jp-InputPrompt")
         before = count.inner_text()
@@ -128,10 +141,10 @@ class Lab:
         until(lambda: count.inner_text() != before and not self.is_running(index))
         return self.cell(index).locator(".jp-OutputArea").inner_text().strip()
 
-    def canvas(self, index):
+    def canvas(self, index: int) -> "Canvas":
         return Canvas(self.page, self.cell(index).locator("img.renderview-view"))
 
-    def saved(self):
+    def saved(self) -> Any:
         self.page.evaluate("jupyterapp.shell.currentWidget.context.save()")
         return nbformat.read(self.path, 4)
 
@@ -139,25 +152,25 @@ class Lab:
 class Canvas:
     """A live picture. Places are shares of its width and height, from the top left."""
 
-    def __init__(self, page, element):
+    def __init__(self, page: Any, element: Any) -> None:
         self.page, self.element = page, element
         element.scroll_into_view_if_needed()
 
-    def pixels(self):
+    def pixels(self) -> Array:
         """As the browser shows them."""
         shot = self.page.screenshot(clip=self.element.bounding_box())
         return np.asarray(Image.open(io.BytesIO(shot)).convert("RGB"))
 
-    def point(self, x, y, steps=1):
+    def point(self, x: float, y: float, steps: int = 1) -> None:
         box = self.element.bounding_box()
         across, down = box["x"] + x * box["width"], box["y"] + y * box["height"]
         self.page.mouse.move(across, down, steps=steps)
 
-    def drag(self, start, end):
+    def drag(self, start: Place, end: Place) -> None:
         self.point(*start)
         self.page.mouse.down()
         self.point(*end, steps=4)
         self.page.mouse.up()
 
-    def click(self, x, y):
+    def click(self, x: float, y: float) -> None:
         self.drag((x, y), (x, y))

@@ -1,0 +1,154 @@
+"""Which updates reach the viewer's real process. It draws off screen, as it does for a notebook."""
+
+import itertools
+import time
+
+import numpy as np
+import psutil
+import pytest
+import torch
+
+from tests.live.pictures import BLUE, GREEN, RED, SHADES, shades_in
+from tests.support.desktop import wait_for
+from viewer.base.errors import InputError
+from viewer.draw.viewpoint import Viewpoint
+from viewer.live.feed import Feed
+from viewer.live.options import Options
+from viewer.live.recent import Recent
+from viewer.live.updates import Update
+from viewer.notebook.cells import WANTED
+from viewer.pointsets.arrays import as_point_set
+
+COUNT = 40_000  # too many to be copied when they are held back
+CLOUD = np.random.default_rng(0).uniform(-1, 1, (COUNT, 3)).astype("f4")
+
+
+class OnACard:
+    def __init__(self, array):
+        self.array, self.fetches = array, 0
+
+    def __array__(self, dtype=None, copy=None):
+        self.fetches += 1
+        return self.array
+
+
+class Screen:
+    """A cell that takes every picture."""
+
+    def __init__(self):
+        self.feed = Feed(Options((480, 360), Viewpoint(), 10**7, SHADES, in_cell=True))
+        self.feed.on_picture, self.seen = self.take, []
+        self.feed.post(WANTED)
+        self._numbers = itertools.count(1)
+
+    def take(self, pixels):
+        self.seen.append(shades_in(pixels))
+        self.feed.post(WANTED)
+
+    def update(self, positions, **attributes):
+        self.feed.offer(next(self._numbers), positions, attributes)
+
+    def busy(self):
+        """Stop the viewer just after it has been sent a red frame. Returns its process."""
+        wait_for(lambda: self.feed._is_ready and self.feed._is_taken, lambda: "a ready viewer")
+        (process := psutil.Process(self.feed._process.pid)).suspend()
+        self.update(CLOUD, shade=RED)
+        return process
+
+    def at_the_end(self):
+        self.feed.secure()
+        self.feed.flush()
+        return shades_in(self.feed.last_picture(90))
+
+
+@pytest.fixture(scope="module")
+def screen():
+    yield (screen := Screen())
+    screen.feed.close()
+
+
+def test_every_frame_is_one_whole_update_and_the_last_stays(screen):
+    shade = np.zeros(COUNT)
+    screen.seen.clear()
+    for step in itertools.count():
+        for half in np.split(shade, 2):  # in place, with time between for a careless copy
+            half[:] = (RED, GREEN)[step % 2]
+            time.sleep(0.001)
+        count = COUNT - 1000 * (step % 7)
+        screen.update(CLOUD[:count], shade=shade[:count])
+        if sum(map(bool, screen.seen)) >= 12:
+            break
+    shade[:] = BLUE
+    screen.update(CLOUD, shade=shade)
+    assert screen.at_the_end() == {BLUE}
+    assert max(map(len, screen.seen)) == 1
+
+
+@pytest.mark.parametrize(
+    "kind", [np.asarray, lambda array: torch.tensor(array).requires_grad_() * 1]
+)
+def test_an_update_that_was_held_back_is_shown_during_a_long_step(screen, kind):
+    viewer = screen.busy()
+    screen.update(kind(CLOUD), shade=kind(np.full(COUNT, float(GREEN))))
+    screen.seen.clear()
+    viewer.resume()
+    wait_for(lambda: {GREEN} in screen.seen, lambda: screen.seen)
+    screen.update(CLOUD, shade=BLUE)
+    assert screen.at_the_end() == {BLUE}
+
+
+def test_only_what_is_shown_is_fetched_from_a_device(screen):
+    viewer, arrays = screen.busy(), [OnACard(CLOUD) for _ in range(50)]
+    for array in arrays:
+        screen.update(array, shade=BLUE)
+    viewer.resume()
+    assert screen.at_the_end() == {BLUE}
+    assert [array.fetches for array in arrays] == [0] * 49 + [1]
+
+
+def test_a_small_update_is_shown_as_it_was_given(screen):
+    viewer, shade = screen.busy(), np.full(2000, GREEN)
+    screen.update(CLOUD[:2000], shade=shade)
+    shade[:] = BLUE
+    viewer.resume()
+    assert screen.at_the_end() == {GREEN}
+
+
+def test_a_large_update_that_was_overwritten_is_never_shown(screen):
+    viewer, shade = screen.busy(), np.full(COUNT, GREEN)
+    screen.update(CLOUD, shade=shade)
+    shade[COUNT // 2 :] = BLUE
+    viewer.resume()
+    with pytest.warns(UserWarning, match="Call update after each step"):
+        assert screen.at_the_end() == {RED}
+
+
+@pytest.mark.parametrize(
+    ("positions", "attributes", "said"),
+    [(CLOUD.T, {}, "Transpose"), (CLOUD, {"shade": [1, 2]}, "2 values"), ({"a": [1]}, {}, "x")],
+)
+def test_a_bad_update_is_refused_in_the_loop(screen, positions, attributes, said):
+    with pytest.raises(InputError, match=said):
+        screen.update(positions, **attributes)
+        screen.feed.secure()
+    screen.update(CLOUD, shade=GREEN)
+    assert screen.at_the_end() == {GREEN}
+
+
+@pytest.mark.parametrize("kind", [torch.float32, torch.bfloat16])
+def test_a_write_to_a_tensor_is_noticed(kind):
+    tensor = torch.zeros(COUNT, 3, dtype=kind, requires_grad=True)
+    update = Update(1, tensor, {})
+    assert (update.can_be_checked, update.has_changed) == (True, False)
+    with torch.no_grad():
+        tensor += 1
+    assert update.has_changed
+
+
+def test_recent_frames_keep_within_their_memory():
+    recent = Recent(10_000)
+    for count in (100, 200, 300, 150):  # of 20 bytes each
+        recent.add(as_point_set(CLOUD[:count], {"mass": np.ones(count)}))
+    assert list(map(len, recent.frames)) == [300, 150]
+    recent.add(as_point_set(CLOUD))
+    assert list(map(len, recent.frames)) == [COUNT]

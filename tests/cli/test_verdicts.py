@@ -11,7 +11,7 @@ import numpy as np
 import pyproj
 import pytest
 import shapely
-import tomli_w
+import tomlkit
 
 import viewer
 from tests.support.drawings import add_solid
@@ -40,7 +40,7 @@ def ask(kinetoscope):
 
 
 def toml(name, table):
-    Path(name).write_text(tomli_w.dumps(table))
+    Path(name).write_text(tomlkit.dumps(table))
 
 
 def drawing(name, *lines, units=6, solid=False):

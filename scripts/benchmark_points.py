@@ -46,11 +46,11 @@ _FRAMES = """
 import resource, sys, time, viewer
 frames = viewer.load_points(sys.argv[1])
 times = []
-for number in range(-1, 6):
+for number in range(-1, 8):
     began = time.perf_counter()
     frames[number * 7919 % len(frames)]
     times.append(time.perf_counter() - began)
-print(sorted(times)[3], resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024)
+print(sorted(times)[4], resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024)
 """
 
 
@@ -184,9 +184,9 @@ def _race_frames(targets: Targets, folder: Path) -> None:
         command = [sys.executable, "-c", _FRAMES, str(folder / name)]
         return list(map(float, subprocess.check_output(command).split()))
 
-    (alone, least), (among, memory) = measure("one.dump"), measure("long.dump")
+    (alone, least), (among, memory) = measure("short.dump"), measure("long.dump")
     size = (folder / "long.dump").stat().st_size / 1e9
-    figure = f"{1e3 * among:.0f} ms, against {1e3 * alone:.0f} alone"
+    figure = f"{1e3 * among:.0f} ms, against {1e3 * alone:.0f} in one of 40 MB"
     targets.report(f"A frame of a dump of {size:.1f} GB", figure, "The same", among < 1.3 * alone)
     figure = f"{memory / 1e6:.0f} MB, against {least / 1e6:.0f}"
     targets.report("Peak memory for it", figure, "The same", memory < least + 20e6)
@@ -200,11 +200,11 @@ def main() -> None:
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         folder = (given.keep or Path(scratch)) / f"{given.points}-{given.gigabytes:g}"
-        if not (folder / "one.dump").exists():
+        if not (folder / "short.dump").exists():
             folder.mkdir(parents=True, exist_ok=True)
             _write_scans(folder, given.points)
             _write_dump(folder / "long.dump", given.gigabytes * 1e9)
-            _write_dump(folder / "one.dump", 0)
+            _write_dump(folder / "short.dump", 40e6)
         targets = Targets()
         _race_scans(targets, folder, given.points)
         _race_frames(targets, folder)

@@ -140,6 +140,12 @@ def test_having_nothing_to_draw_is_said(points, message):
         assert message in words(viewer.points(points))[-1]
 
 
+def test_with_no_perspective_near_and_far_have_one_scale_and_can_be_picked():
+    scene = viewer.points([(1, 1, 1), (1, 1, -1), (-1, -1, 0)], perspective=False)
+    near, far = camera_of(scene).projection.place(np.array([(1, 1, 1), (1, 1, -1.0)]))[0]
+    assert (near.tolist(), click(scene, (1, 1, -1))) == (far.tolist(), [0])
+
+
 def test_one_place_draws_a_dot():
     assert lit(render([(7, 7, 7)] * 3))[100, 160]
 

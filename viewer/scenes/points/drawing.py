@@ -148,7 +148,9 @@ class Drawing:
             return max(_SOFT_SIZES[0], min(0.7 * spacing, _SOFT_SIZES[1]))
         # Fine points overlap to close a surface. Coarse ones are left apart, to be seen as balls.
         size = max(min(_COVERING * spacing, _LARGEST_GRAIN), 1.4 * spacing)
-        return max(_SOLID_SIZES[0], min(size, _SOLID_SIZES[1]))
+        left, bottom, right, top = self.picture.visible
+        largest = min(_SOLID_SIZES[1], max(min(right - left, top - bottom) / point / 45, 7))
+        return max(_SOLID_SIZES[0], min(size, largest))
 
     def _draw_legend(self, paint: _Paint) -> None:
         legend, framing, whole = self.legend, self.framing, self.selection.whole

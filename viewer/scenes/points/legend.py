@@ -150,7 +150,7 @@ class Legend:
 
     def axes(self, directions: Array) -> None:
         """Each row is where an axis points: right, up, and toward the eye."""
-        x, y = self._margin + _ARM + 4, self._floor + _ARM / 2 + 4
+        x, y = self._margin + _ARM + 4, max(self._floor + _ARM / 2 + 4, _ARM + 20)
         for axis in np.argsort(directions[:, 2]).tolist():
             across, up, _ = directions[axis]
             colour, length = _AXIS_COLOURS[axis], math.hypot(across, up)

@@ -20,6 +20,7 @@ def pick(
     *,
     radii: Array | float = 0.0,
     spacing: float = 0.0,
+    has_perspective: bool = True,
     is_shown: Callable[[Array], Array] | None = None,
     flat_reach: float = 0.0,
 ) -> int | None:
@@ -30,6 +31,8 @@ def pick(
     """
     origin, direction = (np.array(each, float) for each in ray)
     direction /= np.linalg.norm(direction)
+    # With no perspective, depth says nothing of the zoom, so a dot may be as small as any.
+    dot_angles = _DOT_ANGLES if has_perspective else (0, _DOT_ANGLES[1])
     every_radius = np.broadcast_to(radii, len(positions))
     found = []  # for each block: whether it is missed; by how much, or else its depth; its row
     for first in range(0, len(positions), _BLOCK):
@@ -43,7 +46,7 @@ def pick(
         near = np.flatnonzero(is_near)
         if len(near := near[is_shown(block[near])] if is_shown else near):
             depths, misses, own = depths[near], misses[near], own[near]
-            dots = np.clip(spacing * 0.75, *np.outer(_DOT_ANGLES, depths))
+            dots = np.clip(spacing * 0.75, *np.outer(dot_angles, depths))
             is_missed = (misses > np.maximum(own, dots)) | bool(flat_reach)
             surfaces = depths - np.sqrt(np.maximum(own**2 - misses**2, 0))
             scores = np.where(is_missed, misses / depths, surfaces)

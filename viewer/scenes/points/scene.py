@@ -1,6 +1,7 @@
 """The scene itself: which frame is on show, and what the keys and the pointer do."""
 
 import warnings
+from dataclasses import replace
 
 import numpy as np
 
@@ -175,6 +176,7 @@ class Points(DataScene[PointSource]):
             ray,
             radii=0.0 if settings.size else diameters / 2,
             spacing=framing.usual_density**-0.5,
+            has_perspective=settings.perspective,
             is_shown=slab.holds if slab else None,
             flat_reach=_FLAT_REACH * framing.radius if framing.is_flat else 0.0,
         )
@@ -198,7 +200,10 @@ class Points(DataScene[PointSource]):
 
     @np.errstate(all="ignore")
     def view(self, state: State) -> Rectangle | Orbit:
-        return self._cache.framing(self.data.film(), self.settings).view
+        view = self._cache.framing(self.data.film(), self.settings).view
+        if isinstance(view, Orbit) and not self.settings.perspective:
+            return replace(view, field_of_view=0)
+        return view
 
     @np.errstate(all="ignore")  # the data may hold any numbers
     def draw(self, state: State, picture: Picture) -> None:

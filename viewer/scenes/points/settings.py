@@ -33,6 +33,7 @@ class PointSettings:
     )
     points: int | None = setting(None, low=1, help="How many are drawn. Auto is all.")
     up: Literal["y", "z"] | None = setting(None, key="U", help="The axis that points up.")
+    perspective: bool = setting(True, key="O", help="Without it, the scale bar holds everywhere.")
     background: str | None = setting(
         None, unit="colour", help="Auto is dark, unless their own colours are too."
     )

@@ -68,7 +68,7 @@ def test_every_command_takes_a_file(kinetoscope, file):
         ("import viewer", "raise SystemExit(3)", 2, "SystemExit: 3 (walker.py, line 2)"),
         ('{"x": 0.0}', "1 / 0", 2, "division by zero (walker.py, line 11)"),
         ("(1 + len(", "np.stack(len(", 1, "(walker.py, line 13)"),
-        ('"#ff8000"', '"orangey"', 1, "from 0 to 1 (walker.py, line 15)"),
+        ('"#ff8000"', '"orangey"', 1, '"#rrggbb" (walker.py, line 15)'),
         ("(viewer.Scene)", "", 2, "is not a scene"),
         (CODE, "", 2, "has no scene"),
         ("viewer.show(Walker())", "class B(viewer.Scene): ...", 2, "walker.py:Walker"),

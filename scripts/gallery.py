@@ -1,5 +1,6 @@
 """Redraws the manual's pictures. Run it from the checkout: xvfb-run -a python -m scripts.gallery"""
 
+import itertools
 import tempfile
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager
@@ -65,11 +66,39 @@ class _Torus(viewer.Scene):
         picture.text((0, -1), look, size=20)
 
 
+class _Solids(viewer.Scene):
+    def start(self) -> dict[str, Array]:
+        return {"dust": self.random().normal(0, 0.22, (40_000, 3)) * (1, 1, 0.12) + (0.55, 0, 0.42)}
+
+    def view(self, state: dict[str, Array]) -> viewer.Orbit:
+        return viewer.Orbit((0, 0, 0.17), 1.75, up="z", yaw=0.35, pitch=0.42, height=0.6)
+
+    def draw(self, state: dict[str, Array], picture: viewer.Picture) -> None:
+        picture.boxes((0, 0, -0.03), (3.4, 1.7, 0.06), "#27324c")
+        picture.discs((0.55, 0, 0.42), 0.24, "#ffb347", gloss=1)
+        picture.particles(state["dust"], 0.012, "#8fc2ff", opacity=0.3, look="glow")
+        turn = np.linspace(0, 11, 60)
+        coil = np.column_stack(
+            [0.28 * np.cos(turn) - 0.45, 0.28 * np.sin(turn) + 0.2, 0.09 + turn / 11]
+        )
+        picture.chains(coil, 0.09, ["#4fd6c0", "#5f7bff"], end_radius=0.025, values=turn / 11)
+        heights = np.array([0.55, 0.36, 0.2])
+        places = np.column_stack([(-1.3, -1.2, -0.85), (0.3, -0.15, -0.5), heights / 2])
+        sizes = np.column_stack([(0.3,) * 3, (0.3,) * 3, heights])
+        picture.boxes(places, sizes, ["#8f9df0", "#e9755c", "#dde4f0"])
+        poses = np.tile(np.diag([0.13, 0.13, 0.2, 1.0]), (4, 1, 1))
+        poses[:, :3, 3] = [(x, -0.62, 0.2) for x in (-0.1, 0.4, 0.9, 1.4)]
+        faces = list(itertools.product((0, 3), (1, 4), (2, 5)))
+        picture.mesh(np.vstack([np.eye(3), -np.eye(3)]), faces, "#e58cff", poses=poses)
+        picture.segments((1.35, 0.5, 0.05), (1.35, 0.5, 0.85), 0.05, "#dde4f0", end_radius=0.12)
+
+
 def _particles() -> None:
     globes = [_at(400, "snow", flakes=count) for count in (4000, 5_000_000)]
     _sheet("snow", (540, 540), [*globes, _at(200, "globe")])
     _sheet("galaxy", (640, 360), [_at(tick, "galaxy") for tick in (60, 330, 680)])
     _sheet("looks", (400, 400), [_Torus(look=look) for look in LOOKS])
+    _sheet("solids", (1200, 560), [_Solids()])
     examples = sorted(FOLDER.parent.glob("examples/*.py"))
     _sheet("examples", (540, 380), [_at(300, path) for path in examples])
     with _files_of("particles") as (path,):

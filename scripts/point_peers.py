@@ -121,10 +121,8 @@ def with_bare_compute(arrays: Sequence[Points], *, mapped: bool = False) -> Cont
     shading["exposure"] = 2e5 / len(arrays[0])
     staging, pool = context.buffer(reserve=4), ThreadPoolExecutor(8)
     if mapped:
-        access, size = (
-            driver.MAP_WRITE | driver.MAP_PERSISTENT | driver.MAP_COHERENT,
-            arrays[0].nbytes,
-        )
+        access = driver.MAP_WRITE | driver.MAP_PERSISTENT | driver.MAP_COHERENT
+        size = arrays[0].nbytes
         gl.bind_buffer(driver.COPY_READ_BUFFER, staging.glo)
         gl.buffer_storage(driver.COPY_READ_BUFFER, size, None, access | driver.CLIENT_STORAGE)
         address = gl.map_buffer(driver.COPY_READ_BUFFER, 0, size, access)

@@ -269,7 +269,10 @@ def test_no_sample_falls_in_step_with_the_data(period, stride):
 
 @every_method
 @pytest.mark.parametrize("is_still", [False, True])
-def test_a_sample_of_two_interleaved_clouds_shows_both_as_brightly(draw, is_still, surface):
+def test_a_sample_of_two_interleaved_clouds_shows_both_as_brightly(
+    draw, is_still, surface, monkeypatch
+):
+    monkeypatch.setattr("viewer.gl.particles.haze._LARGEST_SAMPLE", 27_000)
     points = 0.4 * ball(80_000) + np.tile([(-0.7, 0, 0), (0.7, 0, 0)], (40_000, 1))
     points.flags.writeable = not is_still
 
@@ -279,7 +282,7 @@ def test_a_sample_of_two_interleaved_clouds_shows_both_as_brightly(draw, is_stil
 
     whole = shown(surface, frame(0), tiles=None)
     surface.renderer.budget.smooth_allowance = LONGEST_FRAME
-    _, part = (shown(surface, frame(yaw), tiles_for(frame(0), 0.28)) for yaw in (1, 0))
+    _, part = (shown(surface, frame(yaw), tiles_for(frame(0), 0.4)) for yaw in (1, 0))
     assert surface.renderer.share_drawn("tile") <= 0.5
     for half in np.s_[:48], np.s_[48:]:
         assert part[:, half].sum() == pytest.approx(whole[:, half].sum(), rel=0.01)
@@ -288,7 +291,8 @@ def test_a_sample_of_two_interleaved_clouds_shows_both_as_brightly(draw, is_stil
 @every_method
 @pytest.mark.parametrize("look", ["soft", "solid"])
 @pytest.mark.parametrize("view", [ORBIT, FLAT], ids=["3D", "flat"])
-def test_a_cloud_at_rest_is_refined_until_it_is_exact(draw, look, view, surface):
+def test_a_cloud_at_rest_is_refined_until_it_is_exact(draw, look, view, surface, monkeypatch):
+    monkeypatch.setattr("viewer.gl.particles.haze._LARGEST_SAMPLE", 10_000)
     points = frozen(ball(40_000))
 
     def paint(picture):

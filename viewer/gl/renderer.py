@@ -232,10 +232,8 @@ class Renderer:
 
     def _time_probe(self, frame: Frame) -> tuple[float, Work]:
         """The quickest of a few drawings, after one that builds shaders and sizes buffers."""
-        framebuffer, uploaded = (
-            self.context.simple_framebuffer(PROBE_SIZE),
-            self.device.uploaded_bytes,
-        )
+        framebuffer = self.context.simple_framebuffer(PROBE_SIZE)
+        uploaded = self.device.uploaded_bytes
         times = []
         try:
             for _ in range(_PROBE_REPEATS):

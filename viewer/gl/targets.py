@@ -117,11 +117,9 @@ class Scratch:
         self._framebuffer.clear()
 
     def copy_from(self, other: "Scratch") -> None:
-        has_depth, channels, dtype = (
-            bool(other.depths),
-            other.colours.components,
-            other.colours.dtype,
-        )
+        has_depth = bool(other.depths)
+        channels = other.colours.components
+        dtype = other.colours.dtype
         self.fit(other.region, channels, dtype, has_depth=has_depth)
         self._use_whole()
         self._context.copy_framebuffer(self._framebuffer, other._framebuffer)  # noqa: SLF001

@@ -101,10 +101,8 @@ def add_particles(
         for index in range(count if wide else 0):
             is_wide = block[VARIANCE + index] > widest and count_passed < len(passed)
             if is_wide and is_on_screen(source, block, index):
-                passed[count_passed], block[MASS + index] = (
-                    particle_at(source, start, block, index),
-                    0,
-                )
+                passed[count_passed] = particle_at(source, start, block, index)
+                block[MASS + index] = 0
                 count_passed += 1
         if in_front.size:
             _hide(source, count, block, in_front)

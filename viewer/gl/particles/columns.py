@@ -122,11 +122,8 @@ class ColumnStore:
             start, end = number * length, min((number + 1) * length, len(cloud))
             low, high = max(first, start), min(stop, end)
             buffers = {name: column.chunks[number] for name, column in columns.items()}
-            arrays, step, weight = (
-                {n: a[start:end] for n, a in cloud.columns.items()},
-                stride,
-                stride,
-            )
+            arrays = {name: array[start:end] for name, array in cloud.columns.items()}
+            step = stride
             strata = range(-(-(low - start) // stride), (high - start) // stride)
             if not strata:
                 continue
@@ -139,7 +136,7 @@ class ColumnStore:
                 kind = driver.R8 if array.dtype == np.uint8 else driver.R32F
                 self.bind(_SAMPLERS.get(name, name), buffer, kind)
             uniforms = {"plane": len(arrays["positions"]), "first_number": start, "stride": step}
-            yield Chunk(uniforms, strata, weight)
+            yield Chunk(uniforms, strata, stride)
 
     def bind(self, sampler: str, buffer: moderngl.Buffer, kind: int) -> None:
         gl, unit = self._device.context.extra, UNITS[sampler]

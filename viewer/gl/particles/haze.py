@@ -1,9 +1,9 @@
 """Particles as haze: rasterised on the processor, and handed to the driver as one picture."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import moderngl
 import numpy as np
@@ -15,6 +15,7 @@ from viewer.draw.buffers import Snapshot
 from viewer.draw.camera import Camera
 from viewer.draw.clouds import Cloud
 from viewer.draw.layers import Particles
+from viewer.draw.sampling import sample
 from viewer.gl.device import Device
 from viewer.gl.particles.binning import COARSEST, Grid, add_particles
 from viewer.gl.particles.columns import ColumnStore
@@ -37,6 +38,7 @@ from viewer.gl.targets import Target
 _GRAIN = 60_000  # particles
 _ROWS_GRAIN = 64
 _SPARE_BYTES = 3  # a particle, that the grids of more than two threads may take
+_LARGEST_SAMPLE = 2_000_000  # particles of a still cloud that are copied side by side
 _DENSE = 0.75  # solid particles for each pixel of the viewport, from which small ones are deferred
 
 # How many of the largest particles stay sprites decides the picture, so it is a fixed amount of
@@ -100,19 +102,36 @@ class _Haze:
         self._strips, self._strip_count = context.buffer(reserve=64, dynamic=True), 0
         self._quads: dict[tuple[str, ...], moderngl.VertexArray] = {}
         self._layer: Particles | None = None
+        self._samples: dict[Hashable, dict[str, Any]] = {}  # columns, by their cloud's version
 
     def upload(
         self, layer: Particles, camera: Camera, snapshot: Snapshot, are_resident: Sequence[bool]
     ) -> None:
         self._layer, self._camera, self._look = layer, camera, layer.look
+        is_still = layer.plan and layer.plan.is_still
+        self._versions = [cloud.version(snapshot) if is_still else None for cloud in layer.clouds]
+        self._samples = {key: self._samples[key] for key in self._samples.keys() & self._versions}
 
     def release(self) -> None:
         self._layer = None
 
-    def _source(self, index: int, stride: int) -> tuple[Cloud, Source]:
+    def _strata(
+        self, index: int, first: int, stop: int, stride: int
+    ) -> tuple[Cloud, Source, range]:
+        """What the kernels read for one particle in `stride` of part of a cloud.
+
+        Particles that lie far apart each miss the cache, which makes them ten times as slow. So a
+        sparse sample of a still cloud is taken from a copy of a denser one.
+        """
         assert self._layer
-        cloud = self._layer.clouds[index]
-        return cloud, source_of(cloud, self._camera, self._look).sampled(stride)
+        cloud, version = self._layer.clouds[index], self._versions[index]
+        if version and stride >= (run := -(-len(cloud) // _LARGEST_SAMPLE)) > 2:
+            if version not in self._samples:
+                self._samples[version] = cloud.part(sample(len(cloud), len(cloud) // run)).columns
+            cloud = replace(cloud, weight=cloud.weight * run, **self._samples[version])
+            first, stop, stride = first // run, stop // run, round(stride / run)
+        source = source_of(cloud, self._camera, self._look).sampled(stride)
+        return cloud, source, range(-(-first // stride), stop // stride)
 
     def _zero_parts(self, shape: tuple[int, ...], kind: str) -> None:
         assert self._layer
@@ -169,13 +188,10 @@ class Haze(_Haze):
     def begin(self, target: Target | None) -> None:
         assert self._layer
         layer, camera = self._layer, self._camera
-        self._hue, self._exemptions = (
-            shared_hue(layer.clouds, layer.look),
-            exempt_largest(layer, camera),
-        )
-        self._grid = Grid.over(
-            *camera.viewport[2:], cell_for(camera), 4 if self._hue is None else 1
-        )
+        self._hue = shared_hue(layer.clouds, layer.look)
+        self._exemptions = exempt_largest(layer, camera)
+        channels = 4 if self._hue is None else 1
+        self._grid = Grid.over(*camera.viewport[2:], cell_for(camera), channels)
         self._zero_parts(((self._grid.slots + BLOCK) * self._grid.channels,), "f4")
         extent = np.array([self._grid.columns, self._grid.rows, 0, 0, 0], "i4")
         self._extents, self._passed = np.tile(extent, (self._threads, 1)), []
@@ -184,12 +200,10 @@ class Haze(_Haze):
             self._in_front = target.read_depth()
 
     def add(self, index: int, first: int, stop: int, stride: int) -> None:
-        (cloud, source), (band, room) = self._source(index, stride), self._exemptions[index]
+        cloud, source, strata = self._strata(index, first, stop, stride)
+        band, room = self._exemptions[index]
         widest = np.float32(np.append(BAND_STARTS, math.inf)[band])
-        strata, picks = (
-            range(-(-first // stride), stop // stride),
-            [np.empty(0, "i4")] * self._threads,
-        )
+        picks = [np.empty(0, "i4")] * self._threads
         self._is_zero = False
 
         def add(part: int, low: int, high: int) -> None:
@@ -202,7 +216,9 @@ class Haze(_Haze):
 
         run_in_parts(add, len(strata), grain=self._grain(len(strata)))
         if len(wide := np.concatenate(picks)):
-            self._passed.append(cloud if len(wide) == len(cloud) else cloud.part(wide, stride))
+            self._passed.append(
+                cloud if len(wide) == len(cloud) else cloud.part(wide, source.stride)
+            )
 
     def save(self) -> None:
         self._saved = self._parts.sum(axis=0), self._extents.copy(), self._passed.copy()
@@ -274,11 +290,8 @@ class SolidHaze(_Haze):
 
     def add(self, index: int, first: int, stop: int, stride: int) -> None:
         assert self._layer
-        cloud, source = self._source(index, stride)
-        strata, defers = (
-            range(-(-first // stride), stop // stride),
-            is_dense(self._layer, cloud, self._camera),
-        )
+        _cloud, source, strata = self._strata(index, first, stop, stride)  # held for its arrays
+        defers = is_dense(self._layer, self._layer.clouds[index], self._camera)
         self._is_zero = False
 
         def add(part: int, low: int, high: int) -> None:
@@ -298,7 +311,9 @@ class SolidHaze(_Haze):
         self._parts[0, self._used], self._is_zero = keys, False
 
     def finish(self) -> None:
-        (width, height), lens = self._camera.viewport[2:], self._source(0, 1)[1].lens
+        assert self._layer
+        width, height = self._camera.viewport[2:]
+        lens = source_of(self._layer.clouds[0], self._camera, "solid").lens
         border = int(lens.relief_step)
         if (self._colours.shape, len(self._nearness)) != ((height, width), height + 2 * border):
             self._nearness = np.zeros((height + 2 * border, width + 2 * border), "i4")
@@ -338,10 +353,8 @@ class SolidHaze(_Haze):
         if not (self._depths and self._depths.size == self._texture.size):
             self._depths = self._device.context.texture(self._texture.size, 1, dtype="f4")
             self._depths.filter = moderngl.NEAREST, moderngl.NEAREST
-        (height, width), border = (
-            self._colours.shape,
-            (len(self._nearness) - len(self._colours)) // 2,
-        )
+        height, width = self._colours.shape
+        border = (len(self._nearness) - len(self._colours)) // 2
         depths = self._nearness[border : border + height, border : border + width].astype("f4")
         depths *= -1 / DEPTH_STEPS
         depths += 1

@@ -185,11 +185,9 @@ def _read(source: Source, first: int, count: int, block: Array) -> None:
         prefetch(source.columns[0, 0] + place * source.columns[0, 2])
     for column in range(3 if _read_packed(source, first, count, block) else 0, _COLUMNS):
         address, stride = source.columns[column, 0], source.columns[column, 1]
-        width, offset, row = (
-            source.columns[column, 2],
-            source.offsets[column],
-            block[column * BLOCK :],
-        )
+        width = source.columns[column, 2]
+        offset = source.offsets[column]
+        row = block[column * BLOCK :]
         address += first * run * stride * width
         # In two parts, so that a float32 far from the origin loses nothing more here.
         coarse = f4(offset)
@@ -284,10 +282,8 @@ def project(source: Source, first: int, count: int, block: Array) -> None:
 def is_on_screen(source: Source, block: Array, index: int) -> bool:
     """Whether a projected particle has mass, and reaches the viewport."""
     reach = np.sqrt(f4(8) * block[VARIANCE + index])
-    across, up = (
-        abs(block[X + index] - source.lens.half_width),
-        abs(block[Y + index] - source.lens.half_height),
-    )
+    across = abs(block[X + index] - source.lens.half_width)
+    up = abs(block[Y + index] - source.lens.half_height)
     inside = (across < source.lens.half_width + reach) & (up < source.lens.half_height + reach)
     return inside & (block[MASS + index] > 0)
 

@@ -49,10 +49,8 @@ def _move(source: Array, target: Array) -> None:
 def _add_blurred(
     totals: Array, grid: Grid, window: Window, band: int, row: int, line: Array, target: Array
 ) -> None:
-    below, above = (
-        _row(totals, grid, window, band, row - 1),
-        _row(totals, grid, window, band, row + 1),
-    )
+    below = _row(totals, grid, window, band, row - 1)
+    above = _row(totals, grid, window, band, row + 1)
     middle, step = _row(totals, grid, window, band, row), grid.channels
     here, after = line[step:], line[2 * step :]
     for index in range(len(middle)):
@@ -187,10 +185,8 @@ def lit_strips(pixels: Array, margin: int) -> Array:
                 stop -= 1
             left, right = first, stop if stop > first else right
         if left < right:
-            strips[count, 0], strips[count, 2] = (
-                max(left - margin, 0),
-                min(right + margin, columns - rim),
-            )
+            strips[count, 0] = max(left - margin, 0)
+            strips[count, 2] = min(right + margin, columns - rim)
             strips[count, 1], strips[count, 3] = bottom, min(bottom + _STRIP, rows - rim)
             count += 1
     return strips[:count]

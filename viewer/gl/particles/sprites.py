@@ -60,11 +60,9 @@ class Sprites:
         self, layer: Particles, camera: Camera, snapshot: Snapshot, are_resident: Sequence[bool]
     ) -> None:
         self._prepared, self._camera = [], camera
-        self._look, self._has_depth, self._is_each = (
-            layer.look,
-            layer.has_depth,
-            layer.method == "each",
-        )
+        self._look = layer.look
+        self._has_depth = layer.has_depth
+        self._is_each = layer.method == "each"
         self._store.hold(layer.clouds, are_resident, camera, snapshot, self.columns)
         self._prepared = list(map(self._prepare, layer.clouds, self.columns))
         self._region = union([each.extent.region for each in self._prepared])
@@ -205,10 +203,8 @@ class Sprites:
         self, prepared: Prepared, chunk: Chunk, *more: str
     ) -> Iterator[tuple[moderngl.VertexArray, list[str]]]:
         """Each program that some of a cloud's particles may need, ready to draw a chunk."""
-        (smallest, largest), widest_point = (
-            prepared.extent.diameters,
-            max(self._guard - 1, 0) ** 2 / 8,
-        )
+        smallest, largest = prepared.extent.diameters
+        widest_point = max(self._guard - 1, 0) ** 2 / 8
         kinds: list[list[str]] = []
         is_flake, shaped = self._look == "flake", []
         if not (is_flake and smallest >= SMALLEST_CRYSTAL):

@@ -82,7 +82,7 @@ void main() {
 #endif
 #endif
     gl_Position = vec4(it.place * to_clip, 2.0 * it.depth - 1.0, 1.0);
-    if (!(it.shows && is_own_kind)) {
+    if (!(it.shows && is_own_kind && it.variance > lens.narrowest)) {
         // In the guard band's corner, and not outside: one clipped point slows a software batch.
         gl_Position = vec4(-0.9999, -0.9999, 0.0, 1.0);
         gl_PointSize = 1.0;

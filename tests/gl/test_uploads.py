@@ -67,6 +67,12 @@ def test_an_immutable_cloud_is_sent_once_however_the_camera_moves(draw, kind):
     assert bytes_sent(scene, yaw=1, pitch=0.5) == bytes_sent(scene, zoom=3, x=40) == 0
 
 
+def test_the_sprites_among_a_haze_are_sent_once_too():
+    points, sizes = frozen(ball(9000)), frozen(np.resize([0.001, 0.2], 9000))
+    scene = scene_of(points, sizes, "white", opacity=0.01, draw="haze")
+    assert (bytes_sent(scene), bytes_sent(scene, yaw=1)) == (16 * 9000, 0)
+
+
 @every_card_method
 def test_a_new_ramp_span_slab_or_size_sends_nothing(draw):
     points = frozen(ball(9000))

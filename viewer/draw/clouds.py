@@ -41,6 +41,7 @@ class Cloud:
     slab: Slab | None = None
     numbers: Array | None = None  # of a part of a cloud: each particle's place in the whole
     weight: float = 1.0  # of a sample of a cloud: how many particles each stands for
+    narrowest: float = 0.0  # square pixels of variance; any up to this are drawn by other means
 
     def __len__(self) -> int:
         return len(self.positions)

@@ -136,7 +136,9 @@ class Budget:
             allowed = needs.copy()
             are_still = np.array([*(item.is_still for item in items for _ in item.parts), False])
             if are_still.any():  # they can be refined later, so they give way to the frame rate
-                ceiling = _ceiling(needs[are_still], self.smooth_allowance / tiles)
+                # Beside a large fixed cost, a smaller sample would gain nothing.
+                fixed = costs.seconds(total([item.fixed for item in items if item.is_still]))
+                ceiling = _ceiling(needs[are_still], max(self.smooth_allowance / tiles, fixed / 3))
                 allowed[are_still] = np.minimum(needs[are_still], ceiling)
                 self._was_orbited |= frame.camera != before.frame.camera
             ceiling = _ceiling(allowed, allowance)

@@ -113,7 +113,7 @@ _PROBES = {
     "binned": _Probe(_particles("haze", "soft", 1), 2**17, _MILLIONS),
     "haze screen": _Probe(_particles("haze", "soft", 1), 0, 64),
     "deferred": _Probe(_particles("haze", "solid", 2), 2**19, _MILLIONS),
-    "splat pixel": _Probe(_particles("haze", "solid", 5), 2**17, 2**18),
+    "splat pixel": _Probe(_particles("haze", "solid", 5), 2**15, 200_000),
     "solid haze screen": _Probe(_particles("haze", "solid", 1), 0, 64),
 }
 

@@ -46,6 +46,7 @@ _DENSE = 0.75  # solid particles for each pixel of the viewport, from which smal
 _SPRITES_AMONG_HAZE = 16e6
 _BLURS_AMONG_HAZE = 0.8e6  # of those, for a cloud that haze would draw nearly as well
 _SPRITE, _CRYSTAL_PIXEL = 120, 2.5  # what one sprite counts for, and one pixel of a crystal
+_WORTH_KEEPING = 1 / 8  # of a cloud; fewer sprites than this are copied out of it in each frame
 _WIDEST_IN_HAZE = 0.55  # square cells of variance; a particle larger than this has a shape to show
 _NOTHING_IN_FRONT = np.empty((0, 0), "f4")
 
@@ -108,12 +109,13 @@ class _Haze:
         self, layer: Particles, camera: Camera, snapshot: Snapshot, are_resident: Sequence[bool]
     ) -> None:
         self._layer, self._camera, self._look = layer, camera, layer.look
+        self._snapshot = snapshot
         is_still = layer.plan and layer.plan.is_still
         self._versions = [cloud.version(snapshot) if is_still else None for cloud in layer.clouds]
         self._samples = {key: self._samples[key] for key in self._samples.keys() & self._versions}
 
     def release(self) -> None:
-        self._layer = None
+        self._layer, self._snapshot = None, Snapshot()
 
     def _strata(
         self, index: int, first: int, stop: int, stride: int
@@ -215,10 +217,13 @@ class Haze(_Haze):
             picks[part] = passed[:count]
 
         run_in_parts(add, len(strata), grain=self._grain(len(strata)))
-        if len(wide := np.concatenate(picks)):
-            self._passed.append(
-                cloud if len(wide) == len(cloud) else cloud.part(wide, source.stride)
-            )
+        wide, has_all = np.concatenate(picks), max(map(len, picks)) < room
+        is_whole = has_all and (first, stop, stride) == (0, len(cloud), 1)
+        if is_whole and len(wide) > _WORTH_KEEPING * len(cloud):
+            # The shader can pick them out of the cloud, which may then stay on the card.
+            self._passed.append(replace(cloud, narrowest=float(widest)))
+        elif len(wide):
+            self._passed.append(cloud.part(wide, source.stride))
 
     def save(self) -> None:
         self._saved = self._parts.sum(axis=0), self._extents.copy(), self._passed.copy()
@@ -233,7 +238,7 @@ class Haze(_Haze):
         self._resolve()
         self._is_zero = True
         large = replace(self._layer, clouds=tuple(self._passed), method="sprites", plan=None)
-        self._sprites.upload(large, self._camera, Snapshot(), [True] * len(self._passed))
+        self._sprites.upload(large, self._camera, self._snapshot, [True] * len(self._passed))
 
     def composite(self, target: Target) -> None:
         target.use(blend=blend_for(self._look))

@@ -88,7 +88,8 @@ class Lens(NamedTuple):
     latest_fade: f4
     spread: f4  # variance, for each square pixel of diameter
     density: f4  # mass, likewise
-    smallest_shape: f4
+    smallest_shape: f4  # pixels across
+    narrowest: f4  # the variance up to which sprites leave a particle to haze
     dimmest: f4  # the share of its light that the furthest particle keeps
     dimming: f4  # and what the nearest has on top of that
     slab_x: f4  # the normal
@@ -134,7 +135,7 @@ def lens_for(camera: Camera, cloud: Cloud, look: Look) -> Lens:
         (*right / pixel, *up / pixel, *toward / radius, width / 2, height / 2),
         (1 / pixel, pixel / radius, radius / distance),
         (focus, blur, _WIDEST_BLUR * short, levels, 1 / (_WIDEST * short), latest_fade),
-        (spread, density * cloud.weight, smallest_shape, *dimming),
+        (spread, density * cloud.weight, smallest_shape, cloud.narrowest, *dimming),
         (*normal, low - middle, high - middle),
         depth,
     )

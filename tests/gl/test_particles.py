@@ -149,6 +149,12 @@ def test_an_empty_array_draws_nothing(nothing, draw):
     assert not shot(nothing, 0.1, "#ffffff", draw=draw).any()
 
 
+@every_method
+@pytest.mark.parametrize("size", [0, -1, np.nan, np.inf, [np.nan] * 9])
+def test_particles_of_no_real_size_draw_nothing(size, draw):
+    assert not shot(ball(9), size, "#ffffff", draw=draw).any()
+
+
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [

@@ -76,7 +76,7 @@ def _tally(source: Source, stop: int, tallies: Array) -> None:
 
 def extent_of(box: Array | None, sizes: Array | None, lens: Lens, camera: Camera) -> Extent:
     """`box` and `sizes` hold the least and the most of the positions and sizes, if known."""
-    if box is None or sizes is None or not np.isfinite(box).all():
+    if box is None or sizes is None or not np.isfinite(np.append(box, sizes)).all():
         return Extent((0, 0, *camera.viewport[2:]), (0.0, math.inf), math.inf)
     toward = np.array([lens.toward_x, lens.toward_y, lens.toward_z], float)
     middle, reach = (box.mean(axis=0) - camera.centre) @ toward, (box[1] - box[0]) @ abs(toward) / 2

@@ -170,12 +170,8 @@ class Sprites:
         is_software = self._device.capabilities.is_software
         for sprites, kind in self._variants(prepared, chunk):
             mode, corners = (moderngl.TRIANGLES, 6) if "QUAD" in kind else (moderngl.POINTS, 1)
-            if self._is_each:
-                batch = 1
-            else:
-                batch = (
-                    self._software_batch(prepared, kind) if is_software else self._batch(prepared)
-                )
+            batch = self._software_batch(prepared, kind) if is_software else self._batch(prepared)
+            batch = 1 if self._is_each else batch
             for first in strata[::batch]:
                 count = min(batch, strata.stop - first)
                 sprites.render(mode, corners * count, first=corners * first)

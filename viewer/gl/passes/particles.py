@@ -5,7 +5,7 @@ order over several frames, and the sample stands in only for the part that is st
 """
 
 import time
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from typing import Protocol
 
 from viewer.draw.buffers import Snapshot
@@ -80,11 +80,8 @@ class ParticlePass:
         self._shows = shows
 
     def draw(self, camera: Camera, target: Target) -> None:
-        if (
-            self._is_hidden_by_depth
-            and self._is_summed
-            and self._hidden_by != target.depth_revision
-        ):
+        is_stale = self._is_summed and self._hidden_by != target.depth_revision
+        if is_stale and self._is_hidden_by_depth:
             self._restart()
         # Outside the window, drawing a frame again is a measurement, so the card does it all again.
         if not self._is_summed or not (self._plan or self.method == "haze"):
@@ -97,6 +94,10 @@ class ParticlePass:
     def release(self) -> None:
         self._shows = None
         self._rasteriser.release()
+
+    def _clouds(self) -> Iterator[tuple[int, int, int]]:
+        """The index, the length and the stride of each."""
+        return zip(range(len(self._lengths)), self._lengths, self._strides, strict=True)
 
     def _use_rasteriser_for(self, layer: Particles) -> None:
         kinds = {"compute": Compute, "haze": SolidHaze if layer.is_opaque else Haze}
@@ -115,7 +116,7 @@ class ParticlePass:
     def _sum(self, target: Target | None) -> None:
         self._hidden_by = target and target.depth_revision
         self._rasteriser.begin(target)
-        for index, (length, stride) in enumerate(zip(self._lengths, self._strides, strict=True)):
+        for index, length, stride in self._clouds():
             self._rasteriser.add(index, 0, length, stride)
         self._rasteriser.finish()
         self._is_summed = True
@@ -131,16 +132,14 @@ class ParticlePass:
         else:
             rasteriser.begin(target)
         left = self._plan.step
-        for index, (length, stride) in enumerate(zip(self._lengths, self._strides, strict=True)):
+        for index, length, stride in self._clouds():
             # A step ends on a whole stratum, so that the rest of the sample stays as it was.
             stop = min(length, done[index] + -(-left // stride) * stride)
             rasteriser.add(index, done[index], stop, 1)
             left, done[index] = max(0, left - (stop - done[index])), stop
         if done != self._lengths:
             rasteriser.save()
-            for index, (length, stride) in enumerate(
-                zip(self._lengths, self._strides, strict=True)
-            ):
+            for index, length, stride in self._clouds():
                 rasteriser.add(index, done[index], length, stride)
         rasteriser.finish()
         self._done, self._began, self._is_summed, self._is_saved = done, began, True, True

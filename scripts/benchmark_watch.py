@@ -8,6 +8,8 @@ JupyterLab. It needs a Vulkan driver, which on Debian is mesa-vulkan-drivers.
 
 import json
 import os
+import random
+import statistics
 import subprocess
 import tempfile
 import time
@@ -22,24 +24,23 @@ from scripts.targets import Targets
 
 _PEERS = Path(os.environ.get("PEERS", ".venv-peers")).absolute()
 _COUNT = 1_000_000
-_SECONDS = 9.0  # that each notebook is watched for
-_FLIP_SECONDS = 3.0  # between changes of colour, whose arrival in the browser is timed
+_SECONDS, _FLIPS = 6.0, 4  # that each notebook is watched for, at least
 
-# Both get the same points and the same step, and change every point's colour by the clock.
+# Both get the same points and the same step. A file tells them to change every point's colour.
 _LOOP = f"""
-import time, numpy as np
+import os, time, numpy as np
 positions = np.random.default_rng(0).normal(0, 0.3, ({_COUNT}, 3)).astype("f4")
-velocities = (0.001 * np.cross([0, 1, 0], positions)).astype("f4")
+velocities = (0.0002 * np.cross([0, 1, 0], positions)).astype("f4")
 phases = np.zeros({_COUNT}, "f4"), np.ones({_COUNT}, "f4")
 def step():
-    np.add(positions, velocities, out=positions)
-    return int(time.time() / {_FLIP_SECONDS}) % 2
+    positions[:] += velocities
+    return int(os.path.exists("blue"))
 """
 _OURS = """
 import viewer
 looks = dict(colour="phase", ramp="#ff0000,#0000ff", low=0, high=1, size=2)
 with viewer.watch(**looks) as view:
-    while True:
+    while not os.path.exists("stop"):
         phase = step()
         view.update(positions, phase=phases[phase])
         time.sleep(0.01)
@@ -61,14 +62,20 @@ def draw():
 canvas.request_draw(draw)
 canvas
 """
+# For each picture: when it came, its colour, and whether its footer warns that it was thinned.
 _RECORD = """picture => {
     window.seen = [];
     const probe = new OffscreenCanvas(1, 1).getContext("2d", {willReadFrequently: true});
+    const colourOf = (x, y, width, height) => {
+        probe.drawImage(picture, x, y, width, height, 0, 0, 1, 1);
+        return probe.getImageData(0, 0, 1, 1).data;
+    };
+    probe.imageSmoothingQuality = "high";
     picture.addEventListener("load", () => {
-        const now = Date.now() / 1000, x = picture.naturalWidth / 2, y = picture.naturalHeight / 2;
-        probe.drawImage(picture, x - 4, y - 4, 8, 8, 0, 0, 1, 1);
-        const [red, , blue] = probe.getImageData(0, 0, 1, 1).data;
-        if (Math.max(red, blue) > 100) seen.push([now, Number(blue > red)]);
+        const now = Date.now() / 1000, width = picture.naturalWidth, height = picture.naturalHeight;
+        const [red, , blue] = colourOf(width / 2 - 8, height / 2 - 8, 16, 16);
+        const footer = colourOf(width - 120, height - 30, 100, 8);
+        if (Math.abs(red - blue) > 40) seen.push([now, +(blue > red), +(footer[0] > footer[2])]);
     });
 }"""
 
@@ -107,19 +114,26 @@ def _install_peer(folder: Path) -> None:
     (spec / "kernel.json").write_text(json.dumps(about))
 
 
-def _rate_and_delay(lab: Lab, code: str, kernel: str) -> tuple[float, float]:
-    """Pictures a second in the browser, and seconds from a change in the kernel to its picture."""
+def _rate_and_delay(lab: Lab, code: str, kernel: str) -> tuple[float, float, float]:
+    """Pictures a second, seconds from a change to its picture, and the share that were thinned."""
     lab.open(f"{kernel}.ipynb", _LOOP + code, kernel=kernel)
     lab.run(0)
     lab.canvas(0).element.evaluate(_RECORD)
-    until(lambda: lab.page.evaluate("seen.length") > 3)
-    lab.page.evaluate("seen = []")
-    lab.page.wait_for_timeout(1000 * _SECONDS)
-    times, phases = np.transpose(lab.page.evaluate("seen"))
+    until(lambda: lab.page.evaluate("seen.length") > 2)
+    lab.page.evaluate("seen = seen.slice(-1)")
+    blue, began = lab.folder / "blue", time.time()
+    delays: list[float] = []
+    while len(delays) < _FLIPS or time.time() < began + _SECONDS or blue.exists():
+        time.sleep(random.uniform(0, min([*delays[-1:], 1])))  # out of step with the frames
+        is_blue, flipped = not blue.exists(), time.time()
+        (blue.touch if is_blue else blue.unlink)()
+        arrival = f"seen.find(([time, blue]) => time > {flipped} && blue == {int(is_blue)})?.[0]"
+        delays.append(lab.page.wait_for_function(arrival, polling=50).json_value() - flipped)
+    times, _, thinned = np.transpose(lab.page.evaluate("seen"))
+    (lab.folder / "stop").touch()
+    until(lambda: not lab.is_running(0))
     lab.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
-    arrivals = np.flatnonzero(np.diff(phases)) + 1
-    delays = (times[arrivals] - phases[arrivals] * _FLIP_SECONDS) % (2 * _FLIP_SECONDS)
-    return (len(times) - 1) / (times[-1] - times[0]), float(np.mean(delays))
+    return (len(times) - 1) / (times[-1] - times[0]), statistics.mean(delays), thinned.mean()
 
 
 def main() -> None:
@@ -129,12 +143,15 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         _install_peer(Path(folder))
         with Lab(Path(folder)) as lab:
-            rate, delay = _rate_and_delay(lab, _OURS, "python3")
-            their_rate, their_delay = _rate_and_delay(lab, _PYGFX, "peers")
+            rate, delay, thinned = _rate_and_delay(lab, _OURS, "python3")
+            their_rate, their_delay, _ = _rate_and_delay(lab, _PYGFX, "peers")
     figure = f"{rate:.1f}, against {their_rate:.1f} for pygfx"
     targets.report("Pictures a second in a notebook", figure, "more", rate > their_rate)
     figure = f"{delay * 1e3:.0f} ms, against {their_delay * 1e3:.0f} for pygfx"
-    targets.report("From a step to its picture", figure, "less", delay < their_delay)
+    targets.report(
+        "From a change in the kernel to its picture", figure, "less", delay < their_delay
+    )
+    targets.report("Pictures that left points out", f"{thinned:.0%}", "none", not thinned)
     targets.end()
 
 

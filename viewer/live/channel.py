@@ -8,6 +8,7 @@ gone, however they went.
 import mmap
 import os
 import pickle
+import signal
 import subprocess
 import sys
 import tempfile
@@ -131,6 +132,15 @@ def start_process(module: str) -> tuple["subprocess.Popen[bytes]", Channel]:
     )
     assert process.stdin and process.stdout
     return process, Channel(process.stdout, process.stdin, files)
+
+
+def kill(process: "subprocess.Popen[bytes]") -> None:
+    """With any helper that a library has started for it, which would complain of being left."""
+    if sys.platform == "win32":
+        process.kill()
+    elif process.poll() is None:
+        with suppress(ProcessLookupError, PermissionError):  # it has just ended
+            os.killpg(process.pid, signal.SIGKILL)
 
 
 def connect() -> Channel:

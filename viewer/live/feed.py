@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 from viewer.base import background
 from viewer.base.arrays import Array
 from viewer.base.errors import InputError, printable
-from viewer.live.channel import start_process
+from viewer.live.channel import kill, start_process
 from viewer.live.options import Options
 from viewer.live.updates import Update
 from viewer.pointsets.arrays import as_columns, collected
@@ -54,19 +54,21 @@ class Feed:
         self.has_ended = False
         self._process, self._channel = start_process("viewer.live.process")
         self._channel.send("open", (os.getpid(), options))
-        self._changed = threading.Condition()
+        self._lock = threading.Lock()
+        self._changed = threading.Condition(self._lock)
         self._is_ready = self._is_taken = True
         self._held: Update | _Checked | None = None  # the newest, if it has not been sent
         self._last_sent = 0
         self._last_picture: Array | None = None
+        self._has_answered = False  # until then it is starting up, and has nothing to finish
         self._is_closing = False
         self._listening = background.start(self._listen)
         background.start(self._send_late)
 
-    def offer(self, number: int, positions: Any, attributes: Mapping[str, Any]) -> None:
+    def offer(self, number: int, positions: Any, attributes: dict[str, Any]) -> None:
         if self.has_ended:
             return
-        with self._changed:
+        with self._lock:
             is_wanted = self._is_ready and self._is_taken
             self._held = None if is_wanted else Update(number, positions, attributes)
         if is_wanted:
@@ -113,8 +115,8 @@ class Feed:
     def close(self) -> None:
         self._is_closing = True
         self._channel.send("close")
-        if not self._listening.wait(_CLOSING_SECONDS):
-            self._process.kill()
+        if not self._listening.wait(_CLOSING_SECONDS if self._has_answered else 0):
+            kill(self._process)
             self._listening.wait()
 
     def _send(self, update: _Checked) -> None:
@@ -129,6 +131,7 @@ class Feed:
     def _listen(self) -> None:
         failure = ""
         for kind, value, arrays in self._channel.messages():
+            self._has_answered = True
             if kind == "picture":
                 self.on_picture(arrays.pop("pixels").copy())
                 continue

@@ -1,6 +1,5 @@
 """A watch that writes each update as a frame of a film. It draws in the loop's own process."""
 
-from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -30,7 +29,7 @@ class Filming:
         self._add_frame: AddFrame | None = None  # from the first update, so no film is ever empty
         self._has_ended = False
 
-    def offer(self, number: int, positions: Any, attributes: Mapping[str, Any]) -> None:
+    def offer(self, number: int, positions: Any, attributes: dict[str, Any]) -> None:
         if self._has_ended:
             return
         self._scene.data.frames = [as_point_set(positions, attributes)]

@@ -32,7 +32,7 @@ _NO_DISPLAY = (
 
 
 class _Outlet(Protocol):
-    def offer(self, number: int, positions: Any, attributes: Mapping[str, Any]) -> None: ...
+    def offer(self, number: int, positions: Any, attributes: dict[str, Any]) -> None: ...
 
     def finish(self, *, has_failed: bool) -> None:
         """The loop is over."""
@@ -136,7 +136,7 @@ class _InCell:
         self._running = ExitStack()  # while a cell that has made an update runs
         self._is_running = False
 
-    def offer(self, number: int, positions: Any, attributes: Mapping[str, Any]) -> None:
+    def offer(self, number: int, positions: Any, attributes: dict[str, Any]) -> None:
         if not self._is_running:
             self._is_running = True
             # A picture's way to the browser takes the interpreter's lock a dozen times.

@@ -21,6 +21,7 @@ from viewer.window.workspace.workspace import Workspace
 
 _WAITING = "Waiting for the first update…"
 _ENDED = "The loop has ended. Close this window, and the program goes on."
+_QUICK_FRAME_SECONDS = 0.04
 _INPUT_SECONDS = 0.3  # after an event, during which the scene ticks so as to see it
 
 
@@ -89,6 +90,7 @@ class _Following(Application):
         self._viewer, self._source = viewer, scene.data
         self._recent = Recent(viewer.options.memory)
         self._ticks_until = 0.0
+        self._is_quick = True  # the last new frame, to draw
 
     @property
     def _tiles(self) -> list[Tile]:
@@ -108,7 +110,8 @@ class _Following(Application):
     def _needs_ticks(self) -> bool:
         is_steered = any(tile.held or tile.is_behind for tile in self._tiles)
         has_company = len(self._tiles) < len(self.workspace.shown)  # scenes that move by themselves
-        return is_steered or time.monotonic() < self._ticks_until or has_company
+        has_input = is_steered or time.monotonic() < self._ticks_until
+        return has_input or has_company or self.workspace.is_searching
 
     @property
     def needs_frames(self) -> bool:
@@ -126,25 +129,34 @@ class _Following(Application):
         if not all(isinstance(event, Exposed) for event in self.host.events.copy()):
             self._ticks_until = time.monotonic() + _INPUT_SECONDS
         has_all = viewer.picture_due is not None and viewer.newest >= viewer.picture_due
-        self._follow()
+        has_followed, began = self._follow(), time.monotonic()
         is_current = not self._can_follow
+        # The next update is copied while a quick frame is drawn. Behind a slow one it goes stale.
+        if has_followed and self._is_quick:
+            viewer.channel.send("ready")
         super().frame()
+        if has_followed:
+            if not self._is_quick:
+                viewer.channel.send("ready")
+            self._is_quick = time.monotonic() - began < _QUICK_FRAME_SECONDS
         is_whole = not (self.workspace.is_working or self.painter.is_behind)
         if viewer.browser and has_all and is_current and is_whole:
             viewer.picture_due, viewer.browser.draws_unseen = None, False
             viewer.channel.send("last picture", viewer.browser.picture)
 
-    def _follow(self) -> None:
-        """Put up what has arrived, and ask for the next, which is copied while this is drawn."""
+    def _follow(self) -> bool:
+        """Put up what has arrived, and say whether there was any."""
         viewer, source = self._viewer, self._source
-        has_changed, source.status = source.status != viewer.status, viewer.status
-        if self._can_follow and not self.workspace.is_working:
+        follows = self._can_follow and not self.workspace.is_working
+        if follows:
             while viewer.arrived:
                 self._recent.add(viewer.arrived.popleft())
-            source.frames, has_changed = list(self._recent.frames), True
-            viewer.channel.send("ready")
-        for tile in self._tiles if has_changed else ():
-            tile.playback.revision = object()
+            source.frames = list(self._recent.frames)
+        if follows or source.status != viewer.status:
+            source.status = viewer.status
+            for tile in self._tiles:
+                tile.playback.revision = object()
+        return follows
 
     def _advance(self, seconds: float) -> None:
         if self._needs_ticks or self.capture.film:

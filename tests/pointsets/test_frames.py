@@ -133,6 +133,18 @@ def test_a_header_that_claims_too_much_is_refused_before_any_allocation(tmp_path
     assert peak < 2e6
 
 
+@pytest.mark.parametrize("layout", range(6, 11))
+def test_a_chunk_of_laz_that_claims_too_much_is_refused(tmp_path, layout):
+    path = files.write_las(tmp_path / "a.laz", layout=layout)
+    assert_allclose(load_points(path)[0].positions, PLACES)
+    data = bytearray(path.read_bytes())
+    start, record = struct.unpack_from("<I", data, 96)[0], struct.unpack_from("<H", data, 105)[0]
+    struct.pack_into("<I", data, start + 8 + record + 4, 2**32 - 1)
+    path.write_bytes(data)
+    with pytest.raises(InputError, match="A chunk names more"):
+        load_points(path)
+
+
 @pytest.mark.parametrize("chunks", [None, (1000, 3)])
 def test_a_dataset_that_was_never_written_is_refused(tmp_path, chunks):
     with h5py.File(tmp_path / "a.h5", "w") as root:

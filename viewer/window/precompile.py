@@ -20,6 +20,7 @@ from viewer.scene.controls import Controls
 from viewer.scene.scene import Scene
 from viewer.scene.settings import declarations
 from viewer.scenes.catalogue import FAMILIES, create, presets
+from viewer.scenes.points import points
 
 QUIET_FRAMES = 90  # that the first scene has to itself
 
@@ -106,6 +107,8 @@ def main() -> None:
         for name, thoroughly in _rounds():
             with suppress(Exception):
                 exercise(create(name), thoroughly=thoroughly)
+        with suppress(Exception):
+            exercise(points({"x": [0, 1], "y": [0, 1], "z": [0, 1]}), thoroughly=True)
         note.write_text(digest)
 
 

@@ -53,6 +53,7 @@ _USUAL = ("intensity", "classification", "return_number")
 _CHANNELS = ("red", "green", "blue")
 _EXACT_STEPS = 8_000_000  # from the origin, within which float32 is nearer than half a step
 _LARGEST_CHUNK = 2**30  # bytes, once unpacked
+_LAYERS = {6: 9, 7: 10, 8: 11, 9: 10, 10: 12}  # that LAZ packs each format of point in
 _UNIT_CODES = {9001: 1.0, 9002: METRES["ft"], 9003: METRES["usft"]}  # GeoTIFF's, in metres
 _LEVEL_UNIT_KEY, _HEIGHT_UNIT_KEY, _HEIGHT_SYSTEM_KEY = 3076, 4099, 4096
 
@@ -118,8 +119,22 @@ def _points_in_chunks(stream: BinaryIO, header: Any, size: int) -> int:
             counts, sizes = zip(*lazrs.read_chunk_table(stream, packing), strict=True)
             is_sane = packing.item_size() == record and max(counts) * record <= _LARGEST_CHUNK
             if is_sane and sum(sizes) <= table - start:
+                _check_layers(stream, header, sizes)
                 return sum(counts)
     raise InputError("Its table of chunks is missing. It is cut off or damaged: copy it again.")
+
+
+def _check_layers(stream: BinaryIO, header: Any, sizes: Sequence[int]) -> None:
+    """A chunk of a newer format lists its layers' sizes, which lazrs allocates on trust."""
+    layout, start = header.point_format, header.offset_to_point_data + 8
+    if layout.id not in _LAYERS:
+        return
+    layers = _LAYERS[layout.id] + layout.num_extra_bytes
+    for size in filter(None, sizes):
+        stream.seek(start + layout.size + 4)  # past its first point, and its count
+        if size > layout.size and sum(struct.unpack(f"<{layers}I", stream.read(4 * layers))) > size:
+            raise InputError("A chunk names more than it holds. It is damaged: copy it again.")
+        start += size
 
 
 def _blocks(file: DataFile, reader: Any, start: int, count: int) -> Generator[Any]:

@@ -25,7 +25,7 @@ from viewer.scenes.points.settings import PointSettings
 
 T = TypeVar("T")
 
-_DARK = 56  # of 255: a colour that has no brighter channel is lost against the night
+_DARK = 90  # of 255: a colour that has no brighter channel is lost against the night
 _FEWEST_SOFT = 20_000  # particles of a snapshot, below which each can be seen as a ball
 
 

@@ -13,7 +13,7 @@ from viewer.runtime.recording import Recording
 from viewer.runtime.scene_file import write_scene_file
 from viewer.scene.scene import simulation_of
 from viewer.scene.settings import declarations
-from viewer.scenes.catalogue import SCENES, open_source, presets
+from viewer.scenes.catalogue import FAMILIES, SCENES, open_source, presets
 from viewer.window.workspace.tile import Tile
 
 every_variant = pytest.mark.parametrize(("name", "settings"), VARIANTS, ids=VARIANT_NAMES)
@@ -70,6 +70,11 @@ def test_a_scene_moves_on_its_own_and_drawing_changes_nothing(name, settings):
     assert (later.shape, later.dtype) == ((270, 480, 3), np.uint8)
     assert (np.abs(first.astype(int) - later) > 30).sum() > 20
     assert bits(drawn) == bits(run(unseen, TICKS))
+
+
+def test_each_family_names_its_scenes_in_their_order():
+    for family in FAMILIES:
+        assert tuple(scene.name for scene in family.scenes) == family.scene_names
 
 
 def ends_of_ranges():

@@ -3,6 +3,7 @@
 Command modules import their heavy dependencies when they run, which keeps `--help` instant.
 """
 
+import gc
 import importlib
 import io
 import os
@@ -18,6 +19,7 @@ from viewer.base.errors import KinetoscopeError, authors_calls, describe, printa
 from viewer.base.files import recording_inputs
 from viewer.cli import window
 
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000  # at Python's 700, collecting takes a fifth of the start
 INTERRUPTED = 130  # the shell's exit status for Ctrl+C
 
 _MODULES = {
@@ -79,6 +81,7 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a Windows pipe has no code for some symbols
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {printable(str(message))}\n"
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     interrupts.take_over(_end_at_once)
     background.end_process(run(sys.argv[1:]))
 

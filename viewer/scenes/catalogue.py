@@ -1,15 +1,17 @@
 """Every built-in scene and preset, and what a SOURCE on the command line means."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from viewer.base.documents import locate, read_table
 from viewer.base.errors import InputError, quoted
 from viewer.base.files import read_text
 from viewer.base.values import choose
+from viewer.chains.spatial import ROBOT_SUFFIXES
 from viewer.draw import palette
 from viewer.draw.palette import Colour
 from viewer.pointsets.formats import UnknownKindError
@@ -21,32 +23,75 @@ from viewer.runtime.scene_file import read_scene_file
 from viewer.scene.scene import Scene
 from viewer.scene.settings import parse_settings
 from viewer.scene.source import DataScene, Source
-from viewer.scenes import chains, snow, sway, vehicles
-from viewer.scenes.chains.robot import model as robots
-from viewer.scenes.migrations import migrate
 from viewer.scenes.points import open_points
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
 class Family:
+    """Its scenes are imported at their first use, since all of them take half a second."""
+
     name: str
     accent: Colour
-    scenes: tuple[type[Scene], ...]
+    scene_names: tuple[str, ...]
+
+    @cached_property
+    def scenes(self) -> tuple[type[Scene], ...]:
+        match self.name:
+            case "chains":
+                from viewer.scenes import chains
+
+                return chains.SCENES
+            case "vehicles":
+                from viewer.scenes import sway, vehicles
+
+                return vehicles.SCENES + sway.SCENES
+            case "snow":
+                from viewer.scenes import snow
+
+                return snow.SCENES
+        return ()
 
     @property
     def sources(self) -> tuple[Source, ...]:
         return tuple(map(Source, self.scenes))
 
 
+_CHAINS = ("drag", "reach", "chase", "juggle", "solvers", "crowd", "frog", "walk", "pose", "robot")
 # In the order of their keys: 1, 2, 3.
 FAMILIES = (
-    Family("chains", palette.CHAINS, chains.SCENES),
-    Family("vehicles", palette.VEHICLES, vehicles.SCENES + sway.SCENES),
-    Family("snow", palette.SNOW, snow.SCENES),
+    Family("chains", palette.CHAINS, _CHAINS),
+    Family("vehicles", palette.VEHICLES, ("drive", "park", "editor", "turn", "sway")),
+    Family("snow", palette.SNOW, ("snow", "galaxy")),
 )
 OWN = Family("your own", palette.TEXT, ())
-SCENES = {scene.name: scene for family in FAMILIES for scene in family.scenes}
-SOURCES = {name: Source(scene) for name, scene in SCENES.items()}
+_HOMES = {name: family for family in FAMILIES for name in family.scene_names}
+
+
+class _ByName(Mapping[str, T]):
+    """Something of each built-in scene. Only looking one up imports its family."""
+
+    def __init__(self, of_scene: Callable[[type[Scene]], T]) -> None:
+        self._of_scene = of_scene
+
+    def __getitem__(self, name: str) -> T:
+        family = _HOMES[name]
+        return self._of_scene(family.scenes[family.scene_names.index(name)])
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(_HOMES)
+
+    def __len__(self) -> int:
+        return len(_HOMES)
+
+
+def family_of(source: Source) -> Family:
+    return _HOMES.get(source.name, OWN) if source.is_built_in else OWN
+
+
+SCENES: Mapping[str, type[Scene]] = _ByName(lambda scene: scene)
+SOURCES: Mapping[str, Source] = _ByName(Source)
 FIRST_SCENE = "snow"
 
 _PRESET_FOLDER = Path(__file__).parent / "presets"
@@ -137,7 +182,7 @@ def open_source(
 
 def open_path(path: Path, own: Iterable[Source] = (), *, in_background: bool = False) -> Recording:
     """What to play for any file but code, named on the command line or dropped on the window."""
-    if path.suffix.lower() in robots.SUFFIXES:
+    if path.suffix.lower() in ROBOT_SUFFIXES:
         scene = SCENES["robot"]
         return Recording(scene, settings=parse_settings(scene.Settings, {"robot": path}))
     if path.suffix.lower() != ".toml":
@@ -167,5 +212,7 @@ def _is_a_document(path: Path) -> bool:
 
 def open_scene_file(path: Path, own: Iterable[Source] = (), *, only_own: bool = False) -> Recording:
     """A scene file of any format, for a built-in scene or one of the user's `own`."""
+    from viewer.scenes.migrations import migrate  # which imports the scenes that have changed
+
     scenes = {source.name: source for source in own}
-    return read_scene_file(path, scenes if only_own else SOURCES | scenes, migrate)
+    return read_scene_file(path, scenes if only_own else {**SOURCES, **scenes}, migrate)

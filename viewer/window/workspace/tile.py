@@ -20,7 +20,7 @@ from viewer.scene.controls import Controls, Event
 from viewer.scene.scene import Scene
 from viewer.scene.settings import Declaration, declarations
 from viewer.scene.source import DataScene, PlaceInFilm, Source
-from viewer.scenes.catalogue import FAMILIES, OWN
+from viewer.scenes.catalogue import family_of
 from viewer.window.workspace.held_inputs import HeldInputs
 from viewer.window.workspace.jobs import JobQueue
 from viewer.window.workspace.placeholder import Placeholder, placeholder_for
@@ -34,7 +34,7 @@ class Tile:
     ) -> None:
         self.set_playback(playback)
         self.reloader, self.jobs = reloader, JobQueue() if jobs is None else jobs
-        self.family = next((each for each in FAMILIES if self.source in each.sources), OWN)
+        self.family = family_of(self.source)
         self.frame = _blank((0, 0, 1, 1), 1)  # as last drawn
         self.share_drawn = 1.0  # of what the scene asked for
         self.method = ""  # of drawing, as the renderer last reported it

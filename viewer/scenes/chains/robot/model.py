@@ -19,8 +19,6 @@ from viewer.chains.spatial.transforms import moved, pose_from
 from viewer.chains.spatial.urdf import BUILT_IN, Joint, read_urdf
 from viewer.scenes.chains.robot.shapes import Balls, Shape, balls_of, shapes_of
 
-SUFFIXES = ".urdf", ".xacro"
-
 Grip = tuple[int, tuple[float, ...]]  # a link's number, and a point in its frame
 
 

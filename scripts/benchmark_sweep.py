@@ -27,16 +27,16 @@ _KINETOSCOPE = "from viewer.cli.main import main; main()"
 _EZDXF = "import gc, os, sys, ezdxf; gc.disable(); ezdxf.readfile(sys.argv[1]); os._exit(0)"
 
 
-def _road(x: Array) -> Array:
+def road(x: Array) -> Array:
     return x + 25j * np.sin(x / 50)
 
 
-def _write_site(path: Path, count: int) -> None:
+def write_site(path: Path, count: int) -> None:
     random, document = np.random.default_rng(0), new(units=6)
     space = document.modelspace()
     aside = random.uniform(8, 200, count) * random.choice((-1, 1), count)
     aside[:50] = 0
-    for index, place in enumerate(_road(random.uniform(0, _LENGTH, count)) + 1j * aside):
+    for index, place in enumerate(road(random.uniform(0, _LENGTH, count)) + 1j * aside):
         x, y = place.real, place.imag
         if (kind := index % 10) < 6:
             space.add_line((x, y), (x + 1.5, y + 0.5))
@@ -72,11 +72,11 @@ def _seconds(program: str, *arguments: object, runs: int = 2) -> float:
 def main() -> None:
     targets = Targets()
     with tempfile.TemporaryDirectory() as name:
-        folder, road = Path(name), _road(np.arange(0.0, _LENGTH))
+        folder, line = Path(name), road(np.arange(0.0, _LENGTH))
         path, small, large, found = (folder / f for f in ("a.csv", "a.dxf", "b.dxf", "a.json"))
-        np.savetxt(path, np.column_stack([road.real, road.imag]), "%.3f", ",")
-        _write_site(small, 10_000)
-        _write_site(large, 100_000)
+        np.savetxt(path, np.column_stack([line.real, line.imag]), "%.3f", ",")
+        write_site(small, 10_000)
+        write_site(large, 100_000)
         sweep = ("sweep", "WB-62", "--path", path, "--json", found, "--margin", 0.5, "--site")
         few, many = (_seconds(_KINETOSCOPE, *sweep, site) for site in (small, large))
         conflicts = len(json.loads(found.read_text())["conflicts"])
@@ -84,7 +84,7 @@ def main() -> None:
         drawn = _seconds(_KINETOSCOPE, *sweep, large, "-o", folder / "a.pdf", runs=1)
         gigabytes = _most_memory()
         if is_tenfold := "--million" in sys.argv:
-            _write_site(large, 1_000_000)
+            write_site(large, 1_000_000)
             most = _seconds(_KINETOSCOPE, *sweep, large, runs=1)
     work = f"100,000 entities, 1 km, {conflicts} conflicts"
     targets.report(work, f"{many:.1f} s", "under 15 s", many < 15)

@@ -2,6 +2,7 @@
 
 import itertools
 import tempfile
+import tomllib
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager
 from dataclasses import replace
@@ -13,7 +14,7 @@ import numpy as np
 from PIL import Image
 
 import viewer
-from scripts.manual import blocks_of
+from scripts.manual import ROOT, blocks_of
 from viewer.base.arrays import Array
 from viewer.cli.main import run
 from viewer.draw.clouds import LOOKS, Look
@@ -201,6 +202,13 @@ def _swept_path() -> None:
         Image.open(sheet).convert("RGB").save(FOLDER / "sweep.webp", quality=80)
 
 
+def _route() -> None:
+    (text,) = (text for name, _, text in blocks_of(ROOT / "docs/guides/lorries.md") if name)
+    level = tomllib.loads(text)
+    level["site"]["file"] = str(ROOT / level["site"]["file"])
+    _sheet("route", (1280, 720), [viewer.create("editor", level=level)])
+
+
 def _window() -> None:
     with GlfwWindow((1440, 810), "Kinetoscope") as glfw_window:
         workspace = Workspace(Recording(SCENES["reach"], 0, {"guides": True}))
@@ -249,6 +257,7 @@ def main() -> None:
     _planning()
     _sheet("sway", (1200, 675), [_at(590, "sway-back")])
     _swept_path()
+    _route()
     _skeletons()
     _robot()
     _tour()

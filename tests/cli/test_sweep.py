@@ -46,6 +46,7 @@ def test_json_for_a_turn_and_a_site(kinetoscope):
         "passes_eu_ring": None,
         "length_m": pytest.approx(12.5 * math.pi + 1.2 * 21.03, abs=0.01),
         "reversals": 0,
+        "stray_m": None,
         "conflicts": [],
         "notes": ["It crosses line 1. A line is paint, unless it is a kerb."],
         "verdict": "fits",

@@ -17,6 +17,7 @@ import viewer
 from tests.support.drawings import add_solid
 from viewer.scenes.vehicles import navigator, park_display
 from viewer.vehicles import Rig, load_rig, load_site, plan, sweep
+from viewer.vehicles.control.assist import regulator_of
 from viewer.vehicles.formats.level_files import LEVELS
 from viewer.vehicles.model.outlines import outline_of
 from viewer.vehicles.model.sites import Obstacle
@@ -349,39 +350,44 @@ def test_a_run_that_bumps_does_not_fit_by_a_hair(ask):
     assert "bumps" in ask("sweep --run run.toml")["doubts"][0]
 
 
-def test_a_sheet_lists_what_was_assumed_and_counts_the_steps_left_off(ask, monkeypatch):
+def test_a_sheet_lists_what_was_assumed_and_leaves_no_step_off(ask, monkeypatch):
     ask("sweep B99 --turn 90 --radius 6 -o a.svg")
     assert re.search("not opened.*front wheel.*width, mass .* assumed", words_on("a.svg"))
-    monkeypatch.setattr("viewer.export.swept_path.sheet._GAP", 5)
+    monkeypatch.setattr("viewer.export.swept_path.sheet._FOOT", 110)
     steps = ask("plan dock -o b.svg")["steps"]
-    shown = sum(each["directions"] in words_on("b.svg") for each in steps)
-    assert f"{len(steps) - shown} more steps" in words_on("b.svg")
-    assert shown
+    words = " ".join(map(words_on, sorted(Path().glob("b*.svg"))))
+    assert all(each["directions"] in words for each in steps)
+    assert "Continued on page 2" in words
 
 
 STEP = re.compile(
     r"\d+\. (Forward|Reverse) ([\d.]+) (c?m), (.*?) +wheel (?:straight|([\d.]+)° (left|right))"
-    r"(?: +(?:hitch to|hold hitch at) (-?[\d.]+)°)?"
+    r"(?: +(?:hitch to|hold hitch at)((?: -?[\d.]+°)+))?"
 )
 
 
 def driven(rig, pose, text):
-    """Holds each stated wheel. In reverse, also steers the hitch evenly to its stated angle."""
-    poses, before = [pose], 0.0
+    """Holds each stated wheel. In reverse, also steers each hitch evenly to its stated angle.
+
+    No one hitch shows what several trailers are about to do, so then it weighs them all.
+    """
+    poses, before = [pose], np.zeros(len(rig.trailers))
+    gains = -rig.wheelbase * regulator_of(rig) if len(before) > 1 else np.full(len(before), 2.0)
     for gear, length, unit, words, degrees, side, hitch in STEP.findall(text):
         metres = float(length) / (100 if unit == "cm" else 1) * (1 if gear == "Forward" else -1)
         wheel = math.radians(float(degrees or 0)) * (1 if side == "left" else -1)
         assert (words == "straight") == (not wheel)
-        count, after = math.ceil(abs(metres) / 0.2), math.radians(float(hitch or 0))
+        count = math.ceil(abs(metres) / 0.2)
+        after = np.radians([*map(float, hitch.split("°")[:-1])])
         for aim in np.linspace(before, after, count, endpoint=False):
-            error = poses[-1].hitch_angles[0] - aim if hitch and metres < 0 else 0.0
-            steer = np.clip(wheel + 2 * error, -rig.max_steer, rig.max_steer)
+            error = gains @ (poses[-1].hitch_angles - aim) if metres < 0 else 0.0
+            steer = np.clip(wheel + error, -rig.max_steer, rig.max_steer)
             poses.append(rig.advance(poses[-1], steer, metres / count))
         before = after
     return poses
 
 
-@pytest.mark.parametrize("name", [*(each for each in LEVELS.names if each != "double"), "far.toml"])
+@pytest.mark.parametrize("name", [*LEVELS.names, "far.toml"])
 def test_a_simple_driver_who_follows_the_words_gets_there_and_hits_nothing(kinetoscope, name):
     barn = {"centre": [200, 120], "length": 60, "width": 30}
     far = {"vehicle": "caravan", "bay": LANE["bay"] | {"centre": [400, 250], "length": 7}}

@@ -48,3 +48,8 @@ def test_a_level_keeps_its_area_and_the_doubts_of_its_drawing():
     site = viewer.create("park", level=FOLDER / "level-3.toml").settings.level.value.site
     assert site.area.bounds == (-5, -4, 20, 4)
     assert [each.text for each in site.source.doubts] == ["gone.dxf names no unit."]
+
+
+def test_a_level_keeps_its_waypoints():
+    level = viewer.create("park", level=FOLDER / "level-3.toml").settings.level.value
+    assert level.via == ((14, 0, 0), (5, None, -1))

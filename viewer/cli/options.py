@@ -9,7 +9,7 @@ import click
 
 from viewer.base import interrupts
 from viewer.base.errors import InputError, quoted
-from viewer.base.values import bounded
+from viewer.base.values import bounded, parse_number
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -21,8 +21,10 @@ __all__ = [
     "drawing_options",
     "open_recording",
     "progress_bar",
+    "route_options",
     "scene_options",
     "showing_reads",
+    "speed_in",
 ]
 
 _QUIET_SECONDS = 1.0
@@ -53,10 +55,13 @@ def scene_options(command: CommandT) -> CommandT:
 
 
 def drawing_options(command: CommandT) -> CommandT:
-    """Add --kerbs, --ignore and --unit, which say how to read a drawing."""
+    """Add --kerbs, --ignore, --area and --unit, which say how to read a drawing."""
     for option in (
         click.option(
             "--unit", metavar="UNIT", help="Overrides a DXF's: m, mm, cm, ft, usft, in or yd."
+        ),
+        click.option(
+            "--area", metavar="LAYER", multiple=True, help="A layer that encloses where it may be."
         ),
         click.option(
             "--ignore", metavar="LAYER", multiple=True, help="A layer that stops nothing."
@@ -67,6 +72,25 @@ def drawing_options(command: CommandT) -> CommandT:
     ):
         command = option(command)
     return command
+
+
+def route_options(command: CommandT) -> CommandT:
+    """Add --speed and --paper."""
+    for option in (
+        click.option(
+            "--paper", metavar="SIZE", default="A4", help="A4 to A1, Letter or Tabloid. [A4]"
+        ),
+        click.option("--speed", metavar="KMH", help="Hold the wheel to its rate at this speed."),
+    ):
+        command = option(command)
+    return command
+
+
+def speed_in(text: str | None) -> float:
+    """--speed in metres a second, or 0 for none."""
+    from viewer.vehicles.swept_path.sweep import SPEEDS
+
+    return 0.0 if text is None else bounded("--speed", text, parse_number, *SPEEDS) / 3.6
 
 
 def open_recording(

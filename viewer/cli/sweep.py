@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from viewer.base.errors import InputError, printable, quoted
-from viewer.base.values import bounded, choose, parse_number
-from viewer.cli.options import drawing_options
+from viewer.base.values import bounded, parse_number
+from viewer.cli.options import drawing_options, route_options, speed_in
 from viewer.cli.outputs import check_outputs, report
 
 if TYPE_CHECKING:
@@ -36,23 +36,26 @@ class _Request:
     follow: str | None
     layer: str | None
     run: str | None
+    route: str | None
     site: str | None
     kerbs: tuple[str, ...]
     ignore: tuple[str, ...]
+    area: tuple[str, ...]
     unit: str | None
+    speed: str | None
     margin: str
 
     def __post_init__(self) -> None:
-        routes = sum(each is not None for each in (self.turn, self.path, self.run))
+        routes = sum(each is not None for each in (self.turn, self.path, self.run, self.route))
         radii = sum(each is not None for each in (self.radius, self.outer_radius))
         if routes != 1 or radii != (self.turn is not None):
             raise InputError(
                 "Give either --turn DEGREES with one of --radius and --outer-radius, or "
-                "--path FILE, or --run RUN.toml."
+                "--path FILE, or --route LEVEL.toml, or --run RUN.toml."
             )
         if self.run is not None and self.vehicle is not None:
             raise InputError("A run holds its own vehicle. Leave VEHICLE out.")
-        if self.run is None and self.vehicle is None:
+        if self.run is None and self.route is None and self.vehicle is None:
             raise InputError("Give a VEHICLE: a built-in rig such as WB-62, or a vehicle file.")
         if self.follow is not None and self.path is None:
             raise InputError("--follow names the axle that follows a --path. Leave it out.")
@@ -64,11 +67,13 @@ class _Request:
 @click.option("--radius", metavar="METRES", help="Of the arc that the front axle's centre follows.")
 @click.option("--outer-radius", metavar="METRES", help="Or that of the outermost corner's arc.")
 @click.option("--path", metavar="FILE", help="Or a path to follow: .csv, .dxf or .geojson.")
-@click.option("--follow", metavar="front|rear", help="The axle that follows the path. [front]")
+@click.option("--follow", metavar="front|rear|last", help="The axle on the path. [front]")
 @click.option("--layer", metavar="NAME", help="The layer that holds the path, and is no obstacle.")
+@click.option("--route", metavar="LEVEL.toml", help="Or the route that was drawn in a level.")
 @click.option("--run", metavar="RUN.toml", help="Or a saved run or plan, with its own vehicle.")
 @click.option("--site", metavar="FILE", help="Obstacles: .dxf, .geojson, or a site or level file.")
 @drawing_options
+@route_options
 @click.option("--margin", metavar="METRES", default="0", help="The clearance that is needed. [0]")
 @click.option(
     "-o",
@@ -79,12 +84,14 @@ class _Request:
     help="A sheet to scale (.pdf, .svg, .png), or layers for CAD or GIS (.dxf, .geojson).",
 )
 @click.option("--json", "figures", metavar="FILE|-", help="The figures as JSON; - prints them.")
-def command(outputs: tuple[str, ...], figures: str | None, **options: Any) -> None:
+def command(outputs: tuple[str, ...], figures: str | None, paper: str, **options: Any) -> None:
     """Find the room that VEHICLE, a built-in rig or a vehicle file, needs, and what it hits."""
     request = _Request(**options)
     from viewer.export.swept_path.files import check_study_path, write_study
+    from viewer.export.swept_path.sizes import paper_named
     from viewer.vehicles.swept_path.reports import figures_of
 
+    size = paper_named(paper)
     for output in outputs:
         check_study_path(Path(output))
     check_outputs([*outputs, figures])
@@ -94,43 +101,64 @@ def command(outputs: tuple[str, ...], figures: str | None, **options: Any) -> No
     for note in (*study.doubts, *study.notes) if figures == "-" else ():
         click.echo(printable(note), err=True)
     for output in outputs:
-        write_study(Path(output), study, vehicle)
-        click.echo(f"Wrote {printable(output)}", err=True)
+        for written in write_study(Path(output), study, vehicle, size):
+            click.echo(printable(f"Wrote {written}"), err=True)
     if study.sweep.problem:
         raise InputError(f"{study.vehicle} cannot follow it. {study.sweep.problem}")
 
 
 def _study_for(request: _Request) -> "tuple[Study, Document[Rig]]":
-    from viewer.vehicles.formats.sweep_inputs import read_inputs
+    from viewer.vehicles.formats.sweep_inputs import area_file, read_inputs, with_areas
     from viewer.vehicles.formats.vehicle_files import VEHICLES
     from viewer.vehicles.swept_path.studies import LARGEST_MARGIN, doubt_about_unit, study_of
+    from viewer.vehicles.swept_path.sweep import at_speed
 
     margin = bounded("--margin", request.margin, parse_number, 0, LARGEST_MARGIN)
+    speed = speed_in(request.speed)
+    if request.route is not None:
+        return _study_of_route(request, request.route, margin, speed)
     path, file = (None if name is None else Path(name) for name in (request.path, request.site))
+    file = file or area_file(request.area)
     given, site = read_inputs(
         path, file, request.layer, request.kerbs, request.ignore, request.unit
     )
+    site = with_areas(site, request.area, request.unit, file)
     journey = None if request.run is None else _journey_in(Path(request.run))
     vehicle = journey.vehicle if journey else VEHICLES.open(request.vehicle)
-    if site and (doubt := doubt_about_unit(site, vehicle.value)):
+    if site is not None and (doubt := doubt_about_unit(site, vehicle.value)):
         raise InputError(f"{doubt} Give the unit that it was drawn in with --unit.")
     if journey:
         from viewer.export.swept_path.journeys import study_of_journey
 
-        return study_of_journey(journey, site, margin), vehicle
+        study = study_of_journey(journey, site, margin)
+        return replace(study, sweep=at_speed(study.sweep, speed)), vehicle
     if given:
-        swept = _sweep_path(vehicle.value, given, request)
+        swept = _sweep_path(vehicle.value, given, request, speed)
     else:
         swept = _sweep_turn(vehicle.value, site, request)
-    return study_of(vehicle.name, swept, site, margin), vehicle
+    return study_of(vehicle.name, at_speed(swept, speed), site, margin), vehicle
 
 
-def _sweep_path(rig: "Rig", given: "GivenPath", request: _Request) -> "Sweep":
+def _study_of_route(
+    request: _Request, name: str, margin: float, speed: float
+) -> "tuple[Study, Document[Rig]]":
+    from viewer.vehicles.formats.level_files import open_level
+    from viewer.vehicles.formats.vehicle_files import VEHICLES
+    from viewer.vehicles.parking.goals import study_as_drawn
+
+    layers = {"kerbs": request.kerbs, "ignore": request.ignore, "area": request.area}
+    level = open_level(name, site=request.site, unit=request.unit, **layers).value
+    vehicle = level.vehicle if request.vehicle is None else VEHICLES.open(request.vehicle)
+    return study_as_drawn(level, vehicle.name, vehicle.value, margin, speed), vehicle
+
+
+def _sweep_path(rig: "Rig", given: "GivenPath", request: _Request, speed: float) -> "Sweep":
     from viewer.vehicles.swept_path.following import follow
     from viewer.vehicles.swept_path.paths import path_route
+    from viewer.vehicles.swept_path.routes import axle_named
 
-    axle = choose("front" if request.follow is None else request.follow, ("front", "rear"), "axle")
-    return follow(rig, path_route(rig, given, "rear" if axle == "rear" else "front"))
+    axle = (given.axle or "front") if request.follow is None else axle_named(request.follow)
+    return follow(rig, path_route(rig, given, axle), speed)
 
 
 def _sweep_turn(rig: "Rig", site: "Site | None", request: _Request) -> "Sweep":
@@ -149,7 +177,7 @@ def _sweep_turn(rig: "Rig", site: "Site | None", request: _Request) -> "Sweep":
     else:
         radius = bounded("--radius", request.radius, parse_number, 0.05, LARGEST_RADIUS)
         swept = follow(rig, turn_route(rig, Turn(math.radians(degrees), radius)))
-    if not site:
+    if site is None:
         return swept
     notes = ("The turn is about the middle of the site.",) if site.coordinates.projection else ()
     return replace(swept, route=replace(swept.route, coordinates=site.coordinates, notes=notes))

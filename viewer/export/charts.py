@@ -5,8 +5,8 @@ import logging
 import math
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -44,32 +44,65 @@ _CHART_STYLE: dict[Any, Any] = {
 
 
 def check_figure_path(path: Path) -> None:
-    """Refuse, before any long work, a path that `figure_file` would refuse."""
+    """Refuse, before any long work, a path that `figure_pages` would refuse."""
     if path.suffix.lower() not in SUFFIXES:
         raise InputError(f"Cannot tell what to write to {path}. End it in .pdf, .svg or .png.")
     check_writable(path)
 
 
+@dataclass
+class Pages:
+    inches: tuple[float, float]
+    dots_an_inch: float
+    figures: list["Figure"] = field(default_factory=list)
+    files: list[Path] = field(default_factory=list)  # once they are written
+
+    def add(self) -> "Figure":
+        from matplotlib.figure import Figure
+
+        self.figures.append(Figure(self.inches, self.dots_an_inch))
+        return self.figures[-1]
+
+
 @contextmanager
-def figure_file(
+def figure_pages(
     path: Path, inches: tuple[float, float], dots_an_inch: float, style: dict[Any, Any]
-) -> Iterator["Figure"]:
-    """A blank figure, written to `path` if the block ends well. A user's own style is ignored."""
+) -> Iterator[Pages]:
+    """Figures that are written to `path` if the block ends well. A user's own style is ignored.
+
+    Only a PDF has pages, so further ones of another kind go to NAME-page-2 and so on.
+    """
     check_figure_path(path)
     # It reports building its list of fonts, and that Inter comes in one weight only.
     logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
     import matplotlib.style
-    from matplotlib.figure import Figure
     from matplotlib.font_manager import fontManager
 
     fontManager.addfont(FONT_FILE)
-    with replacing(path) as draft, matplotlib.style.context(["default", _STYLE, style]):
-        yield (figure := Figure(inches, dots_an_inch))
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Glyph .* missing")  # it is drawn as a box
-            # In memory first: matplotlib's PDF writer fails in its own tidying if the disk fills.
-            figure.savefig(contents := io.BytesIO(), format=path.suffix[1:].lower())
-        draft.write_bytes(contents.getbuffer())
+    with matplotlib.style.context(["default", _STYLE, style]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # it is drawn as a box
+        yield (pages := Pages(inches, dots_an_inch))
+        files = _contents_of(pages.figures, path.suffix[1:].lower())
+    with ExitStack() as drafts:
+        for number, contents in enumerate(files, 1):
+            file = path.with_stem(f"{path.stem}-page-{number}") if number > 1 else path
+            drafts.enter_context(replacing(file)).write_bytes(contents.getbuffer())
+            pages.files.append(file)
+
+
+def _contents_of(figures: list["Figure"], kind: str) -> list[io.BytesIO]:
+    """In memory first: matplotlib's PDF writer fails in its own tidying if the disk fills."""
+    if kind != "pdf":
+        files = [io.BytesIO() for _ in figures]
+        for figure, contents in zip(figures, files, strict=True):
+            figure.savefig(contents, format=kind)
+        return files
+    from matplotlib.backends.backend_pdf import PdfPages
+
+    with PdfPages(contents := io.BytesIO()) as document:
+        for figure in figures:
+            figure.savefig(document, format="pdf")
+    return [contents]
 
 
 @dataclass(frozen=True)
@@ -100,7 +133,8 @@ def write_chart(
     logarithmic: bool = False,
 ) -> None:
     """A line chart under a title and a subtitle. `axes` names x and y."""
-    with figure_file(path, (11, 6.6), 100, _CHART_STYLE) as figure:
+    with figure_pages(path, (11, 6.6), 100, _CHART_STYLE) as pages:
+        figure = pages.add()
         plot = figure.add_axes((0.08, 0.11, 0.885, 0.71), xlabel=axes[0], ylabel=axes[1])
         figure.text(0.08, 0.935, titles[0], size=16)
         figure.text(0.08, 0.893, " ".join(titles[1].split()), color=palette.MUTED)

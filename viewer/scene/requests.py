@@ -54,6 +54,18 @@ class Save(Request):
 
 
 @dataclass(frozen=True)
+class PrintRoute(Request):
+    """Write the sheet and the overlay of a level's route, under new names that begin with `stem`.
+
+    Ask until the answer comes. It has an `error`, or else the names of the `files`.
+    """
+
+    level: Callable[[], object]  # gives its table
+    stem: str  # a path, from the working folder
+    paper: str
+
+
+@dataclass(frozen=True)
 class KeepDraft(Request):
     """Keep unsaved work in the user's data folder, or with no `text`, delete it from there.
 

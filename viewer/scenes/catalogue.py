@@ -96,7 +96,8 @@ FIRST_SCENE = "snow"
 
 _PRESET_FOLDER = Path(__file__).parent / "presets"
 # Other TOML files: the table that tells each kind, and the scene and setting that take it.
-_DOCUMENTS = {"bay": ("park", "level"), "bone": ("pose", "skeleton")}
+_DOCUMENTS = {"bay": ("park", "level"), "via": ("editor", "level"), "bone": ("pose", "skeleton")}
+_DRAWINGS = (".dxf", ".dwg", ".geojson")  # which open in the editor
 
 
 @dataclass(frozen=True)
@@ -185,6 +186,9 @@ def open_path(path: Path, own: Iterable[Source] = (), *, in_background: bool = F
     if path.suffix.lower() in ROBOT_SUFFIXES:
         scene = SCENES["robot"]
         return Recording(scene, settings=parse_settings(scene.Settings, {"robot": path}))
+    if path.suffix.lower() in _DRAWINGS:
+        editor = SCENES["editor"]
+        return Recording(editor, settings=parse_settings(editor.Settings, {"level": path}))
     if path.suffix.lower() != ".toml":
         try:
             return open_points([path], in_background=in_background)

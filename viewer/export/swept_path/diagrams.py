@@ -11,9 +11,10 @@ from viewer.base.typeface import text_width
 from viewer.draw import palette
 from viewer.draw.palette import INK, RED_INK
 from viewer.export.swept_path import styles
-from viewer.export.swept_path.paper import FAINT, GREY, POINTS, SMALL, Box, Paper
+from viewer.export.swept_path.paper import FAINT, GREY, SMALL, Box, Paper
 from viewer.vehicles.model.outlines import axle_ends, outline_of, quadrilateral, to_world
 from viewer.vehicles.model.rig import Pose, Rig
+from viewer.vehicles.swept_path.conflicts import Encounter
 from viewer.vehicles.swept_path.studies import Study
 
 _FIGURE = 1.8  # the size of a dimension's text, in millimetres
@@ -101,6 +102,17 @@ def _dimension(
 _MOST_CUSPS = 6  # more outlines than this, in one place, hide each other
 
 
+def numbered(study: Study) -> list[tuple[int, Encounter]]:
+    """The conflicts that a sheet lists and marks, with their numbers: all, or else the worst."""
+    worst = np.argsort(
+        [each.clearance - each.depth for each, *_ in study.encounters], kind="stable"
+    )
+    return [
+        (index + 1, study.encounters[index])
+        for index in sorted(worst[: styles.MOST_BADGES].tolist())
+    ]
+
+
 def stages_of(study: Study, spacing: float) -> list[int]:
     """Samples: the ends, the changes of gear, the first hit, and others `spacing` metres apart."""
     sweep, outline = study.sweep, outline_of(study.sweep.rig)
@@ -121,7 +133,7 @@ def stages_of(study: Study, spacing: float) -> list[int]:
 
 def draw_angles(paper: Paper, box: Box, study: Study) -> None:
     sweep, (left, top, right, bottom) = study.sweep, box
-    plot, size = paper.plot((left + 7, top + 3.5, right, bottom - 3.5)), SMALL * POINTS
+    plot, size = paper.plot((left + 7, top + 3.5, right, bottom - 3.5)), SMALL * paper.points
     stations, lock = sweep.stations, math.degrees(sweep.rig.max_steer)
     plot.plot(stations, np.degrees(sweep.steers), color=INK, lw=0.9, label="Steering", zorder=3)
     count = len(sweep.rig.trailers)
@@ -137,7 +149,7 @@ def draw_angles(paper: Paper, box: Box, study: Study) -> None:
         ends, label = stations[leg][[0, -1]], "" if number else "Reverse"
         plot.axvspan(*ends, color=styles.REVERSE.fill, lw=0, label=label)
     span, taken, up_the_side = max(np.ptp(stations), 1e-3), -math.inf, plot.get_xaxis_transform()
-    for number, (conflict, *_) in enumerate(study.encounters[: styles.MOST_BADGES], 1):
+    for number, (conflict, *_) in numbered(study):
         colour = RED_INK if conflict.hit else styles.NEAR
         plot.axvline(conflict.along, ymax=0.88, color=colour, lw=0.3, alpha=0.6, zorder=1)
         if conflict.along > taken:

@@ -100,7 +100,7 @@ def study_of_journey(journey: Journey, given: Site | None, margin: float) -> Stu
         level = up_to_date(journey.level).value
         site = replace(level.site, area=known_ground(level, rig))
         site = replace(site, source=site.source or Source(journey.level.name))
-    if journey.level and site is not None and given:
+    if journey.level and site is not None and given is not None:
         own = site.coordinates
         link, name = journey.level.table.get("source"), given.source and given.source.name
         if link and (Path(link["file"]).name == name or not Path(link["file"]).is_file()):

@@ -1,8 +1,10 @@
 """A swept path as DXF or GeoJSON layers, in the coordinates and the unit of its input."""
 
 import json
+import math
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,17 +12,20 @@ import numpy as np
 import shapely
 from shapely.geometry import mapping
 
+from viewer.base.arrays import Array
 from viewer.base.files import replacing, write_text
 from viewer.export.swept_path.diagrams import stages_of
-from viewer.vehicles.formats.dxf_files import UNIT_CODES
+from viewer.vehicles.formats.dxf_files import APPLICATION, UNIT_CODES
 from viewer.vehicles.formats.map_projections import LONGITUDE_AND_LATITUDE
 from viewer.vehicles.model.coordinates import DEGREES
 from viewer.vehicles.model.outlines import outline_of
+from viewer.vehicles.model.rig import Rig
 from viewer.vehicles.model.sites import one_line
 from viewer.vehicles.swept_path.reports import conflict_figures
 from viewer.vehicles.swept_path.studies import Study
 
 _COLOURS = {"envelope": 30, "wheels": 5, "vehicle": 7, "route": 3, "conflicts": 1}  # AutoCAD's
+_WAY_OUT, _WAY_OUT_COLOUR = "exit-", 4  # what its layers begin with
 _TOLERANCE = 0.0005  # metres by which a line may be simplified
 _MARKER = 0.02  # the radius of a conflict's circle, as a share of the rig's length
 
@@ -79,7 +84,10 @@ def write_dxf(path: Path, study: Study) -> None:
     document.linetypes.add("REVERSE", [3 * size, 2 * size, -size], description="__ __ __")
     for name, colour in _COLOURS.items():
         document.layers.add(name, color=colour)
+    document.appids.add(APPLICATION)
     space, items = document.modelspace(), list(_placed_items(study))
+    for name in sorted({each.layer for each in items} - _COLOURS.keys()):
+        document.layers.add(name, color=_WAY_OUT_COLOUR)
     for layer, shape, properties in items:
         style = {"layer": layer}
         if properties.get("direction") == "reverse":
@@ -90,7 +98,9 @@ def write_dxf(path: Path, study: Study) -> None:
             text = space.add_text(label, height=size, dxfattribs=style)
             text.set_placement((shape.x + 1.5 * size, shape.y - size / 2))
         elif isinstance(shape, shapely.LineString):
-            space.add_lwpolyline(shape.coords, "xy", dxfattribs=style)
+            line = space.add_lwpolyline(shape.coords, "xy", dxfattribs=style)
+            if layer.endswith("route"):
+                line.set_xdata(APPLICATION, [(1000, properties["axle"])])
         else:
             for ring in shapely.get_rings(shapely.get_parts(shape)):
                 space.add_lwpolyline(ring.coords[:-1], "xy", close=True, dxfattribs=style)
@@ -106,11 +116,20 @@ def _literal(name: str) -> str:
 
 
 def _placed_items(study: Study) -> Iterator[_Item]:
-    for item in _items(study):
-        shape = item.shape.simplify(_TOLERANCE) if item.layer in ("route", "wheels") else item.shape
+    items = list(_items(study))
+    for item in _items(replace(study.way_out, vehicle=study.vehicle)) if study.way_out else ():
+        items.append(item._replace(layer=_WAY_OUT + item.layer))
+    for item in items:
+        shape = item.shape.simplify(_TOLERANCE) if item.layer.endswith("wheels") else item.shape
         if study.coordinates.projection:  # on which a long straight line is not straight
             shape = shape.segmentize(50)
         yield item._replace(shape=shapely.transform(shape, study.coordinates.from_metres))
+
+
+def _evenly(stations: Array, rig: Rig) -> Array:
+    """Samples close enough to be read back as the same path, even by a trailer in reverse."""
+    count = min(math.ceil(30 * np.ptp(stations) / rig.wheelbase) + 2, len(stations))
+    return np.unique(np.linspace(0, len(stations) - 1, count).round().astype(int))
 
 
 def _items(study: Study) -> Iterator[_Item]:
@@ -122,9 +141,8 @@ def _items(study: Study) -> Iterator[_Item]:
     )
     for leg in (each for each in sweep.legs if each.stop - each.start > 1):
         way = {"direction": "forward" if sweep.route.gears[leg.start] > 0 else "reverse"}
-        yield _Item(
-            "route", shapely.LineString(sweep.route.points[leg]), way | {"axle": sweep.route.axle}
-        )
+        line = shapely.LineString(sweep.route.points[leg][_evenly(sweep.stations[leg], sweep.rig)])
+        yield _Item("route", line, way | {"axle": sweep.route.axle})
         tracks = np.moveaxis(sweep.wheel_tracks(np.arange(leg.start, leg.stop)), 0, 2)
         for axle, pair in enumerate(tracks):
             for side, track in zip(("left", "right"), pair, strict=True):

@@ -14,13 +14,13 @@ from viewer.base.arrays import Array
 from viewer.base.typeface import text_width, wrap
 from viewer.draw import palette
 from viewer.draw.palette import INK, Colour
+from viewer.export.swept_path.sizes import PAPERS
 from viewer.vehicles.model.sites import one_line, pieces_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-PAGE = (297, 210)  # A4, on its side
 POINTS = 72 / 25.4  # in a millimetre
 Box = tuple[float, float, float, float]  # left, top, right, bottom
 
@@ -35,11 +35,16 @@ SMALL, TEXT = 2.0, 2.4  # sizes of type
 
 
 class Paper:
-    """What is drawn later covers what was drawn earlier. A `name` becomes an SVG group's id."""
+    """What is drawn later covers what was drawn earlier. A `name` becomes an SVG group's id.
 
-    def __init__(self, figure: "Figure") -> None:
-        self._figure = figure
-        self._axes = figure.add_axes((0, 0, 1, 1), xlim=(0, PAGE[0]), ylim=(PAGE[1], 0))
+    On paper larger than A4 all is drawn `zoom` times larger, so its `size` is less than the truth.
+    """
+
+    def __init__(self, figure: "Figure", name: str) -> None:
+        width, height, self.zoom = PAPERS[name]
+        self.name, self.size = name, (width / self.zoom, height / self.zoom)
+        self._figure, self.points = figure, POINTS * self.zoom
+        self._axes = figure.add_axes((0, 0, 1, 1), xlim=(0, self.size[0]), ylim=(self.size[1], 0))
         self._axes.set_axis_off()
 
     def lines(
@@ -51,7 +56,7 @@ class Paper:
         name: str | None = None,
     ) -> None:
         style = (0, [each / width for each in dashes]) if dashes else "solid"
-        self._add(runs, False, name, fill=False, ec=colour, lw=width * POINTS, ls=style)
+        self._add(runs, False, name, fill=False, ec=colour, lw=width * self.points, ls=style)
 
     def areas(
         self,
@@ -64,7 +69,7 @@ class Paper:
         """The polygons among shapely geometries."""
         rings = shapely.get_rings(shapely.orient_polygons(parts_of(shapes, 2)))
         colours = {"fc": fill or "none", "ec": edge or "none"}
-        self._add(runs_of(rings), True, name, lw=width * POINTS, **colours)
+        self._add(runs_of(rings), True, name, lw=width * self.points, **colours)
 
     def box(self, box: Box, width: float = 0.18) -> None:
         self.areas(shapely.box(*box), None, INK, width)
@@ -77,12 +82,18 @@ class Paper:
         colour: Colour = INK,
         align: str = "left",
         rotation: float = 0,
+        within: Box | None = None,
     ) -> None:
         """One line, with `at` on its baseline."""
         x, y = np.asarray(at).tolist()
         style = {"ha": align, "rotation": rotation, "rotation_mode": "anchor", "zorder": 1}
-        words = self._axes.text(x, y, one_line(text), size=size * POINTS, color=colour)
+        words = self._axes.text(x, y, one_line(text), size=size * self.points, color=colour)
         words.set(**style)
+        if within:
+            from matplotlib.transforms import Bbox, TransformedBbox
+
+            frame = Bbox.from_extents(*within)
+            words.set(clip_on=True, clip_box=TransformedBbox(frame, self._axes.transData))
 
     def paragraph(self, text: str, box: Box, size: float = TEXT, colour: Colour = INK) -> float:
         """As many lines as the box holds. Returns the bottom of the last."""
@@ -97,10 +108,11 @@ class Paper:
     def badge(self, number: int, at: ArrayLike, colour: Colour) -> None:
         x, y = np.asarray(at)
         self.areas(shapely.Point(x, y).buffer(1.7), colour, palette.PAPER, 0.2)
-        self.text(str(number), (x, y + 0.7), 1.95, palette.PAPER, "center")
+        size = 1.95 if number < 100 else 1.45
+        self.text(str(number), (x, y + 0.36 * size), size, palette.PAPER, "center")
 
     def plot(self, box: Box) -> "Axes":
-        left, top, right, bottom = np.reshape(np.reshape(box, (2, 2)) / PAGE, 4)
+        left, top, right, bottom = np.reshape(np.reshape(box, (2, 2)) / self.size, 4)
         return self._figure.add_axes((left, 1 - bottom, right - left, bottom - top))
 
     def _add(self, runs: Iterable[ArrayLike], closed: bool, name: str | None, **style: Any) -> None:

@@ -1,7 +1,9 @@
 """The plan on a sheet: the site, the swept ground over it, and what was found there."""
 
+import cmath
 import itertools
 import math
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,11 +12,11 @@ import shapely
 from numpy.typing import ArrayLike
 
 from viewer.base.arrays import Array
-from viewer.base.typeface import text_width
 from viewer.draw import palette
-from viewer.draw.palette import BLUE_INK, INK, RED_INK, Colour
+from viewer.draw.palette import BLUE_INK, INK, RED_INK
 from viewer.export.swept_path import styles
-from viewer.export.swept_path.diagrams import draw_rig, stages_of
+from viewer.export.swept_path.diagrams import draw_rig, numbered, stages_of
+from viewer.export.swept_path.labels import Labels
 from viewer.export.swept_path.paper import (
     GREY,
     SMALL,
@@ -25,18 +27,20 @@ from viewer.export.swept_path.paper import (
     parts_of,
     round_up,
     runs_of,
-    shortened,
     tint,
 )
 from viewer.export.swept_path.styles import Style
 from viewer.vehicles.model.outlines import outline_of
-from viewer.vehicles.model.sites import Site
+from viewer.vehicles.model.sites import Site, Underlay
 from viewer.vehicles.swept_path.envelopes import envelope
+from viewer.vehicles.swept_path.routes import Route
 from viewer.vehicles.swept_path.studies import Study
 
 _RATIOS = (1, 1.25, 1.5, 2, 2.5, 3, 4, 5, 6, 7.5)  # of scales, times a power of ten
 _BORDER, _LABEL_ROOM = 8.0, 22.0  # millimetres
 _FINEST = 0.01  # millimetres: detail that no printer would show
+_CAPITAL, _SMALLEST_TEXT = 0.73, 0.6  # the share of its size that is a capital, and millimetres
+_ENTITY = re.compile(r"(^| )[a-z\d]+ #[\dA-F]+( in .*)?$")  # what follows its layer in a DXF's name
 _MOST_NAMES, _MOST_TRACKED = 24, 8
 
 
@@ -47,6 +51,7 @@ class PlanView:
         self._paper, self._box, self._study = paper, box, study
         route = study.sweep.route
         extent = [shapely.get_coordinates(study.envelope), route.points]
+        extent += [shapely.get_coordinates(study.way_out.envelope)] if study.way_out else []
         extent += [each.leader[1:] for each in study.dimensions]
         extent += [each.ends for each in study.encounters]
         size = np.ptp(np.concatenate(extent), axis=0).max()
@@ -56,8 +61,8 @@ class PlanView:
         points, corners = np.concatenate(extent), np.reshape(box, (2, 2))
         aside = _LABEL_ROOM * bool(study.dimensions)  # most of their labels are on the right
         room = np.ptp(corners, axis=0) - 2 * _BORDER - (aside, 0)
-        self.ratio = round_up(1000 * (np.ptp(points, axis=0) / room).max(), _RATIOS)
-        self._scale = 1000 / self.ratio  # millimetres to a metre
+        self.ratio = round_up(1000 * (np.ptp(points, axis=0) / room).max() / paper.zoom, _RATIOS)
+        self._scale = 1000 / self.ratio / paper.zoom  # millimetres to a metre
         self._centre = (points.min(axis=0) + points.max(axis=0)) / 2 + (aside / 2 / self._scale, 0)
         self._middle, half = corners.mean(axis=0), np.ptp(corners, axis=0) / 2 / self._scale
         self._low, self._high = self._centre - half, self._centre + half
@@ -67,14 +72,17 @@ class PlanView:
     def draw(self) -> None:
         study = self._study
         self._draw_grid()
-        shown = self._draw_site(study.site) if study.site else []
+        shown = self._draw_site(study.site) if study.site is not None else []
+        if study.way_out:
+            self._draw_way_out(study.way_out)
         self._draw_swept_ground()
         self._draw_tracks()
         spacing = max(1.6 * outline_of(study.sweep.rig).length, 50 / self._scale)
         for sample in stages_of(study, spacing):
             pose, steer = study.sweep.poses[sample], study.sweep.steers[sample]
             draw_rig(self._paper, study.sweep.rig, pose, steer, self._place)
-        self._draw_route()
+        forward = styles.ROUTE._replace(meaning=f"Route of the {study.sweep.route.axle} axle")
+        self._draw_route(study.sweep.route, forward, styles.ROUTE_BACK, "route")
         self._draw_overlaps()
         self._draw_scale()
         self._draw_findings()
@@ -118,12 +126,23 @@ class PlanView:
 
     def _draw_site(self, site: Site) -> Site:
         """Returns the part of it that is in view."""
+        self._draw_underlay(site.underlay)
         paint = self._on_paper([shapely.LineString(each) for each in site.lines])
         self._paper.lines(runs_of(parts_of(paint, 1)), tint(INK, 0.28), 0.2)
         shown = site.only(shapely.intersects(shapely.box(*self._low, *self._high), site.shapes))
         self._draw(shown.shapes[shown.kerbs], styles.KERB, "kerbs")
         self._draw(shown.shapes[~shown.kerbs], styles.WALL, "obstacles")
         return shown
+
+    def _draw_underlay(self, underlay: Underlay) -> None:
+        """Text that would be too small to read is left out."""
+        self._draw(underlay.shapes, styles.UNDERLAY, "underlay")
+        frame = shapely.box(*self._box)
+        for text, place, up, align in underlay.labels:
+            at, size = self._place((place.real, place.imag)), abs(up) * self._scale / _CAPITAL
+            if _SMALLEST_TEXT < size < 100 and frame.distance(shapely.Point(at)) < size * len(text):
+                turn = math.degrees(cmath.phase(up / 1j))
+                self._paper.text(text, at, size, tint(INK, 0.38), align, turn, self._box)
 
     def _draw_swept_ground(self) -> None:
         """It is translucent and lies over the site, so neither hides the other."""
@@ -151,10 +170,17 @@ class PlanView:
             self._draw(tracks[0], styles.FRONT_WHEELS, "front-wheels")
             self._draw(tracks[axles].ravel(), styles.WHEELS, "wheels")
 
-    def _draw_route(self) -> None:
-        route = self._study.sweep.route
-        forward = styles.ROUTE._replace(meaning=f"Route of the {route.axle} axle")
-        for gear, style, name in ((1, forward, "route"), (-1, styles.ROUTE_BACK, "route-reverse")):
+    def _draw_way_out(self, way_out: Study) -> None:
+        sweep = way_out.sweep
+        self._draw(way_out.envelope, styles.WAY_OUT, "way-out")
+        self._draw_route(sweep.route, styles.ROUTE_OUT, styles.ROUTE_OUT, "route-out")
+        draw_rig(self._paper, sweep.rig, sweep.poses[-1], sweep.steers[-1], self._place)
+        self._labels.avoid(shapely.union_all(self._on_paper(way_out.envelope)))
+
+    def _draw_route(self, route: Route, forward: Style, backward: Style, kind: str) -> None:
+        if len(route.drawn) > 1:
+            self._draw(shapely.LineString(route.drawn), styles.DRAWN, "path")
+        for gear, style, name in ((1, forward, kind), (-1, backward, f"{kind}-reverse")):
             legs = [leg for leg in route.legs() if route.gears[leg.start] == gear]
             legs = [leg for leg in legs if leg.stop - leg.start > 1]
             self._draw([shapely.LineString(route.points[leg]) for leg in legs], style, name)
@@ -169,6 +195,9 @@ class PlanView:
                 self._paper.areas(
                     shapely.polygons(np.stack([heads.real, heads.imag], -1)), style.colour
                 )
+        if len(route.waypoints):
+            rings = shapely.buffer(shapely.points(self._place(route.waypoints)), 0.7)
+            self._paper.areas(rings, palette.PAPER, INK, 0.22, "waypoints")
         if len(route.beyond) > 1:
             style = Style("Path not followed", RED_INK, 0.2, (0.5, 0.7))
             self._draw(shapely.LineString(route.beyond), style, "not-followed")
@@ -176,9 +205,16 @@ class PlanView:
     def _draw_overlaps(self) -> None:
         hits = [each.overlap for each in self._study.encounters if each.conflict.hit]
         self._draw(hits, styles.HIT, "hits")
-        if self._study.site is not None and self._study.outside:
-            self._draw(shapely.boundary(self._study.site.area), styles.KNOWN, "known-ground")
-            self._draw(self._study.outside, styles.UNKNOWN, "unknown-ground")
+        site, ways = self._study.site, filter(None, [self._study, self._study.way_out])
+        outside = [each.outside for each in ways if each.outside]
+        # The rectangle round a level's obstacles would only be clutter, until the rig leaves it.
+        if (
+            site is not None
+            and site.area
+            and (outside or not shapely.equals(site.area, shapely.envelope(site.area)))
+        ):
+            self._draw(shapely.boundary(site.area), styles.KNOWN, "known-ground")
+            self._draw(outside, styles.UNKNOWN, "unknown-ground")
 
     def _draw_findings(self) -> None:
         """The radii, the conflicts or the least clearance, and where the rig had to stop."""
@@ -199,21 +235,19 @@ class PlanView:
             )
             labels.add(each.label, end, end - centre, TEXT, INK)
             labels.avoid(shapely.LineString(leader))
-        for number, (conflict, _, ends, _) in enumerate(study.encounters[: styles.MOST_BADGES], 1):
+        for number, (conflict, _, ends, _) in numbered(study):
             colour, (inner, outer) = RED_INK if conflict.hit else styles.NEAR, self._place(ends)
             paper.lines([(inner, outer)], colour, 0.4)
             labels.add_badge(number, outer, colour)
-        if (
-            study.gap
-            and not study.encounters
-            and shapely.box(*self._low, *self._high).contains(shapely.Point(study.gap.ends[1]))
-        ):
-            inner, outer = self._place(study.gap.ends)
-            paper.lines([(inner, outer)], BLUE_INK, 0.4, name="clearance")
-            labels.add(
-                f"{study.gap.width:.2f} m clear", outer, outer - inner, TEXT, BLUE_INK, dot=True
-            )
-        if study.sweep.problem:
+        ways = [] if study.encounters else filter(None, [study, study.way_out])
+        for gap in filter(None, (each.gap for each in ways)):
+            if shapely.box(*self._low, *self._high).contains(shapely.Point(gap.ends[1])):
+                inner, outer = self._place(gap.ends)
+                paper.lines([(inner, outer)], BLUE_INK, 0.4, name="clearance")
+                labels.add(
+                    f"{gap.width:.2f} m clear", outer, outer - inner, TEXT, BLUE_INK, dot=True
+                )
+        if study.sweep.problem and not len(study.sweep.route.waypoints):
             stop = self._place(study.sweep.route.points[len(study.sweep.steers) - 1])
             labels.add("Cannot go on", stop, np.array([1.0, 1.0]), TEXT, RED_INK, dot=True)
 
@@ -225,10 +259,8 @@ class PlanView:
         near = np.flatnonzero(shapely.dwithin(rough, shapes, 40 / self._scale))[:5000]
         for index in near[np.argsort(shapely.distance(rough, shapes[near]), kind="stable")]:
             obstacle = obstacles[index]
-            name = (
-                obstacle.layer if obstacle.name.startswith(f"{obstacle.layer} ") else obstacle.name
-            )
-            if name not in named and obstacle.layer != "0" and len(named) < _MOST_NAMES:
+            name = _ENTITY.sub("", obstacle.name)
+            if name and name not in named and len(named) < _MOST_NAMES:
                 named.add(name)
                 self._labels.add_name(name, self._on_paper(obstacle.shape)[0])
 
@@ -252,88 +284,3 @@ class PlanView:
         self._paper.text(
             "N" if self._study.coordinates.system else "y", arrow[1] + (0.6, -2), SMALL
         )
-
-
-_PLATE: Colour = (*palette.PAPER[:3], 0.85)
-_ON_A_LABEL = 100  # the cost of a place that is, where one on the swept ground costs 1
-_BEARINGS = np.exp(1j * np.radians([0, 35, -35, 70, -70, 110, -110, 145, -145, 180]))
-
-
-class Labels:
-    """Lengths are millimetres of paper."""
-
-    def __init__(self, paper: Paper, box: Box) -> None:
-        self._paper, self._frame = paper, shapely.box(*box).buffer(-0.8)
-        self._avoided: list[shapely.Geometry] = []
-        self.plates: list[shapely.Geometry] = []
-
-    def avoid(self, shape: shapely.Geometry) -> None:
-        shapely.prepare(shape)
-        self._avoided.append(shape)
-
-    def reserve(self, plate: shapely.Geometry) -> None:
-        self.plates.append(plate)
-
-    def add(
-        self, text: str, point: Array, away: Array, size: float, colour: Colour, dot: bool = False
-    ) -> None:
-        """Text that stands off `point`, in the direction `away` if there is room."""
-        half = np.array([text_width(text, size) / 2 + 0.5, 0.65 * size])
-        centre = self._spot(point, away, half, (3, 6, 10, 16) if dot else (0.5, 4, 8, 14))
-        self._lead(point, colour, dot)
-        self._write(text, centre, size, colour)
-
-    def add_badge(self, number: int, point: Array, colour: Colour) -> None:
-        centre = self._spot(point, np.array([1.0, -1.0]), np.full(2, 1.8), (2, 4, 7, 11, 16))
-        self._lead(point, colour, True)
-        self._paper.badge(number, centre, colour)
-
-    def add_name(self, name: str, shape: shapely.Geometry) -> None:
-        """On an obstacle that is large enough, and otherwise beside it, if there is room."""
-        if shapely.is_empty(shape := shapely.make_valid(shape)):
-            return
-        text = shortened(name, SMALL, 36)
-        half = np.array([text_width(text, SMALL) / 2 + 0.5, 0.65 * SMALL])
-        point = shapely.get_coordinates(shape.point_on_surface())[0]
-        if isinstance(shape, shapely.LineString):
-            point = shapely.get_coordinates(shape.interpolate(0.5, normalized=True))[0]
-        plate = shapely.box(*point - half, *point + half)
-        if shape.contains(plate) and not self._costs(np.array([plate]))[0]:
-            self.reserve(plate)
-            self._paper.text(text, point + np.array([0, 0.36 * SMALL]), SMALL, GREY, "center")
-            return
-        centre = self._spot(point, np.array([0.0, -1.0]), half, (1.5, 3.5, 7))
-        if self._costs(np.array([plate := self.plates.pop()]))[0] < _ON_A_LABEL:
-            self.reserve(plate)
-            self._lead(point, GREY, False)
-            self._write(text, centre, SMALL, GREY)
-
-    def _spot(self, point: Array, away: Array, half: Array, gaps: tuple[float, ...]) -> Array:
-        """The best place for the middle of a plate, which is then reserved."""
-        ways = np.exp(1j * np.angle(away @ (1, 1j))) * _BEARINGS
-        across = np.column_stack([ways.real, ways.imag])
-        reach = np.clip(2 * across, -1, 1) * half
-        centres = np.concatenate([point + reach + gap * across for gap in gaps])
-        plates = shapely.box(*(centres - half).T, *(centres + half).T)
-        best = self._costs(plates).argmin()
-        self.reserve(plates[best])
-        return centres[best]
-
-    def _costs(self, plates: Array) -> Array:
-        costs = 10 * _ON_A_LABEL * ~shapely.contains(self._frame, plates)
-        for shapes, cost in ((self.plates, _ON_A_LABEL), (self._avoided, 1)):
-            for shape in shapes:
-                costs += cost * shapely.intersects(shape, plates)
-        return costs
-
-    def _lead(self, point: Array, colour: Colour, dot: bool) -> None:
-        """A line from `point` to the latest plate."""
-        low, high = np.reshape(shapely.bounds(self.plates[-1]), (2, 2))
-        end = np.clip(point, low + 0.7, high - 0.7)
-        if dot:
-            self._paper.areas(shapely.Point(point).buffer(0.5), colour)
-        self._paper.lines([(point, end)], colour, 0.13)
-
-    def _write(self, text: str, centre: Array, size: float, colour: Colour) -> None:
-        self._paper.areas(self.plates[-1], _PLATE)
-        self._paper.text(text, centre + np.array([0, 0.36 * size]), size, colour, "center")

@@ -1,10 +1,10 @@
 """A swept path as an engineer's sheet: a plan to scale, the findings, and a title block."""
 
 import datetime
-from collections.abc import Sequence
+import itertools
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import shapely
@@ -12,13 +12,12 @@ import shapely
 from viewer.base.documents import Document
 from viewer.base.typeface import text_width, wrap
 from viewer.draw.palette import BLUE_INK, INK, RED_INK, Colour
-from viewer.export.charts import figure_file
+from viewer.export.charts import figure_pages
 from viewer.export.swept_path import styles
-from viewer.export.swept_path.diagrams import draw_angles, draw_diagram
+from viewer.export.swept_path.diagrams import draw_angles, draw_diagram, numbered
 from viewer.export.swept_path.paper import (
     FAINT,
     GREY,
-    PAGE,
     SMALL,
     TEXT,
     Box,
@@ -27,44 +26,83 @@ from viewer.export.swept_path.paper import (
     shortened,
 )
 from viewer.export.swept_path.plan_view import PlanView
+from viewer.export.swept_path.sizes import PAPERS
 from viewer.export.swept_path.styles import Style
 from viewer.vehicles.formats.vehicle_files import assumptions_of
 from viewer.vehicles.model.rig import Rig
 from viewer.vehicles.model.sites import one_line
 from viewer.vehicles.parking.directions import counted
 from viewer.vehicles.swept_path import reports
+from viewer.vehicles.swept_path.conflicts import Conflict
 from viewer.vehicles.swept_path.studies import Study
 
-# Millimetres from the top left of the page.
-_FRAME: Box = (10, 10, 287, 200)
-_PLAN: Box = (10, 10, 212, 157)
-_DIAGRAM: Box = (10, 157, 100, 200)
-_ANGLES: Box = (100, 157, 212, 200)
-_FINDINGS: Box = (212, 10, 287, 157)
-_TITLE: Box = (212, 157, 287, 200)
+_BORDER, _SIDE, _FOOT = 10, 75, 43  # millimetres: round the frame, and the panels beside and below
+_COLUMN = 80  # the least width of a column, on a further page
 _PADDING, _GAP = 3, 0.7  # inside a panel, and between paragraphs
 _VERDICTS = {"fits": BLUE_INK, "undecided": styles.NEAR}
-_DOTS = 8  # of a PNG, to a millimetre
+_DOTS, _MOST_DOTS = 8, 5000  # of a PNG: to a millimetre, and across
+_TALL = 130  # millimetres, which every column of a further page has
 _STYLE: dict[Any, Any] = {"text.color": INK, "agg.path.chunksize": 20_000}
 _ASSUMED = (
     "Level ground, and no mirrors. Turns, paths and plans are slow enough that no tyre slips."
 )
 
 
-def write_sheet(path: Path, study: Study, vehicle: Document[Rig]) -> None:
-    with figure_file(path, (PAGE[0] / 25.4, PAGE[1] / 25.4), 25.4 * _DOTS, _STYLE) as blank:
-        paper = Paper(blank)
-        plan = PlanView(paper, _PLAN, study)
+class _Item(NamedTuple):
+    """A paragraph of the findings, or a conflict with its number and a second line."""
+
+    text: str
+    size: float
+    colour: Colour
+    gap: float = _GAP  # above it
+    conflict: tuple[int, Conflict] | None = None
+
+    def height(self, width: float) -> float:
+        if self.conflict:
+            return 6.0
+        return self.gap + 1.35 * self.size * len(wrap(one_line(self.text), self.size, width))
+
+
+def write_sheet(path: Path, study: Study, vehicle: Document[Rig], size: str = "A4") -> list[Path]:
+    """What the first page has no room for goes on further ones. Returns the files."""
+    width, height, _ = PAPERS[size]
+    dots = 25.4 * min(_DOTS, _MOST_DOTS / width)
+    name = str(vehicle.table.get("name", ""))
+    with figure_pages(path, (width / 25.4, height / 25.4), dots, _STYLE) as pages:
+        papers = [paper := Paper(pages.add(), size)]
+        left, top, right, bottom = frame = _frame_of(paper)
+        side, foot, middle = right - _SIDE, bottom - _FOOT, left + 0.445 * (right - _SIDE - left)
+        plan = PlanView(paper, (left, top, side, foot), study)
         plan.draw()
-        draw_diagram(paper, _headed(paper, _DIAGRAM, f"Vehicle: {study.vehicle}"), study.sweep.rig)
-        draw_angles(
-            paper, _headed(paper, _ANGLES, "Angles along the route, positive to the left"), study
-        )
-        left, top, right, bottom = _headed(paper, _FINDINGS, "Findings")
-        bottom = _draw_key(paper, (left, top, right, bottom), plan.used)
-        _draw_findings(paper, (left, top, right, bottom), study, assumptions_of(vehicle))
-        _draw_title_block(paper, study, str(vehicle.table.get("name", "")), plan.ratio)
-        paper.box(_FRAME, 0.5)
+        box = _headed(paper, (left, foot, middle, bottom), f"Vehicle: {study.vehicle}")
+        draw_diagram(paper, box, study.sweep.rig)
+        heading = "Angles along the way in" if study.way_out else "Angles along the route"
+        box = _headed(paper, (middle, foot, side, bottom), f"{heading}, positive to the left")
+        draw_angles(paper, box, study)
+        box = _headed(paper, (side, top, right, foot), "Findings")
+        box = (*box[:3], _draw_key(paper, box, plan.used))
+        rest = _draw_findings(paper, box, study, assumptions_of(vehicle))
+        while rest:
+            papers.append(Paper(pages.add(), size))
+            rest = _draw_further_page(papers[-1], study, rest)
+        for number, each in enumerate(papers, 1):
+            scale = f"Scale 1:{figure(plan.ratio)} on {size}" if number == 1 else "Findings"
+            _draw_title_block(each, study, name, scale, f"Page {number} of {len(papers)}")
+            each.box(frame, 0.5)
+    return pages.files
+
+
+def _frame_of(paper: Paper) -> Box:
+    return _BORDER, _BORDER, paper.size[0] - _BORDER, paper.size[1] - _BORDER
+
+
+def _draw_further_page(paper: Paper, study: Study, items: list[_Item]) -> list[_Item]:
+    left, top, right, bottom = _headed(paper, frame := _frame_of(paper), "Findings, continued")
+    edges = np.linspace(left, right + 6, int((right - left) // _COLUMN) + 1).tolist()
+    for start, end in itertools.pairwise(edges):
+        foot = bottom - _FOOT if end - 6 > frame[2] - _SIDE else bottom
+        items = _draw_items(paper, (start, top, end - 6, foot), study, items)[1]
+    return items
 
 
 def _headed(paper: Paper, box: Box, heading: str) -> Box:
@@ -76,7 +114,8 @@ def _headed(paper: Paper, box: Box, heading: str) -> Box:
     return left + _PADDING, top + 6.5, right - _PADDING, bottom - 2
 
 
-def _draw_findings(paper: Paper, box: Box, study: Study, assumed: tuple[str, ...]) -> None:
+def _draw_findings(paper: Paper, box: Box, study: Study, assumed: tuple[str, ...]) -> list[_Item]:
+    """Returns what it has no room for."""
     left, y, right, bottom = box
     for text, colour in (
         (_verdict_of(study), _VERDICTS.get(study.verdict or "", RED_INK)),
@@ -85,52 +124,70 @@ def _draw_findings(paper: Paper, box: Box, study: Study, assumed: tuple[str, ...
     ):
         if text:
             y = paper.paragraph(text, (left, y, right, y + 21), 2.5, colour) + 1.8
-    if study.doubts:
-        y = _draw_list(
-            paper, (left, y - 1, right, y + 34), study.doubts, "doubts", 2.0, styles.NEAR
-        )
-        y += 1.8
-    rows = reports.rows_of(study) + [("Margin", f"{study.margin:.2f} m")] * bool(study.margin)
+    doubts = [_Item(each, 2.0, styles.NEAR) for each in study.doubts]
+    y, doubts = _draw_items(paper, (left, y - 1, right, y + 34), study, doubts)
+    y += 1.8 if study.doubts else 1
+    rows = reports.rows_of(study) + ([("Margin", f"{study.margin:.2f} m")] if study.margin else [])
+    if study.gap and study.way_out and study.way_out.gap:
+        rows.append(("Clearance on the way in", f"{study.gap.width:.2f} m"))
+        rows.append(("Clearance on the way out", f"{study.way_out.gap.width:.2f} m"))
     for name, value in rows:
         paper.lines([[(left, y), (right, y)]], FAINT, 0.13)
         paper.text(name, (left, y + 3.1), TEXT, GREY)
         paper.text(value, (right, y + 3.1), TEXT, INK, "right")
         y += 4.5
     paper.lines([[(left, y), (right, y)]], FAINT, 0.13)
-    notes = [
-        *filter(None, [reports.warning_for(study.sweep.rig)]),
-        *study.notes,
-        *assumed,
-        _ASSUMED,
+    items = doubts + _conflicts_of(study)
+    items += [_Item(each, 1.8, INK, _GAP if each[0].isdigit() else 2) for each in study.steps]
+    texts = filter(None, [reports.warning_for(study.sweep.rig), *study.notes, *assumed, _ASSUMED])
+    notes = [_Item(each, 1.8, GREY) for each in texts]
+    width, y = right - left, y + 1
+    if sum(each.height(width) for each in items + notes) + 1 <= bottom - y:
+        y, _ = _draw_items(paper, (left, y, right, bottom), study, items)
+        return _draw_items(paper, (left, y + 1, right, bottom + 1), study, notes)[1]
+    # The notes keep their place on the first page, with the plan that they qualify.
+    foot = bottom - min(sum(each.height(width) for each in notes) + 5, (bottom - y) / 2)
+    y, items = _draw_items(paper, (left, y, right, foot), study, items)
+    y = paper.paragraph("Continued on page 2.", (left, y + 1, right, y + 9), 1.8, BLUE_INK)
+    return items + _draw_items(paper, (left, y + 1, right, bottom + 1), study, notes)[1]
+
+
+def _conflicts_of(study: Study) -> list[_Item]:
+    items = [
+        _Item(each.obstacle, 2.2, RED_INK if each.hit else styles.NEAR, conflict=(number, each))
+        for number, (each, *_) in numbered(study)
     ]
-    foot = bottom - min(_height_of(notes, 1.8, right - left), (bottom - y) / 2)
-    if study.encounters:
-        y = _draw_conflicts(paper, (left, y + 1.5, right, foot), study)
-    if study.steps and foot > y + 8:
-        y = _draw_list(paper, (left, y + 1, right, foot - 1), study.steps, "steps", 1.8, INK)
-    elif study.steps:
-        notes.insert(0, "The steps do not fit on this sheet. The command prints them.")
-    _draw_list(paper, (left, y + 1, right, bottom), notes, "notes", 1.8, GREY)
+    if rest := len(study.encounters) - len(items):
+        items.append(
+            _Item(f"And {rest:,} more, none of them worse, which --json lists.", 2.2, RED_INK)
+        )
+    return items
 
 
-def _height_of(items: Sequence[str], size: float, width: float) -> float:
-    return sum(_GAP + 1.35 * size * len(wrap(one_line(each), size, width)) for each in items) + 1.1
-
-
-def _draw_list(
-    paper: Paper, box: Box, items: Sequence[str], kind: str, size: float, colour: Colour
-) -> float:
-    """As many paragraphs as fit whole, and a count of the rest. Returns the bottom of the last."""
+def _draw_items(
+    paper: Paper, box: Box, study: Study, items: list[_Item]
+) -> tuple[float, list[_Item]]:
+    """As many as fit whole. Returns the bottom of the last, and the rest."""
     left, y, right, bottom = box
     for index, item in enumerate(items):
-        rest = (
-            f"{len(items) - index:,} more {kind} do not fit on this sheet. The command prints them."
-        )
-        needed = [item] if index == len(items) - 1 else [item, rest]
-        if y + _height_of(needed, size, right - left) > bottom + 1.1:
-            return paper.paragraph(rest, (left, y + _GAP, right, y + 9), size, RED_INK)
-        y = paper.paragraph(item, (left, y + _GAP, right, bottom + 1), size, colour)
-    return y
+        # One that is taller than any column is cut short, or it would never be drawn.
+        if y + item.height(right - left) > bottom and (index or bottom - y < _TALL):
+            return y, items[index:]
+        if not item.conflict:
+            y = paper.paragraph(
+                item.text, (left, y + item.gap, right, bottom + 0.1), item.size, item.colour
+            )
+            continue
+        number, conflict = item.conflict
+        paper.badge(number, (left + 1.7, y + 3.2), item.colour)
+        account = reports.account_of(conflict, study.sweep.rig)
+        for text, drop, size, colour in (
+            (item.text, 2.8, item.size, INK),
+            (account[0].upper() + account[1:], 5.3, 1.85, GREY),
+        ):
+            paper.text(shortened(text, size, right - left - 5), (left + 5, y + drop), size, colour)
+        y += 6
+    return y, []
 
 
 def _verdict_of(study: Study) -> str | None:
@@ -142,28 +199,6 @@ def _verdict_of(study: Study) -> str | None:
     found = [counted(count, noun) for count, noun in counts if count]
     margin = " inside the margin" if hits < len(study.encounters) else ""
     return f"Does not fit: {', and '.join(found)}{margin}."
-
-
-def _draw_conflicts(paper: Paper, box: Box, study: Study) -> float:
-    """As many of the worst as there is room for. Returns the bottom of the last."""
-    (left, y, right, bottom), found = box, study.encounters
-    room = max(int((bottom - y) / 6), 1)
-    worst = np.argsort([c.clearance - c.depth for c, *_ in found], kind="stable")
-    listed = sorted(worst[: room if len(found) <= room else room - 1].tolist())
-    for number, conflict in ((index + 1, found[index].conflict) for index in listed):
-        paper.badge(number, (left + 1.7, y + 2.7), RED_INK if conflict.hit else styles.NEAR)
-        account = reports.account_of(conflict, study.sweep.rig)
-        for text, drop, size, colour in (
-            (conflict.obstacle, 2.3, 2.2, INK),
-            (account[0].upper() + account[1:], 4.8, 1.85, GREY),
-        ):
-            paper.text(shortened(text, size, right - left - 5), (left + 5, y + drop), size, colour)
-        y += 6
-    if rest := len(found) - len(listed):
-        remark = f"And {rest:,} more, none of them worse."
-        paper.text(remark, (left + 5, y + 2.5), 2.2, RED_INK)
-        y += 4
-    return y
 
 
 def _draw_key(paper: Paper, box: Box, used: list[Style]) -> float:
@@ -187,21 +222,23 @@ def _short(system: str | None) -> str:
     return (system or "Local").removeprefix("urn:ogc:def:crs:").replace("::", ":")
 
 
-def _draw_title_block(paper: Paper, study: Study, full_name: str, ratio: float) -> None:
-    left, top, right, _ = _TITLE
-    paper.box(_TITLE, 0.25)
+def _draw_title_block(paper: Paper, study: Study, full_name: str, scale: str, page: str) -> None:
+    _, _, right, bottom = _frame_of(paper)
+    left, top = right - _SIDE, bottom - _FOOT
+    paper.box((left, top, right, bottom), 0.25)
+    paper.text(page, (right - _PADDING, top + 4.6), SMALL, GREY, "right")
     x, width = left + _PADDING, right - left - 2 * _PADDING
     paper.text("Swept path analysis", (x, top + 4.6), TEXT, GREY)
     name = full_name or study.vehicle
     size = 4.4 if text_width(name, 4.4) < width else 3.2
     paper.text(shortened(name, size, width), (x, top + 10.6), size)
     paper.text(reports.subject_of(study), (x, top + 15), 2.8)
-    source, own = study.site and study.site.source, study.coordinates
+    source, own = None if study.site is None else study.site.source, study.coordinates
     grid = "Local, in metres" if own.projection else f"{_short(own.system)}, in {own.unit_name}"
     cells = (
         (("Site", source.name if source else "None"), ("Grid", grid)),
         (
-            ("Drawing", f"Scale 1:{figure(ratio)} on A4"),
+            ("Drawing", scale),
             ("Date", datetime.date.today().isoformat()),
         ),
         (("Made with", f"Kinetoscope {version('kinetoscope')}"), ("Checked by", "")),

@@ -16,9 +16,14 @@ class Style(NamedTuple):
 
 
 _AMBER, _VIOLET = from_hex("#d98a12"), from_hex("#7a4fd0")
+_TEAL = from_hex("#0f8fa8")
 
 FORWARD = Style("Swept going forward", _AMBER, 0.3, fill=(*palette.VEHICLES[:3], 0.26))
 REVERSE = Style("Swept in reverse", _VIOLET, 0.25, (1.4, 0.8), (*_VIOLET[:3], 0.15))
+WAY_OUT = Style("Swept on the way out", _TEAL, 0.25, fill=(*_TEAL[:3], 0.1))
+ROUTE_OUT = Style("Route out", _TEAL, 0.3, (3.0, 0.7, 0.5, 0.7))
+DRAWN = Style("Path as given", RED_INK, 0.13)
+UNDERLAY = Style("Not an obstacle", tint(INK, 0.3), 0.15)
 ROUTE = Style("Route", INK, 0.22, (3.0, 0.7, 0.5, 0.7))
 ROUTE_BACK = Style("Route in reverse", _VIOLET, 0.35, (1.4, 0.8))
 FRONT_WHEELS = Style("Front wheels", GREY, 0.13)
@@ -31,4 +36,4 @@ UNKNOWN = Style("Off the known ground", from_hex("#b86e00"), 0.2, fill=(*_AMBER[
 KNOWN = Style("Edge of known ground", GREY, 0.2, (2.0, 1.0))
 NEAR = from_hex("#b86e00")  # a conflict that is no hit
 HITCHES = (BLUE_INK, KERB.colour, _AMBER, from_hex("#c2459a"), GREY)
-MOST_BADGES = 60  # conflicts that are numbered
+MOST_BADGES = 400  # conflicts that are listed and numbered

@@ -113,6 +113,85 @@ def _tractor(parts: Parts, body: Body, wheelbase: float, paint: Colour) -> None:
     _lorry_cab(parts, cab, paint)
 
 
+def _saloon(parts: Parts, body: Body, paint: Colour) -> Body:
+    """A bus's body, with windows down each side and a pod on the roof. Returns the roof."""
+    width = 0.95 * body.width
+    parts.box(body.rear, body.front, width, paint, corner=0.22, gloss=0.7)
+    roof = Body(body.rear + 0.1 * width, body.front - 0.24 * width, 0.74 * width)
+    panes = max(round(roof.length / (0.55 * width)), 1)
+    for pane in range(panes):
+        ends = roof.at((pane + 0.07) / panes), roof.at((pane + 0.93) / panes)
+        parts.pair(*ends, 0.075 * width, palette.GLASS, 0.425 * width)
+    parts.box(roof.rear, roof.front, roof.width, palette.PANEL, corner=0.15, gloss=0.35)
+    pod = _shade(palette.PANEL, 0.22)
+    parts.box(roof.at(0.38), roof.at(0.66), 0.52 * width, pod, corner=0.35, gloss=0.8)
+    for share in (0.46, 0.58):
+        parts.rod(roof.at(share), roof.at(share), 0.12 * width, _shade(palette.PANEL, 0.55))
+    for share in (0.14, 0.84):
+        parts.box(roof.at(share) - 0.14 * width, roof.at(share) + 0.14 * width, 0.3 * width, pod)
+    return roof
+
+
+def _bus(parts: Parts, body: Body, wheelbase: float, paint: Colour) -> None:
+    roof, width = _saloon(parts, body, paint), 0.95 * body.width
+    screen = (roof.front + 0.02 * width, body.front - 0.07 * width, 0.84 * width, palette.GLASS)
+    parts.box(*screen, corner=0.6, gloss=1)
+    _headlamps(parts, body.front, 1.15 * width)
+
+
+def _bus_section(parts: Parts, body: Body, paint: Colour) -> None:
+    """The rear of an articulated bus, behind its bellows."""
+    width = 0.9 * body.width
+    bellows = Body(max(body.front - 0.45 * width, body.at(0.5)), body.front, width)
+    _saloon(parts, Body(body.rear, bellows.at(0.15), body.width), paint)
+    parts.box(bellows.rear, bellows.front, width, palette.CHASSIS, corner=0.1)
+    for share in (0.1, 0.32, 0.54, 0.76):
+        parts.box(bellows.at(share), bellows.at(share + 0.11), width, palette.STEEL, corner=1)
+
+
+def _flat_cab(parts: Parts, cab: Body, paint: ArrayLike, beacon: Colour) -> None:
+    width = 0.93 * cab.width
+    parts.box(cab.rear, cab.front, width, paint, corner=0.3, gloss=0.7)
+    _cabin(parts, Body(cab.at(0.06), cab.at(0.94), 0.9 * width), (0, 0.76), _tint(paint, 0.12))
+    parts.box(cab.at(0.55), cab.at(0.65), 0.66 * width, palette.CHASSIS, corner=1)
+    parts.pair(cab.at(0.55), cab.at(0.65), 0.24 * width, beacon, 0.21 * width, corner=1)
+    _headlamps(parts, cab.front, width)
+
+
+def _refuse(parts: Parts, body: Body, wheelbase: float, paint: Colour) -> None:
+    """A ribbed compactor, and behind it the hopper with two bins on its lift."""
+    width, green = 0.95 * body.width, mix(palette.LEAVES, palette.GOOD, 0.3)
+    parts.box(body.at(0.05), body.at(0.9), 0.4 * body.width, palette.CHASSIS)
+    _flat_cab(parts, Body(body.at(0.79), body.front, body.width), paint, palette.HEADLAMP)
+    parts.box(body.at(0.25), body.at(0.77), width, green, corner=0.25, gloss=0.7)
+    for share in np.linspace(0.32, 0.69, 5):
+        parts.box(body.at(share), body.at(share + 0.012), width, _shade(green, 0.4), corner=0)
+    hopper = (body.at(0.07), body.at(0.26), 0.86 * width, _shade(green, 0.25))
+    parts.box(*hopper, front_width=width, corner=0.15, gloss=0.6)
+    parts.box(body.at(0.085), body.at(0.17), 0.7 * width, palette.TYRE, corner=0.2)
+    parts.pair(body.at(0.17), body.at(0.3), 0.05 * width, palette.STEEL, 0.3 * width)
+    parts.box(body.rear, body.at(0.075), 0.9 * width, palette.CHASSIS, corner=0.1)
+    parts.pair(body.at(0.015), body.at(0.07), 0.26 * width, paint, 0.17 * width, corner=0.3)
+
+
+def _fire(parts: Parts, body: Body, wheelbase: float, paint: Colour) -> None:
+    """Red whatever the paint, with a crew cab, and a ladder and hoses on its deck."""
+    width, red = 0.95 * body.width, _shade(palette.BRAKE_LAMP, 0.18)
+    parts.box(body.at(0.05), body.at(0.9), 0.4 * body.width, palette.CHASSIS)
+    _flat_cab(parts, Body(body.at(0.63), body.front, body.width), red, palette.SNOW)
+    parts.box(body.rear, body.at(0.615), width, red, corner=0.12, gloss=0.6)
+    parts.box(body.at(0.03), body.at(0.59), 0.8 * width, _shade(palette.STEEL, 0.3), corner=0.08)
+    for aside in (-0.29, -0.18):
+        rear, front = (complex(body.at(share), aside * width) for share in (0.1, 0.52))
+        parts.rod(rear, front, 0.04 * width, palette.TIMBER, gloss=0.6)
+    rails = (body.at(0.05), body.at(0.74), 0.035 * width, palette.PANEL)
+    for share in np.linspace(0.075, 0.71, 12):
+        rung = (body.at(share), body.at(share + 0.009), 0.26 * width, palette.PANEL)
+        parts.box(*rung, aside=0.14 * width, corner=0)
+    for aside in (0.01, 0.27):
+        parts.box(*rails, aside=aside * width)
+
+
 def _box(parts: Parts, body: Body, paint: Colour) -> None:
     width = 0.95 * body.width
     parts.box(body.rear, body.front, width, _shade(palette.PANEL, 0.25), corner=0.1)
@@ -222,6 +301,9 @@ TOWING: dict[str, Callable[[Parts, Body, float, Colour], None]] = {
     "tug": _tug,
     "truck": _truck,
     "tractor": _tractor,
+    "bus": _bus,
+    "refuse": _refuse,
+    "fire": _fire,
 }
 TOWED: dict[str, Callable[[Parts, Body, Colour], None]] = {
     "box": _box,
@@ -230,4 +312,5 @@ TOWED: dict[str, Callable[[Parts, Body, Colour], None]] = {
     "cart": _cart,
     "baggage": _baggage,
     "dolly": _dolly,
+    "bus": _bus_section,
 }

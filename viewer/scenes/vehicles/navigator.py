@@ -144,9 +144,10 @@ def _work_out(level: Level, site: Site, rig: Rig, pose: Pose) -> dict[str, Any]:
     if len(rig.trailers) > MOST_TRAILERS:
         return {"reason": f"The planner takes at most {MOST_TRAILERS} trailers."}
     try:
-        return answer_of(
-            plan_in(level.bay, replace(site, area=known_ground(level, rig)), rig, pose)
-        )
+        ground = replace(site, area=known_ground(level, rig))
+        via = level.via if level.has_bay else level.via[:-1]
+        is_at_start = np.allclose(pose.axles[0], level.position)
+        return answer_of(plan_in(level.bay, ground, rig, pose, via=via if is_at_start else ()))
     except InputError as error:  # a limit of the planner's, which is no reason to stop the game
         return {"reason": str(error)}
 

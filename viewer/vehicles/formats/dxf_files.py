@@ -4,8 +4,9 @@ import io
 import logging
 import math
 import os
+import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path, PureWindowsPath
@@ -20,11 +21,16 @@ from viewer.vehicles.formats.dxf_curves import TRACERS, Trace, solid_within
 from viewer.vehicles.formats.features import Drawing, Feature, Unread, tally
 from viewer.vehicles.formats.fields import FARTHEST, LENGTHS
 from viewer.vehicles.model.coordinates import Coordinates
-from viewer.vehicles.model.sites import Source, listed, mended, one_line
+from viewer.vehicles.model.sites import Label, Source, listed, mended, one_line
 from viewer.vehicles.model.verdicts import Doubt
 
 UNIT_CODES = {1: "in", 2: "ft", 4: "mm", 5: "cm", 6: "m", 7: "km", 10: "yd", 14: "dm", 21: "usft"}
 
+APPLICATION = "KINETOSCOPE"  # under which an overlay's route names its axle
+
+_MOST_TEXTS = 20_000  # that are kept, to be shown under a plan
+_LINE_PITCH = 5 / 3  # heights of a capital, between the lines of a paragraph
+_DASHED = re.compile(r"dashed|hidden|rev|iso0[23]", re.IGNORECASE)  # names of line types
 _LARGEST_FILE = 256 * 2**20  # bytes, of a drawing and all its references
 _MOST_ENTITIES, _MOST_POINTS, _DEEPEST = 2_000_000, 20_000_000, 64  # with blocks expanded
 _TOLERANCE = 0.001  # metres by which a chord may miss its curve
@@ -44,6 +50,18 @@ class _Stroke(NamedTuple):
     layer: str  # in a block, "0" stands for the layer of whatever places the block
     trace: Trace
     clips: tuple[tuple[Array, bool], ...] = ()  # rings, and whether each hides its inside
+    is_dashed: bool = False  # by a line type of its own
+    axle: str = ""
+
+
+class _Text(NamedTuple):
+    text: str
+    layer: str
+    ends: Array  # (2, 3): a place on its baseline, and the top of a capital there
+    align: str
+
+    def moved(self, linear: Array, shift: Array) -> "_Text":
+        return self._replace(ends=self.ends @ linear + shift)
 
 
 @dataclass
@@ -51,6 +69,7 @@ class _Contents:
     """Of a block or of model space."""
 
     strokes: list[_Stroke] = field(default_factory=list)
+    texts: list[_Text] = field(default_factory=list)
     points: int = 0
     left_out: Counter[str] = field(default_factory=Counter)
     unread: Counter[Unread] = field(default_factory=Counter)
@@ -162,7 +181,8 @@ def read_dxf(path: Path, unit: str | None, assumed: str | None, shown: str | Non
         low, high = shapely.total_bounds([each.shape for each in features]).reshape(2, 2)
         span = float((high - low).max())
     source = Source(path.name, (*notes,), (*dict.fromkeys(files.doubts),), span)
-    return Drawing(features, coordinates, source, contents.unread)
+    labels = tuple(_labels(contents.texts, LENGTHS[name]))
+    return Drawing(features, coordinates, source, contents.unread, labels)
 
 
 def _spelled(coordinates: Coordinates) -> str:
@@ -227,6 +247,7 @@ class _Reader:
                 contents.strokes.append(
                     stroke if layer == stroke.layer else stroke._replace(layer=layer)
                 )
+        contents.texts = [each for each in contents.texts if _key(each.layer) not in self._hidden]
         # What a block holds may be on other layers than the one that it is placed on.
         for each in [each for each in contents.unread if not each.block]:
             if _key(each.layer) in self._hidden:
@@ -249,6 +270,7 @@ class _Reader:
             _moved(each, np.eye(3), base)._replace(layer=prefixed(each.layer))
             for each in contents.strokes
         ]
+        contents.texts = [each.moved(np.eye(3), base) for each in contents.texts]
         contents.unread = Counter(
             {each._replace(layer=prefixed(each.layer)): n for each, n in contents.unread.items()}
         )
@@ -311,6 +333,8 @@ class _Reader:
         for entity in entities:
             if (kind := entity.dxftype()) in _ANNOTATION:
                 contents.left_out[kind] += 1
+                if kind in ("TEXT", "MTEXT") and len(contents.texts) < _MOST_TEXTS:
+                    contents.texts += _texts_of(entity)
                 continue
             is_unknown = hasattr(entity, "graphic_properties")  # ezdxf keeps only its tags
             style = entity.graphic_properties() if is_unknown else entity.dxf
@@ -328,7 +352,10 @@ class _Reader:
                     trace = TRACERS[part.dxftype()](part, tolerance)
                     if size := sum(map(len, trace.arrays)):
                         contents.grow(size)
-                        contents.strokes.append(_Stroke(kind, entity.dxf.handle, layer, trace))
+                        way = _way_of(entity)
+                        contents.strokes.append(
+                            _Stroke(kind, entity.dxf.handle, layer, trace, (), *way)
+                        )
                     elif kind == "MESH" or getattr(entity, "is_poly_face_mesh", False):
                         contents.unread[Unread(kind, layer)] += 1
                     else:
@@ -360,13 +387,18 @@ class _Reader:
         matrix = np.array(list(insert.matrix44())).reshape(4, 4)[:, :3]
         place, clip = f"in {name} #{dxf.handle}", _clip_of(insert)
         for shift in _offsets(insert) + matrix[3]:
-            for kind, handle, layer, trace, clips in inner.strokes:
+            for kind, handle, layer, trace, clips, is_dashed, axle in inner.strokes:
                 handle, layer = (
                     f"{handle.partition(' ')[0]} {place}",
                     host if layer == "0" else layer,
                 )
-                stroke = _Stroke(kind, handle, layer, trace, clips + clip)
+                stroke = _Stroke(kind, handle, layer, trace, clips + clip, is_dashed, axle)
                 contents.strokes.append(_moved(stroke, matrix[:3], shift))
+            for text in inner.texts if len(contents.texts) < _MOST_TEXTS and not clip else ():
+                placed = text.moved(matrix[:3], shift)
+                contents.texts.append(placed._replace(layer=host) if text.layer == "0" else placed)
+        for attribute in insert.attribs if len(contents.texts) < _MOST_TEXTS else ():
+            contents.texts += [] if attribute.is_invisible else _texts_of(attribute)
 
     def _block(self, block: Any, name: str, tolerance: float) -> _Contents:
         if other := self._reference(block):
@@ -395,6 +427,45 @@ class _Reader:
             )
 
 
+def _way_of(entity: Any) -> tuple[bool, str]:
+    """Whether it is dashed, and any axle that it names."""
+    tags = entity.get_xdata(APPLICATION) if entity.xdata and entity.has_xdata(APPLICATION) else ()
+    return bool(_DASHED.search(entity.dxf.linetype)), str(tags[0].value) if tags else ""
+
+
+def _texts_of(entity: Any) -> list[_Text]:
+    """Each of its lines, in plain letters."""
+    dxf = entity.dxf
+    if dxf.invisible:
+        return []
+    if entity.dxftype() == "MTEXT":
+        lines, place = entity.plain_text(split=True)[:50], np.array(dxf.insert.xyz)
+        angle = math.radians(entity.get_rotation())
+        up = dxf.char_height * np.array([-math.sin(angle), math.cos(angle), 0.0])
+        row, column = divmod((dxf.attachment_point - 1) % 9, 3)
+        drop = 1 - row / 2 * (1 + _LINE_PITCH * (len(lines) - 1))
+    else:
+        lines, plane, angle = [entity.plain_text()], entity.ocs(), math.radians(dxf.rotation)
+        is_placed = (dxf.halign in (1, 2, 4) or dxf.valign) and dxf.hasattr("align_point")
+        place = np.array(plane.to_wcs(dxf.align_point if is_placed else dxf.insert).xyz)
+        up = dxf.height * np.array(plane.to_wcs((-math.sin(angle), math.cos(angle), 0.0)).xyz)
+        column = {1: 1, 2: 2, 4: 1}.get(dxf.halign, 0)
+        drop = 0.5 if dxf.halign == 4 else {2: 0.5, 3: 1.0}.get(dxf.valign, 0.0)
+    layer, align = _decoded(dxf.layer), ("left", "center", "right")[column]
+    return [
+        _Text(_decoded(line[:200]), layer, place + np.outer([-depth, 1 - depth], up), align)
+        for line, depth in zip(lines, drop + _LINE_PITCH * np.arange(len(lines)), strict=True)
+        if line.strip()
+    ]
+
+
+def _labels(texts: list[_Text], metres: float) -> Iterator[Label]:
+    for text, _, ends, align in texts:
+        if (np.abs(ends) * metres <= FARTHEST).all():
+            place, top = (metres * ends[:, :2] @ (1, 1j)).tolist()
+            yield Label(text, place, top - place, align)
+
+
 def _clip_of(insert: Any) -> tuple[tuple[Array, bool], ...]:
     """A block's clipping boundary in its own coordinates, if it has one that is in use."""
     from ezdxf.xclip import XClip
@@ -408,7 +479,7 @@ def _clip_of(insert: Any) -> tuple[tuple[Array, bool], ...]:
 
 def _moved(stroke: _Stroke, linear: Array, shift: Array) -> _Stroke:
     clips = tuple((ring @ linear + shift, hides) for ring, hides in stroke.clips)
-    return _Stroke(*stroke[:3], stroke.trace.moved(linear, shift), clips)
+    return stroke._replace(trace=stroke.trace.moved(linear, shift), clips=clips)
 
 
 def _grid_of(insert: Any) -> tuple[int, int]:
@@ -440,7 +511,7 @@ def _features(strokes: list[_Stroke], metres: float) -> list[Feature]:
     owners = np.repeat(np.arange(len(runs)), [len(each) for each in runs])
     lines = iter(mended(shapely.linestrings(points[: len(owners)], indices=owners)) if runs else ())
     features = []
-    for kind, handle, layer, trace, clips in strokes:
+    for kind, handle, layer, trace, clips, is_dashed, axle in strokes:
         shape = course = None if trace.line is None else next(lines)
         if trace.rings:
             shape = solid_within(ring[:, :2] * metres for ring in trace.rings)
@@ -455,7 +526,10 @@ def _features(strokes: list[_Stroke], metres: float) -> list[Feature]:
             continue
         assert shape is not None
         name = f"{layer} {kind.lower()} #{handle}".removeprefix("0 " if layer == "0" else "")
-        features.append(Feature(name, layer, shape, course, kind not in _ANTICLOCKWISE))
+        is_directed = kind not in _ANTICLOCKWISE
+        features.append(
+            Feature(name, layer, shape, course, is_directed, axle=axle, is_dashed=is_dashed)
+        )
     return features
 
 

@@ -8,8 +8,9 @@ from typing import NamedTuple
 from viewer.base.errors import InputError
 from viewer.base.lazy_shapely import shapely
 from viewer.base.values import choose
+from viewer.vehicles.model.areas import with_layers_as_area
 from viewer.vehicles.model.coordinates import Coordinates
-from viewer.vehicles.model.sites import Obstacle, Site, Source, listed, one_line
+from viewer.vehicles.model.sites import Label, Obstacle, Site, Source, Underlay, listed, one_line
 from viewer.vehicles.model.verdicts import Doubt
 
 _MOST_LISTED = 8  # kinds or layers in one sentence
@@ -23,6 +24,9 @@ class Feature(NamedTuple):
     is_directed: bool = True  # an arc is stored anticlockwise, whichever way it was drawn
     kerb: bool = False
     gear: object = None  # its direction of travel, as the file gives it
+    axle: str = ""  # whose path it is, in an overlay of our own
+    kind: str = ""  # the `type` of a GeoJSON feature
+    is_dashed: bool | None = None  # for a format that has line types and no gears
 
 
 class Unread(NamedTuple):
@@ -40,6 +44,7 @@ class Drawing:
     coordinates: Coordinates
     source: Source
     unread: Mapping[Unread, int] = field(default_factory=dict)
+    labels: tuple[Label, ...] = ()
 
     @property
     def layers(self) -> list[str]:
@@ -56,8 +61,10 @@ class Drawing:
         except InputError as error:
             raise InputError(f"{self.source.name}: {error} Only layers in view count.") from None
 
-    def site(self, kerbs: Iterable[str] = (), ignore: Iterable[str] = ()) -> Site:
-        """All but the layers to `ignore`. Those in `kerbs` are kerbs."""
+    def site(
+        self, kerbs: Iterable[str] = (), ignore: Iterable[str] = (), area: Iterable[str] = ()
+    ) -> Site:
+        """All but the layers to `ignore`. Those in `kerbs` are kerbs, and in `area` its area."""
         low, ignored = self._layers_named(kerbs), self._layers_named(ignore)
         notes = self.source.notes
         if ignored:  # which whoever checks the sheet must be told
@@ -65,14 +72,26 @@ class Drawing:
         unread = [each for each in self.unread if not ignored & {each.layer, each.block}]
         source = replace(self.source, notes=notes, doubts=self.doubts_with(unread))
         obstacles = tuple(
-            Obstacle(name, shape, "wall", kerb or layer in low, layer, source)
-            for name, layer, shape, _, _, kerb, _ in self.features
-            if layer not in ignored
+            Obstacle(
+                each.name,
+                each.shape,
+                "wall",
+                each.kerb or each.layer in low,
+                each.layer,
+                source,
+                each.kind,
+            )
+            for each in self.features
+            if each.layer not in ignored
         )
         if not obstacles:  # or an empty file would say that anything fits
             why = [*notes, *(each.text for each in source.doubts), "Add some, or give no site."]
             raise InputError(f"{source.name} has no obstacles. {' '.join(why)}")
-        return Site(obstacles, (), self.coordinates, source)
+        under = Underlay(
+            tuple(each.shape for each in self.features if each.layer in ignored), self.labels
+        )
+        site = Site(obstacles, (), self.coordinates, source, underlay=under)
+        return with_layers_as_area(site, area)
 
     def doubts_with(self, unread: Iterable[Unread]) -> tuple[Doubt, ...]:
         """Those of the whole file, and those of some of what was not read."""

@@ -157,4 +157,5 @@ def _feature(properties: dict[str, Any], shape: Any, drawn: Any) -> Feature:
     )
     course = drawn if shapely.get_dimensions(drawn) < 2 else None
     gear = properties.get("direction", properties.get("gear"))
-    return Feature(text("name"), text("layer"), shape, course, kerb=is_kerb, gear=gear)
+    way: dict[str, Any] = {"gear": gear, "axle": text("axle"), "kind": text("type")}
+    return Feature(text("name"), text("layer"), shape, course, kerb=is_kerb, **way)

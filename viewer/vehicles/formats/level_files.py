@@ -1,5 +1,6 @@
 """Level files: a site with a vehicle, a start, a bay, and perhaps a run that wins it."""
 
+import cmath
 import copy
 import hashlib
 import math
@@ -7,12 +8,13 @@ import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 import pydantic
 from pydantic import Field
 
+from viewer.base.arrays import Array
 from viewer.base.documents import (
     Count,
     Document,
@@ -27,13 +29,14 @@ from viewer.base.documents import (
 from viewer.base.errors import InputError
 from viewer.base.files import note_input
 from viewer.base.lazy_shapely import shapely
-from viewer.vehicles.formats.feature_files import is_drawing
+from viewer.vehicles.formats.feature_files import is_drawing, read_drawing
 from viewer.vehicles.formats.fields import METRES, Degrees, FileName, Name, Point, one_of
 from viewer.vehicles.formats.level_grounds import (
     MOST_SHAPES,
     REACH,
     LinkTable,
     ShapeTable,
+    clear_start,
     embed_site,
     refresh_site,
     require_room,
@@ -45,17 +48,31 @@ from viewer.vehicles.model.rig import Rig
 from viewer.vehicles.model.sites import Site, Source, one_line
 from viewer.vehicles.model.verdicts import Doubt
 from viewer.vehicles.parking.levels import Bay, Level, Mark, Run
+from viewer.vehicles.planning.waypoints import MOST_WAYPOINTS, Waypoint, headings_at
 
 LEVEL_FORMAT = 3
 
 _DRIVING_KEYS = ("up", "down", "left", "right")
 # Keys outside a fingerprint.
-_COSMETIC = {"name", "hint", "line", "view", "run", "vehicle", "exit", "picture", "source", "area"}
+_COSMETIC = {
+    "name",
+    "hint",
+    "line",
+    "view",
+    "run",
+    "vehicle",
+    "exit",
+    "picture",
+    "source",
+    "area",
+    "via",
+}
 # A key that gives away another kind of file, and what to do with one.
 _OTHER_FILES = {
     "scene": "It is a saved run, which `kinetoscope FILE` plays.",
     "wheelbase": "It is a vehicle file, so give it as a level's vehicle.",
 }
+_USUAL_VEHICLE = "refuse-lorry"  # on a drawing that is opened as it is
 _TILE = 10_000  # a level on a survey grid moves by whole tiles, to where a float32 can draw it
 
 
@@ -65,6 +82,17 @@ class _StartTable(Section):
 
     def mark(self, origin: Point, metres: float) -> Mark:
         return Mark(np.subtract(self.position, origin) * metres, math.radians(self.heading))
+
+
+class _ViaTable(Section):
+    position: Point
+    heading: Degrees | None = None
+    reverse: bool = False
+
+    def waypoint(self, origin: Point, metres: float) -> Waypoint:
+        heading = None if self.heading is None else math.radians(self.heading)
+        place = (complex(*self.position) - complex(*origin)) * metres
+        return Waypoint(place, heading, -1 if self.reverse else 0)
 
 
 class _BayTable(BoxTable):
@@ -96,7 +124,8 @@ class _LevelTable(SiteTable):
     hint: Name = ""
     vehicle: Any
     start: _StartTable
-    bay: _BayTable
+    via: list[_ViaTable] | None = Field(None, max_length=MOST_WAYPOINTS)
+    bay: _BayTable | None = None
     exit: _StartTable | None = None
     shape: list[ShapeTable] = Field([], max_length=MOST_SHAPES)
     picture: _PictureTable | None = None
@@ -112,6 +141,12 @@ class _LevelTable(SiteTable):
             raise InputError("give two opposite corners of the rectangle to show")
         return view
 
+    @pydantic.model_validator(mode="after")
+    def _require_goal(self) -> Self:
+        if self.bay is None and self.via is None:
+            raise InputError("give a bay to park in, or a route as [[via]] tables")
+        return self
+
     def site(self, origin: tuple[float, float] = (0.0, 0.0)) -> Site:
         site, numbered = super().site(origin), enumerate(self.shape, 1)
         shapes = (each.obstacle(number, origin, METRES[self.unit]) for number, each in numbered)
@@ -120,7 +155,8 @@ class _LevelTable(SiteTable):
         if self.area:
             area = shapely.Polygon(np.subtract(np.round(self.area, 6), origin) * metres)
         if self.source:  # of which only what is near was kept
-            kept = shapely.Point(np.negative(origin) * metres).buffer(REACH)
+            kept: shapely.Geometry = shapely.Point(np.negative(origin) * metres).buffer(REACH)
+            kept = self.source.area_in(origin, metres) or kept
             area = kept if area is None else shapely.intersection(area, kept)
             source = Source(Path(self.source.file).name, (), (*map(Doubt, self.source.doubts),))
         # A level's unnamed paint marks out its bays and lanes, and is there to be crossed.
@@ -132,34 +168,51 @@ class _LevelTable(SiteTable):
         metres = METRES[self.unit]
         x, y = origin_for(self.start.position)
         site = self.site((x, y))
-        position, centre = np.subtract([self.start.position, self.bay.centre], (x, y)) * metres
+        position = np.subtract(self.start.position, (x, y)) * metres
+        via = tuple(each.waypoint((x, y), metres) for each in self.via or ())
+        heading, run = math.radians(self.start.heading), self.run.build() if self.run else None
+        bay = self._bay((x, y)) or _bay_at_end(vehicle.value, np.r_[position, heading], via)
+        places = [position, *((each.place.real, each.place.imag) for each in via)]
         way_out = self.exit.mark((x, y), metres) if self.exit else None
         if self.view:
             view = np.sort(np.subtract(self.view, (x, y)), axis=0) * metres
         elif self.shape:  # a drawing may go on for miles
-            points = np.array([position, centre, way_out.position if way_out else centre])
+            points = np.array([*places, bay.centre, way_out.position if way_out else position])
             margin = outline_of(vehicle.value).length + vehicle.value.wheelbase
             view = np.array([points.min(axis=0) - margin, points.max(axis=0) + margin])
         else:
             shapes = shapely.get_coordinates([each.shape for each in site.obstacles])
-            points = np.concatenate([shapes, (self.bay.corners() - (x, y)) * metres, [position]])
+            points = np.concatenate([shapes, bay.corners, places])
             margin = 0.08 * np.ptp(points, axis=0).max()
             view = np.array([points.min(axis=0) - margin, points.max(axis=0) + margin])
-        bay = Bay(
-            centre,
-            (self.bay.length * metres, self.bay.width * metres),
-            math.radians(self.bay.heading),
-            math.radians(self.bay.tolerance),
-            self.bay.holds == "all",
-        )
-        heading, run = math.radians(self.start.heading), self.run.build() if self.run else None
         rules = self.model_dump_json(exclude=_COSMETIC, exclude_defaults=True)
         rules += "".join(line.model_dump_json() for line in self.line if line.kerb)
         fingerprint = hashlib.sha256(rules.encode()).hexdigest()
         level = Level(
             self.name, fingerprint, self.hint, site, vehicle, position, heading, bay, view, run
         )
-        return replace(level, exit=way_out, has_view=bool(self.view), has_area=bool(self.area))
+        has_area = bool(self.area or (self.source and self.source.area))
+        level = replace(level, exit=way_out, has_view=bool(self.view), has_area=has_area)
+        return replace(level, via=via, has_bay=bool(self.bay))
+
+    def _bay(self, origin: Point) -> Bay | None:
+        if not (bay := self.bay):
+            return None
+        metres = METRES[self.unit]
+        angles = math.radians(bay.heading), math.radians(bay.tolerance)
+        size = bay.length * metres, bay.width * metres
+        return Bay(np.subtract(bay.centre, origin) * metres, size, *angles, bay.holds == "all")
+
+
+def _bay_at_end(rig: Rig, start: Array, via: Sequence[Waypoint]) -> Bay:
+    """Round the straight rig at the end of a route, so that the route can be played as a level."""
+    place, heading = complex(*start[:2]), float(start[2])
+    if via:
+        place, heading = via[-1].place, headings_at(start, via)[-1]
+    outline = outline_of(rig)
+    place += cmath.rect(rig.wheelbase + rig.front_overhang - outline.length / 2, heading)
+    size = outline.length + 0.6 * rig.width, float(outline.widths.max()) + 0.6 * rig.width
+    return Bay(np.array([place.real, place.imag]), size, heading, math.radians(5), True)
 
 
 def origin_for(start: Iterable[float]) -> list[int]:
@@ -182,7 +235,7 @@ def _build(table: Table, origin: str, folder: Path) -> Level:
         if link:
             table[key]["file"] = os.path.realpath(note_input(folder / link.file))
     built = level.build(vehicle)
-    if not drawing:
+    if drawing is None:
         return built
     require_room(drawing, outline_of(vehicle.value).length, origin)
     return replace(built, site=_mapped(built.site, drawing))
@@ -196,6 +249,7 @@ def _mapped(site: Site, drawing: Site) -> Site:
         line_names=site.line_names + drawing.line_names,
         coordinates=drawing.coordinates,
         source=drawing.source,
+        underlay=drawing.underlay,
     )
 
 
@@ -224,6 +278,16 @@ def up_to_date(level: Document[Level]) -> Document[Level]:
 
 
 class _Course(Shelf[Level]):
+    def open(self, source: object, folder: Path = Path()) -> Document[Level]:
+        """A drawing too, as a level with a start somewhere clear and a route yet to be drawn."""
+        if not (isinstance(source, str | os.PathLike) and is_drawing(Path(source))):
+            return super().open(source, folder)
+        path, vehicle = folder / Path(source).expanduser(), VEHICLES.open(_USUAL_VEHICLE)
+        start = {"position": clear_start(read_drawing(path).site(), vehicle.value), "heading": 0}
+        table = {"name": path.stem[:200], "vehicle": _USUAL_VEHICLE, "start": start, "via": []}
+        table["site"] = {"file": str(path.absolute())}
+        return Document(path.stem, table, _build(table, str(path), folder))
+
     @property
     def names(self) -> tuple[str, ...]:
         """In the order that they teach."""
@@ -261,19 +325,20 @@ def open_level(
 def read_site(path: Path) -> Site:
     """The obstacles in a site file, or in a level file."""
     table = read_table(path)
-    shape, newest = (_LevelTable, LEVEL_FORMAT) if "bay" in table else (SiteTable, SITE_FORMAT)
-    drawing = embed_site(table, str(path), path.parent, newest) if "bay" in table else None
+    is_level = "bay" in table or "via" in table
+    shape, newest = (_LevelTable, LEVEL_FORMAT) if is_level else (SiteTable, SITE_FORMAT)
+    drawing = embed_site(table, str(path), path.parent, newest) if is_level else None
     site = validate(shape, table, str(path), newest).site()
     for link in (table[key] for key in ("picture", "source") if key in table):
         note_input(path.parent / link["file"])
     if isinstance(table.get("vehicle"), str):
         note_input(path.parent / table["vehicle"])
-    if drawing:
+    if drawing is not None:
         site = _mapped(site, drawing)
     elif "source" in table:
         site = open_level(str(path)).value.site
     if any(site.coordinates.origin):
         site = site.measured_from(np.negative(site.coordinates.origin))
-    if not site.obstacles:  # or an empty file would say that anything fits
+    if not site.obstacles and site.area is None:  # or an empty file would say that anything fits
         raise InputError(f"{path} has no obstacles. Add a polygon, a box or a post.")
     return site

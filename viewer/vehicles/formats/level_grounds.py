@@ -23,6 +23,8 @@ from viewer.base.values import choose
 from viewer.vehicles.formats.feature_files import is_drawing, read_drawing
 from viewer.vehicles.formats.fields import FARTHEST, METRES, FileName, Name, Unit, one_of
 from viewer.vehicles.formats.site_files import BOX_LOOKS, POST_LOOKS, SITE_FORMAT, SiteTable
+from viewer.vehicles.model.outlines import outline_of
+from viewer.vehicles.model.rig import Rig
 from viewer.vehicles.model.sites import Obstacle, Site, Source, mended, one_line, pieces_of
 
 MOST_SHAPES = 100_000
@@ -66,8 +68,9 @@ class _SourceTable(Section):
     unit: str | None = None
     kerbs: list[str] = Field([])
     ignore: list[str] = Field([])
+    area: list[str] = Field([])
 
-    @pydantic.field_validator("kerbs", "ignore", mode="before")
+    @pydantic.field_validator("kerbs", "ignore", "area", mode="before")
     @classmethod
     def _take_one(cls, layers: object) -> object:
         return [layers] if isinstance(layers, str) else layers
@@ -75,8 +78,8 @@ class _SourceTable(Section):
     def read(self, folder: Path) -> Site:
         path = folder / self.file
         if is_drawing(path):
-            return read_drawing(path, self.unit).site(self.kerbs, self.ignore)
-        if self.unit or self.kerbs or self.ignore:
+            return read_drawing(path, self.unit).site(self.kerbs, self.ignore, self.area)
+        if self.unit or self.kerbs or self.ignore or self.area:
             raise InputError(f"{path} is no drawing. Give its unit and kerbs in the file itself.")
         return validate(SiteTable, read_table(path), str(path), SITE_FORMAT).site()
 
@@ -87,6 +90,10 @@ class LinkTable(_SourceTable):
     zero: _Place
     shapes: Annotated[Count, Field(ge=0)]
     doubts: list[str] = Field([])  # of the drawing, when the shapes were taken from it
+    ground: list[ShapeTable] = Field([])  # the polygons of its `area` layers
+
+    def area_in(self, origin: tuple[float, float], metres: float) -> "shapely.Geometry":
+        return shapely.union_all([each.obstacle(0, origin, metres).shape for each in self.ground])
 
 
 class _StartTable(pydantic.BaseModel):
@@ -126,7 +133,7 @@ def embed_site(table: Table, origin: str, folder: Path, newest: int) -> Site | N
     table["shape"] = [*drawn, *own] if isinstance(own, list) else own
     link = {"file": os.path.realpath(folder / anchor.site.file), "shapes": len(drawn)}
     table["source"] = table["site"] | link | {"zero": list(anchor.start.position)}
-    _keep_doubts(table["source"], site)
+    _keep_findings(table["source"], site, metres)
     table["format"] = newest
     del table["site"]
     return site
@@ -139,7 +146,7 @@ def refresh_site(table: Table) -> Site:
     metres = METRES[choose(table.get("unit", "m"), METRES, "unit")]
     drawn, shapes = list(_shape_tables(site, metres)), table.get("shape", [])
     table["shape"], table["source"]["shapes"] = [*drawn, *shapes[link.shapes :]], len(drawn)
-    _keep_doubts(table["source"], site)
+    _keep_findings(table["source"], site, metres)
     if [each["wkt"] for each in drawn] == [each["wkt"] for each in shapes[: link.shapes]]:
         return site
     source = site.source or Source(Path(link.file).name)
@@ -147,10 +154,27 @@ def refresh_site(table: Table) -> Site:
     return replace(site, source=replace(source, notes=(*source.notes, note)))
 
 
-def _keep_doubts(link: Table, site: Site) -> None:
+def _keep_findings(link: Table, site: Site, metres: float) -> None:
     link.pop("doubts", None)
+    link.pop("ground", None)
+    if site.area is not None:
+        near = shapely.intersection(site.area, shapely.Point(0, 0).buffer(REACH))
+        link["ground"] = list(_shape_tables(Site((Obstacle("area", near),)), metres))
     if site.source and site.source.doubts:
         link["doubts"] = [each.text for each in site.source.doubts]
+
+
+def clear_start(site: Site, rig: Rig) -> list[float]:
+    """A place in a drawing's own coordinates, near its middle, where a rig can stand."""
+    corners = shapely.get_coordinates(site.shapes)
+    middle = corners[np.abs(corners - np.median(corners, axis=0)).sum(axis=1).argmin()]
+    outline = outline_of(rig)
+    steps = (np.indices((21, 21)).reshape(2, -1).T - 10) * (outline.length / 2, rig.width)
+    places = middle + steps[np.abs(steps).sum(axis=1).argsort(kind="stable")]
+    parts = outline.at(rig.start()).reshape(-1, 2) + places[:, np.newaxis]
+    is_blocked = np.zeros(len(places), bool)
+    is_blocked[site.within(shapely.envelope(shapely.multipoints(parts)), rig.width / 4)[0]] = True
+    return site.from_metres(places[is_blocked.argmin()].round()).round(8).tolist()
 
 
 def require_room(drawing: Site, length: float, origin: str) -> None:
@@ -167,7 +191,8 @@ def _near_start(site: Site, start: tuple[float, float]) -> Site:
         raise InputError(f"The start at {quoted(start)} is not on its map. Give longitude first.")
     site = site.measured_from(origin)
     is_near = shapely.dwithin(site.shapes, shapely.Point(0, 0), REACH)
-    if not is_near.any():
+    is_on_area = site.area is not None and shapely.dwithin(site.area, shapely.Point(0, 0), REACH)
+    if not (is_near.any() or is_on_area):
         raise InputError(
             f"No obstacle is within {REACH:,} m of the start. "
             f"Give positions in the site's own coordinates, which are in {site.coordinates.unit}."
@@ -179,7 +204,7 @@ def _near_start(site: Site, start: tuple[float, float]) -> Site:
 
 def positions_in(table: Table) -> Iterator[tuple[Table, str]]:
     yield from ((table, key) for key in ("view", "area") if key in table)
-    for kind in ("start", "bay", "exit", "picture", "polygon", "box", "post", "line"):
+    for kind in ("start", "via", "bay", "exit", "picture", "polygon", "box", "post", "line"):
         items: Any = table.get(kind)
         for item in items if isinstance(items, list) else [items]:
             yield from ((item, key) for key in _PLACES if isinstance(item, dict) and key in item)

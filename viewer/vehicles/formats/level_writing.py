@@ -18,7 +18,7 @@ from viewer.vehicles.formats.vehicle_files import VEHICLES
 
 # The order in which keys are written.
 _ORDER = ("format", "name", "hint", "unit", "vehicle", "view", "polygon", "box", "post", "line")
-_SECTION_ORDER = ("start", "bay", "exit", "site", "picture", "run")
+_SECTION_ORDER = ("start", "via", "bay", "exit", "site", "picture", "run")
 
 
 def level_text(table: Table, folder: Path | None) -> str:
@@ -61,7 +61,7 @@ def _link_drawing(table: Table) -> None:
     for owner, key in positions_in(table):
         owner[key] = drawing.from_metres(np.multiply(owner[key], metres)).round(places).tolist()
     table["site"] = link.model_dump(
-        include={"file", "unit", "kerbs", "ignore"}, exclude_defaults=True
+        include={"file", "unit", "kerbs", "ignore", "area"}, exclude_defaults=True
     )
     if own := table.pop("shape", [])[link.shapes :]:
         table["shape"] = own

@@ -11,10 +11,11 @@ from viewer.vehicles.formats.features import Drawing, Feature, tally
 from viewer.vehicles.formats.path_files import gear_of
 from viewer.vehicles.model.sites import one_line
 from viewer.vehicles.swept_path.denoising import STILL
-from viewer.vehicles.swept_path.paths import GivenPath
+from viewer.vehicles.swept_path.paths import DOUBLES_BACK, GivenPath
+from viewer.vehicles.swept_path.routes import AXLES, axle_named
 
 _MOST_PIECES = 20_000
-_GEAR_ADVICE = "give it as a CSV file with a direction column, or as GeoJSON with that property"
+_GEAR_ADVICE = "give each line a direction property, or give a CSV file with that column"
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +23,7 @@ class _Piece:
     points: Array  # complex
     gear: int
     is_directed: bool
+    is_dashed: bool
 
     def turned(self) -> "_Piece":
         return replace(self, points=self.points[::-1])
@@ -33,6 +35,10 @@ def path_features(drawing: Drawing, layer: str | None) -> list[Feature]:
     if layer is not None:
         name = drawing.layer(layer)
         on_layer = [each for each in on_layer if each.layer == name]
+    elif routes := [
+        each for each in on_layer if each.axle in AXLES and each.layer == "route"
+    ]:  # an overlay of our own
+        on_layer = routes
     courses = [each for each in on_layer if each.course is not None and not each.kerb]
     kinds = shapely.get_dimensions([each.course for each in courses])
     chosen = [each for each, kind in zip(courses, kinds, strict=True) if kind == kinds.max()]
@@ -54,7 +60,12 @@ def path_features(drawing: Drawing, layer: str | None) -> list[Feature]:
 def drawn_path(drawing: Drawing, features: list[Feature]) -> GivenPath:
     """It runs the way that its first line was drawn. Points are taken in the file's order."""
     pieces = [
-        _Piece(shapely.get_coordinates(part) @ (1, 1j), _gear_of(drawing, each), each.is_directed)
+        _Piece(
+            shapely.get_coordinates(part) @ (1, 1j),
+            _gear_of(drawing, each),
+            each.is_directed,
+            bool(each.is_dashed),
+        )
         for each in features
         for part in shapely.get_parts(shapely.get_parts(each.course))
     ]
@@ -63,6 +74,9 @@ def drawn_path(drawing: Drawing, features: list[Feature]) -> GivenPath:
         pieces = _joined(drawing, [each for each in pieces if len(each.points) > 1])
     points = np.concatenate([each.points for each in pieces])
     gears = np.repeat([each.gear for each in pieces], [len(each.points) for each in pieces])
+    if features[0].is_dashed is not None:
+        gears, note = _gears_as_drawn(pieces, points)
+        notes += (note,) if note else ()
     if len(pieces) > 1 or not pieces[0].is_directed:
         start = drawing.coordinates.describe((points[0].real, points[0].imag))
         notes += (f"The path starts at {start}. To start at its other end, draw it from there.",)
@@ -71,7 +85,32 @@ def drawn_path(drawing: Drawing, features: list[Feature]) -> GivenPath:
         each for each in drawing.unread if each.layer == features[0].layer and not each.block
     )
     way = _GEAR_ADVICE, any(each.is_directed for each in pieces)
-    return GivenPath(pairs, gears, None, drawing.coordinates, notes, doubts, *way)
+    axle = axle_named(features[0].axle) if features[0].axle in AXLES else None
+    return GivenPath(pairs, gears, None, drawing.coordinates, notes, doubts, *way, axle)
+
+
+def _gears_as_drawn(pieces: list[_Piece], points: Array) -> tuple[Array, str]:
+    """The gear changes at each cusp. It starts forward, unless the dashes say otherwise."""
+    is_dashed = np.repeat(
+        [each.is_dashed for each in pieces], [len(each.points) for each in pieces]
+    )
+    chords = np.diff(points)
+    is_joint = np.isin(np.arange(len(chords)), np.cumsum([len(each.points) for each in pieces]) - 1)
+    moving = np.flatnonzero((np.abs(chords) > 1e-6) & ~is_joint)
+    if not moving.size:
+        return np.zeros(len(points)), ""
+    is_cusp = np.abs(np.angle(chords[moving[1:]] / chords[moving[:-1]])) > DOUBLES_BACK
+    legs = np.r_[0, np.cumsum(is_cusp)]
+    dashed = np.flatnonzero(np.bincount(legs, ~is_dashed[moving]) == 0)  # from end to end
+    starts_back = dashed.size > 0 and not (dashed % 2).any()
+    gears = np.zeros(len(points))
+    gears[moving] = gears[moving + 1] = np.where((legs + starts_back) % 2, -1, 1)
+    if not (starts_back or legs[-1]):
+        return gears, ""
+    start = "in reverse, as it is dashed" if starts_back else "forward"
+    cusps = {0: "", 1: ", and changes gear at its cusp"}
+    changes = cusps.get(legs[-1], f", and changes gear at each of its {legs[-1]} cusps")
+    return gears, f"The path begins {start}{changes}."
 
 
 def _gear_of(drawing: Drawing, feature: Feature) -> int:

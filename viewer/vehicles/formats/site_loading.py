@@ -17,17 +17,20 @@ def load_site(
     unit: str | None = None,
     kerbs: Iterable[str] = (),
     ignore: Iterable[str] = (),
+    area: Iterable[str] = (),
 ) -> Site:
     """The obstacles in a DXF, GeoJSON, site or level file, each with a `name` and a `shape`.
 
     Shapes are in metres. `unit` overrides a DXF's own. `kerbs` names the layers that stop only
-    wheels, and `ignore` those that stop nothing. The result's `to_metres` and `from_metres` convert
-    the file's own coordinates.
+    wheels, `ignore` those that stop nothing, and `area` those that enclose where a rig may be. The
+    result's `to_metres` and `from_metres` convert the file's own coordinates.
     """
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"A site is the name of a file, not {quoted(path)}.")
     file = Path(path)
-    layers = [[each] if isinstance(each, str) else list(map(str, each)) for each in (kerbs, ignore)]
+    layers = [
+        [each] if isinstance(each, str) else list(map(str, each)) for each in (kerbs, ignore, area)
+    ]
     if is_drawing(file):
         return read_drawing(file, unit).site(*layers)
     if unit or any(layers):

@@ -19,9 +19,10 @@ from viewer.vehicles.formats.map_projections import moved_between
 from viewer.vehicles.formats.path_features import drawn_path, path_features
 from viewer.vehicles.formats.path_files import read_path
 from viewer.vehicles.formats.site_loading import load_site
+from viewer.vehicles.model.areas import enclosed_by, with_layers_as_area
 from viewer.vehicles.model.coordinates import DEGREES, Coordinates
 from viewer.vehicles.model.kinematics import HEADING
-from viewer.vehicles.model.sites import Site, one_line
+from viewer.vehicles.model.sites import Site, Source, one_line
 from viewer.vehicles.model.verdicts import Doubt
 from viewer.vehicles.swept_path.paths import GivenPath
 
@@ -78,6 +79,34 @@ def read_inputs(
             ground.layer(layer)  # which refuses a name that it lacks
         obstacles = _without_path(ground, layer, given).site(kerbs, ignore)
     return given, obstacles
+
+
+def with_areas(
+    site: Site | None, names: Sequence[str], unit: str | None, file: Path | None
+) -> Site | None:
+    """Each name is a layer of the site, which came from `file`, or a drawing that is all area."""
+    if site is None:
+        if names:
+            raise InputError("--area names a layer of the --site, or a DXF or GeoJSON file.")
+        return None
+    if not (other := area_file(names)):
+        return with_layers_as_area(site, names)
+    if len(names) > 1:
+        raise InputError("--area takes one file, or else layers. Join the polygons in one file.")
+    if file and os.path.realpath(file) == os.path.realpath(other):
+        return replace(site, obstacles=(), area=enclosed_by(site.shapes, file.name))
+    drawn = read_drawing(other, unit).site()
+    own, theirs = drawn.coordinates, site.coordinates
+    area = enclosed_by(drawn.shapes, other.name)
+    doubts = moved(shapely.get_coordinates(area), own, theirs)[1]
+    source = site.source or Source(other.name)
+    doubts = (*source.doubts, *doubts, *(each for one in drawn.sources for each in one.doubts))
+    area = shapely.transform(area, lambda points: moved(points, own, theirs)[0])
+    return replace(site, area=area, source=replace(source, doubts=doubts))
+
+
+def area_file(names: Sequence[str]) -> Path | None:
+    return next((Path(name) for name in names if is_drawing(Path(name))), None)
 
 
 def _on(drawing: Drawing, layer: str) -> list[Feature]:

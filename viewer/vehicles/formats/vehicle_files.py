@@ -19,8 +19,8 @@ from viewer.vehicles.model.rig import MOST_TRAILERS, Rig, Trailer
 
 VEHICLE_FORMAT = 2
 
-VEHICLE_LOOKS = ("car", "digger", "tug", "truck", "tractor")
-TRAILER_LOOKS = ("box", "caravan", "boat", "cart", "baggage", "dolly")
+VEHICLE_LOOKS = ("car", "digger", "tug", "truck", "tractor", "bus", "refuse", "fire")
+TRAILER_LOOKS = ("box", "caravan", "boat", "cart", "baggage", "dolly", "bus")
 _DENSITY = 200.0  # kg for each square metre of a body whose mass is not given
 
 # From a table-top model to a wind turbine's blade; a size in millimetres is caught.

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -37,6 +37,29 @@ class Obstacle:
     kerb: bool = False  # it stops wheels only, and a body may hang over it
     layer: str = ""  # of the drawing that it came from
     source: Source | None = None  # so that its doubts go with it into any list of obstacles
+    kind: str = ""  # the `type` of a GeoJSON feature
+
+
+class Label(NamedTuple):
+    """A line of a drawing's own text."""
+
+    text: str
+    place: complex  # on its baseline
+    up: complex  # from there to the top of a capital
+    align: str = "left"  # the end of it that is at `place`, or "center"
+
+
+@dataclass(frozen=True, eq=False)
+class Underlay:
+    """What a drawing shows that stops nothing: its text, and the layers that are ignored."""
+
+    shapes: tuple["shapely.Geometry", ...] = ()
+    labels: tuple[Label, ...] = ()
+
+    def moved(self, by: Array) -> "Underlay":
+        shapes = shapely.transform(np.array(self.shapes, dtype=object), lambda points: points + by)
+        labels = (each._replace(place=each.place + complex(*by)) for each in self.labels)
+        return Underlay(tuple(shapes), tuple(labels))
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +81,7 @@ class Site(Sequence[Obstacle]):
     source: Source | None = None
     line_names: tuple[str, ...] = ()  # of the first `lines`
     area: "shapely.Geometry | None" = None  # the known ground, where that has bounds
+    underlay: Underlay = Underlay()
 
     def __len__(self) -> int:
         return len(self.obstacles)
@@ -91,6 +115,7 @@ class Site(Sequence[Obstacle]):
             lines=tuple(line - shift for line in self.lines),
             coordinates=replace(self.coordinates, origin=(x, y)),
             area=area,
+            underlay=self.underlay.moved(-shift),
         )
 
     def only(self, chosen: Array) -> "Site":
@@ -111,6 +136,11 @@ class Site(Sequence[Obstacle]):
     def kerbs(self) -> Array:
         """Whether each obstacle is one."""
         return np.fromiter((each.kerb for each in self.obstacles), bool, len(self))
+
+    @cached_property
+    def bounds(self) -> Array:
+        """The bottom left and the top right of its obstacles."""
+        return np.reshape(shapely.total_bounds(self.shapes), (2, 2))
 
     @cached_property
     def _tree(self) -> "shapely.STRtree":
@@ -137,13 +167,8 @@ class Site(Sequence[Obstacle]):
         return self._tree.query(shapes, predicate="dwithin", distance=distance)
 
 
-def site_of(obstacles: Any, area: Any = None) -> Site:
+def site_of(obstacles: Any) -> Site:
     """What a caller gives as obstacles: a site, or its obstacles, geometries or (k, 2) corners."""
-    if area is not None:
-        ground = _obstacle_of(area, "area").shape
-        if not shapely.area(ground):
-            raise InputError("area encloses nothing. Give a polygon, or three or more corners.")
-        return replace(site_of(obstacles), area=ground)
     if isinstance(obstacles, Site):
         return obstacles
     if isinstance(obstacles, shapely.Geometry):
@@ -152,11 +177,11 @@ def site_of(obstacles: Any, area: Any = None) -> Site:
         raise InputError(
             f"obstacles must be a list of shapes, or what load_site gives, not {quoted(obstacles)}."
         )
-    found = (_obstacle_of(each, f"obstacle {number}") for number, each in enumerate(obstacles, 1))
+    found = (obstacle_of(each, f"obstacle {number}") for number, each in enumerate(obstacles, 1))
     return Site(tuple(each for each in found if not shapely.is_empty(each.shape)))
 
 
-def _obstacle_of(given: Any, name: str) -> Obstacle:
+def obstacle_of(given: Any, name: str) -> Obstacle:
     if isinstance(given, Obstacle):
         return given
     is_shape = isinstance(given, shapely.Geometry)

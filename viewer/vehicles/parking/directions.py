@@ -61,11 +61,12 @@ def steps_of(plan: Plan) -> list[Step]:
         hitch = ""
         if rig.trailers:
             slack = turn * rig.trailers[0].length / -distance if distance < 0 else math.inf
-            angles = (
-                _rounded(each, math.degrees(slack), 0, 1) for each in np.degrees(end.hitch_angles)
-            )
+            error, digits = math.degrees(slack) / _touchiness(rig) ** 2, min(len(rig.trailers), 2)
+            angles = (_rounded(each, error, 0, digits) for each in np.degrees(end.hitch_angles))
             is_held = distance < -rig.trailers[0].length / 2
-            is_held &= np.abs(end.hitch_angles - start.hitch_angles).max() < _EVEN
+            is_held &= np.abs(end.hitch_angles - start.hitch_angles).max() < _EVEN / _touchiness(
+                rig
+            )
             hitch = "hold hitch at " if is_held else "hitch to "
             hitch += " ".join(f"{each:zg}°" for each in angles)
         heading = f"heading {math.degrees(math.remainder(end.headings[0], math.tau)):z.0f}°"
@@ -92,7 +93,7 @@ def _parts_of(plan: Plan) -> Iterator[tuple[float, float, Pose, Pose]]:
         if distance < 0 and plan.rig.trailers:
             between = plan.rig.advance(start, steer, [distance / 4] * 3)
             even = np.linspace(start.hitch_angles, end.hitch_angles, 5)[1:-1]
-            if np.abs(between.hitch_angles - even).max() > _EVEN:
+            if np.abs(between.hitch_angles - even).max() > _EVEN / _touchiness(plan.rig):
                 yield from halved(steer, distance / 2, start, between[1])
                 yield from halved(steer, distance / 2, between[1], end)
                 return
@@ -100,6 +101,11 @@ def _parts_of(plan: Plan) -> Iterator[tuple[float, float, Pose, Pose]]:
 
     for move, start, end in zip(plan.moves.tolist(), plan.poses, plan.poses[1:], strict=False):
         yield from halved(move[0], move[1], start, end)
+
+
+def _touchiness(rig: Rig) -> float:
+    """How many times more exactly its hitches must be held in reverse than one trailer's."""
+    return 3.0 ** (len(rig.trailers) - 1)
 
 
 def _rounded(value: float, error: float, fewest: int, most: int) -> float:

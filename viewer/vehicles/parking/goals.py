@@ -1,27 +1,32 @@
 """Planning on a level: from a pose into the bay, and from there to the exit."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from viewer.base.arrays import Array
+from viewer.base.errors import InputError
 from viewer.base.lazy_shapely import shapely
 from viewer.vehicles.control.reversing import steady_angles, tightest_curvature
+from viewer.vehicles.model.kinematics import HEADING
 from viewer.vehicles.model.outlines import outline_of, to_world
-from viewer.vehicles.model.rig import Pose, Rig, links_of
+from viewer.vehicles.model.rig import Pose, Rig, configuration_of, links_of, poses_of
 from viewer.vehicles.model.sites import Site
 from viewer.vehicles.parking.levels import Bay, Level, Mark
 from viewer.vehicles.parking.rules import SKIN, gap_at
+from viewer.vehicles.planning.manoeuvres import OUT_OF_EFFORT
 from viewer.vehicles.planning.planner import (
-    OUT_OF_EFFORT,
     Plan,
+    best_of,
     find_plan,
     no_plan,
-    on_known_ground,
 )
 from viewer.vehicles.planning.problem import TOLERANCE
+from viewer.vehicles.planning.waypoints import Waypoint, drive_through, headings_at, sweep_through
+from viewer.vehicles.swept_path.studies import Study
+from viewer.vehicles.swept_path.sweep import at_speed
 
 OnProgress = Callable[[float], object]
 
@@ -44,13 +49,66 @@ def known_ground(level: Level, rig: Rig) -> "shapely.Geometry | None":
     if level.has_area or not site:
         return site.area
     marks = [Mark(level.position, level.heading), *filter(None, [level.exit])]
-    poses = [*(mark.pose_of(rig) for mark in marks), _in_the_middle(level.bay, rig, 0.0)]
-    points = [outline_of(rig).at(pose) for pose in poses]
-    points += [level.bay.corners, shapely.total_bounds(site.shapes)]
+    for each, heading in zip(level.via, headings_at(start_of(level, rig), level.via), strict=True):
+        marks.append(Mark(np.array([each.place.real, each.place.imag]), heading))
+    poses = [mark.pose_of(rig) for mark in marks]
+    poses += [_in_the_middle(level.bay, rig, 0.0)] if level.has_bay else []
+    points = [outline_of(rig).at(pose) for pose in poses] + [site.bounds]
+    points += [level.bay.corners] if level.has_bay else []
     points += [level.view] if level.has_view else []
     corners = np.concatenate([each.reshape(-1, 2) for each in points])
     rectangle = shapely.box(*corners.min(axis=0), *corners.max(axis=0))
     return rectangle if site.area is None else rectangle.intersection(site.area)
+
+
+def start_of(level: Level, rig: Rig) -> Array:
+    return configuration_of(rig.start(position=level.position, heading=level.heading))
+
+
+def study_as_drawn(
+    level: Level, name: str, rig: Rig, margin: float = 0.0, speed: float = 0.0
+) -> Study:
+    """Of the smooth drive from the start through the waypoints, whatever is in its way."""
+    if not level.via:
+        raise InputError("The level has no route. Draw one in the editor, or add [[via]] tables.")
+    site = replace(level.site, area=known_ground(level, rig))
+    swept = sweep_through(rig, start_of(level, rig), as_drawn(level.via), site.coordinates, speed)
+    return Study(name, at_speed(swept, speed), site, margin)
+
+
+def as_drawn(via: Sequence[Waypoint]) -> list[Waypoint]:
+    """A leg is driven forward unless it is marked."""
+    return [each._replace(gear=each.gear or 1) for each in via]
+
+
+def plan_route(
+    level: Level,
+    site: Site,
+    rig: Rig,
+    clearance: float,
+    effort: float,
+    on_progress: OnProgress,
+    speed: float,
+) -> Plan:
+    """For a level with no bay: through its waypoints, to end as its drawn route does."""
+    if not level.via:
+        raise InputError("The level has no bay and no route. Add one, in the editor or its file.")
+    begin, (*via, last) = start_of(level, rig), level.via
+    end = np.zeros(len(begin))
+    end[HEADING] = headings_at(begin, level.via)[-1]
+    if drive := drive_through(rig, begin, as_drawn(level.via)):
+        end = drive.knots[-1, :-2].copy()
+    end[:HEADING] = last.place.real, last.place.imag
+    end[HEADING] = end[HEADING] if last.heading is None else last.heading
+    start, goal = poses_of(rig, begin), poses_of(rig, end)
+
+    def search(ground: Site, room: float, share: float) -> Plan:
+        kept = _drivable(ground, rig, (start, goal), room)
+        return find_plan(
+            rig, start, goal, ground, kept, share * effort, TOLERANCE, on_progress, via, speed
+        )
+
+    return best_of(search, site, clearance)
 
 
 def plan_in(
@@ -61,13 +119,15 @@ def plan_in(
     clearance: float = 0.0,
     effort: float = 1.0,
     on_progress: OnProgress = lambda share: None,
+    via: Sequence[Waypoint] = (),
+    speed: float = 0.0,
 ) -> Plan:
     """A plan that ends parked. If the best place in the bay defeats it, it tries others."""
 
-    def search(ground: Site, share: float) -> Plan:
-        return _plan_in(bay, ground, rig, start, clearance, share * effort, on_progress)
+    def search(ground: Site, room: float, share: float) -> Plan:
+        return _plan_in(bay, ground, rig, start, room, share * effort, on_progress, via, speed)
 
-    return on_known_ground(search, site, clearance)
+    return best_of(search, site, clearance)
 
 
 def _plan_in(
@@ -78,6 +138,8 @@ def _plan_in(
     clearance: float,
     effort: float,
     on_progress: OnProgress,
+    via: Sequence[Waypoint],
+    speed: float,
 ) -> Plan:
     if not bay.has_room_for(rig):
         length, width = bay.size - bay.spare_room(rig)
@@ -88,7 +150,7 @@ def _plan_in(
             f"The goal is blocked: the bay is {bay.size[0]:.2f} by {bay.size[1]:.2f} m, "
             f"and what must stand in it is {length:.2f} by {width:.2f} m.",
         )
-    if bay.holds(rig, start) and gap_at(site, rig, start).width > clearance:
+    if not via and bay.holds(rig, start) and gap_at(site, rig, start).width > clearance:
         return find_plan(rig, start, start, site, clearance, effort)
     goals = goals_in(bay, site, rig, clearance)
     # A trailer that is reversed at full lock cannot be corrected, so that is the last resort.
@@ -103,7 +165,9 @@ def _plan_in(
             on_progress((number + share) / len(tries))
 
         kept, share = _drivable(site, rig, (start, goal.pose), clearance), effort / len(tries)
-        found = find_plan(driven, start, goal.pose, site, kept, share, goal.tolerance, on_share)
+        found = find_plan(
+            driven, start, goal.pose, site, kept, share, goal.tolerance, on_share, via, speed
+        )
         if found.found or (found.reason != OUT_OF_EFFORT and not number):
             return replace(found, rig=rig)
     return no_plan(rig, site, start, OUT_OF_EFFORT)
@@ -118,16 +182,18 @@ def plan_out(
     clearance: float,
     effort: float,
     on_progress: OnProgress,
+    speed: float = 0.0,
 ) -> Plan:
     """From where `way_in` parks, or would have, to a level's exit."""
+    way_in = way_in.tighter or way_in
     start = way_in.poses[-1] if way_in.found else goals_in(bay, site, rig, clearance)[0].pose
     goal = way_out.pose_of(rig)
 
-    def search(ground: Site, share: float) -> Plan:
-        kept = _drivable(ground, rig, (start, goal), clearance)
-        return find_plan(rig, start, goal, ground, kept, share * effort, TOLERANCE, on_progress)
+    def search(ground: Site, room: float, share: float) -> Plan:
+        kept, work = _drivable(ground, rig, (start, goal), room), share * effort
+        return find_plan(rig, start, goal, ground, kept, work, TOLERANCE, on_progress, speed=speed)
 
-    return on_known_ground(search, site, clearance)
+    return best_of(search, site, clearance)
 
 
 def goals_in(bay: Bay, site: Site, rig: Rig, clearance: float) -> list[Goal]:

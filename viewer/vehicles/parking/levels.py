@@ -10,6 +10,7 @@ from viewer.base.documents import Document
 from viewer.vehicles.model.outlines import outline_of, quadrilateral, to_world
 from viewer.vehicles.model.rig import Pose, Rig
 from viewer.vehicles.model.sites import Site
+from viewer.vehicles.planning.waypoints import Waypoint
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,3 +97,5 @@ class Level:
     exit: Mark | None = None
     has_view: bool = False  # that its file gives
     has_area: bool = False  # likewise, which is then its site's
+    via: tuple[Waypoint, ...] = ()
+    has_bay: bool = True  # or else it is a route, and `bay` lies round the end of that

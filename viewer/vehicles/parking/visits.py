@@ -13,7 +13,8 @@ from viewer.vehicles.model.sites import Source, one_line
 from viewer.vehicles.model.verdicts import Doubt, Verdict
 from viewer.vehicles.parking.directions import counted, steps_of
 from viewer.vehicles.parking.levels import Level
-from viewer.vehicles.planning.planner import OUT_OF_EFFORT, Plan
+from viewer.vehicles.planning.manoeuvres import OUT_OF_EFFORT
+from viewer.vehicles.planning.planner import Plan
 from viewer.vehicles.swept_path.reports import doubt_lines
 from viewer.vehicles.swept_path.studies import Study
 
@@ -38,20 +39,27 @@ class Visit:
     def study(self) -> Study:
         """The way in with its bay and its steps, and all that the way out does to the verdict."""
         plan, out = self.way_in, self.way_out
-        bay = self.level.value.bay.corners[[0, 1, 2, 3, 0]]
+        level = self.level.value
+        bay = [level.bay.corners[[0, 1, 2, 3, 0]]] if level.has_bay else []
         source = plan.site.source or Source(self.level.name)
-        site = replace(plan.site, lines=(*plan.site.lines, bay), source=source)
-        steps = [f"{number}. {step.sentence}" for number, step in enumerate(steps_of(plan), 1)]
+        site = replace(plan.site, lines=(*plan.site.lines, *bay), source=source)
+        steps = _numbered(plan)
         failure, doubts = "", []
         if out and out.found:
-            steps.append(f"{_summary_of(out, 'out')}. It is not drawn.")
+            steps = [
+                f"{_summary_of(plan, 'in')}.",
+                *steps,
+                f"{_summary_of(out, 'out')}.",
+                *_numbered(out),
+            ]
             doubts = [f"On the way out: {each}" for each in out.doubts if each not in plan.doubts]
-        elif out and out.reason == OUT_OF_EFFORT:
+        elif out and out.reason.startswith(OUT_OF_EFFORT):
             doubts = [_summary_of(out, "out")]
         elif out:
             failure = _summary_of(out, "out")
         study = Study(self.vehicle.name, plan.study.sweep, site, steps=(*steps,), failure=failure)
-        return replace(study, more_doubts=(*map(Doubt, doubts),))
+        way_out = out.study if out and out.found else None
+        return replace(study, more_doubts=(*map(Doubt, doubts),), way_out=way_out)
 
     def lines(self) -> Iterator[str]:
         yield one_line(f"{self.vehicle.name} on {self.level.value.name or self.level.name}")
@@ -72,6 +80,10 @@ class Visit:
     @property
     def _notes(self) -> list[str]:
         return list(dict.fromkeys(self.way_in.notes + (self.way_out.notes if self.way_out else [])))
+
+
+def _numbered(plan: Plan) -> list[str]:
+    return [f"{number}. {step.sentence}" for number, step in enumerate(steps_of(plan), 1)]
 
 
 def _summary_of(plan: Plan, way: str) -> str:
@@ -119,5 +131,7 @@ def _figures_of(plan: Plan) -> dict[str, object]:
         "reversals": plan.reversals if plan.found else None,
         "clearance_m": plan.clearance if plan.found and plan.clearance < math.inf else None,
         "reason": plan.reason,
+        "best_clearance_m": plan.tighter and plan.tighter.clearance,
+        "limited_by": (plan.tighter or plan).limited_by,
         "steps": steps,
     }

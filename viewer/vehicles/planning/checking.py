@@ -17,7 +17,9 @@ from viewer.vehicles.control.slopes import ends_of
 from viewer.vehicles.model.kinematics import EXACT, HITCHES
 from viewer.vehicles.model.rig import Pose, Rig, hitch_limits_of, links_of, lock_of, poses_of
 from viewer.vehicles.planning.ground import Ground
+from viewer.vehicles.planning.passing import passes_of
 from viewer.vehicles.planning.problem import Task
+from viewer.vehicles.swept_path.sweep import at_speed, sweep_moves
 
 _JOINT = 5e-4  # metres and radians by which a move may miss the next pose, and a car its goal
 _TURN = 0.15  # radians that a unit may turn in a stretch, so that its corners draw plain arcs
@@ -59,6 +61,13 @@ def check(task: Task, moves: Array, poses: list[Pose]) -> Checked:
     peaks += 1.5 * bulges * (np.abs(end - start) < 6 * bulges)  # it may turn back on the way
     if (peaks > hitch_limits_of(rig) + 1e-9).any():
         return Checked("It bends a hitch past its limit.")
+    if task.via or task.speed:
+        swept = at_speed(sweep_moves(rig, poses, moves), task.speed)
+        if swept.problem:
+            return Checked("It turns the wheel too fast.")
+        track = np.column_stack([swept.poses.axles[:, 0], swept.poses.headings[:, 0]])
+        if task.via and passes_of(track, task.via)[2] > 0.98:
+            return Checked("It misses a waypoint.")
     return _measure(rig, stretches, task.ground, task.clearance)
 
 

@@ -104,6 +104,17 @@ def _heuristic_for(edges: Array, region: Array, ends: Array, width: float) -> He
     return Heuristic(float(region[0, 0]), float(region[0, 1]), cell, metres)
 
 
+def shortest_way(edges: Array, region: Array, ends: Array, width: float) -> Array:
+    """The complex points, a cell apart, by which a disc would go from one end to the other."""
+    left, bottom, cell, (metres, _) = _heuristic_for(edges, region, ends, width)
+    cells = [((ends[0] - region[0]) // cell).astype(int)]
+    while metres[tuple(cells[-1])]:
+        column, row = cells[-1]
+        nearest = int(metres[column - 1 : column + 2, row - 1 : row + 2].argmin())
+        cells.append(cells[-1] + divmod(nearest, 3) - 1)
+    return (np.array(cells) + 0.5) @ (cell, 1j * cell) + complex(left, bottom)
+
+
 @kernel
 def _flood(tolls: Array, rows: int, home: int, queue: Array, metres: Array) -> None:
     """Dijkstra's method, but a cell is queued once: a later, shorter way changes only its value."""
@@ -246,7 +257,7 @@ class Trees(NamedTuple):
     curve: Array
 
 
-def _roots(ends: Array, turns: int) -> Trees:
+def _roots(ends: Array, gears: tuple[float, float], turns: int) -> Trees:
     """Two roots. The count of `turns` varies the moves, so a second search grows differently."""
     size = ends.shape[1]
     trees = Trees(
@@ -263,6 +274,10 @@ def _roots(ends: Array, turns: int) -> Trees:
     trees.progress[["nodes", "turns"]] = 2, turns
     trees.meetings["score"] = math.inf
     trees.nodes["configuration"][:2, :size] = ends
+    trees.nodes["distance"][:2] = (
+        gears[0],
+        -gears[1],
+    )  # so that a change of gear there has its price
     trees.nodes["tree"][:2] = trees.nodes["parent"][:2] = trees.queues["item"][:, 1] = 0, 1
     trees.queues["item"][:, 0] = 1
     return trees
@@ -491,17 +506,24 @@ class Candidate(NamedTuple):
 
 
 class Search:
-    def __init__(self, problem: Problem, edges: Array, region: Array, width: float) -> None:
+    def __init__(
+        self,
+        problem: Problem,
+        edges: Array,
+        region: Array,
+        width: float,
+        gears: tuple[float, float] = (0.0, 0.0),
+    ) -> None:
         """`width` is the gap that the rig needs between `edges`, which lie in `region`."""
-        self._problem = problem
+        self._problem, self._gears = problem, gears
         self._heuristic = _heuristic_for(edges, region, problem.ends, width)
-        self._trees = _roots(problem.ends, 0)
+        self._trees = _roots(problem.ends, gears, 0)
         self.is_spent = False  # the next `grow` starts afresh
 
     def grow(self, tests: int, bound: float) -> None:
         """Search on for so many tests of contact, for routes that score under `bound`."""
         if self.is_spent:
-            self._trees = _roots(self._problem.ends, self._trees.progress["turns"][0])
+            self._trees = _roots(self._problem.ends, self._gears, self._trees.progress["turns"][0])
         self.is_spent = not grow(self._problem, self._heuristic, self._trees, tests, bound)
 
     def take(self, bound: float, gap_weight: float) -> Candidate | None:

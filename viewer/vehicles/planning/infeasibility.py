@@ -10,6 +10,7 @@ from viewer.vehicles.model.outlines import outline_of
 from viewer.vehicles.model.rig import hitch_limits_of, poses_of
 from viewer.vehicles.model.sites import Site, listed
 from viewer.vehicles.planning.problem import Task
+from viewer.vehicles.planning.waypoints import REACHED
 
 _SAFETY = 0.99  # shapely may swell a shape by 1% more than it is asked to
 _HALVINGS = 9  # which find a gap's width to a five-hundredth of the rig's
@@ -36,6 +37,17 @@ def blocked_end(task: Task) -> str:
                 f"The {name} is blocked by {_listed(site, nearest[end, [gaps[end].argmin()]])}, "
                 f"which is {gap:.3g} m away where the clearance is {task.clearance:g} m."
             )
+    return ""
+
+
+def blocked_waypoint(task: Task) -> str:
+    """Which waypoint is so near a wall that the rear axle cannot pass it, if any is."""
+    places = np.array([[each.place.real, each.place.imag] for each in task.via])
+    points = np.asarray(shapely.points(places))[:, np.newaxis]
+    gaps, nearest = task.ground.gaps(points, np.zeros(1, bool))
+    least = min(task.rig.width / 2, task.rig.rear_overhang) + task.clearance - REACHED
+    for index in np.flatnonzero(gaps[:, 0] <= max(least, 0.0)):
+        return f"Waypoint {index + 1} is blocked by {_listed(task.ground.site, nearest[index])}."
     return ""
 
 

@@ -13,15 +13,24 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from viewer.base import interrupts
 from viewer.base.arrays import Array
 from viewer.base.kernels import kernel
+from viewer.vehicles.control.least_squares import FIXED, cost_of, residuals, solve
 from viewer.vehicles.control.slopes import ends_of, slopes_of
+from viewer.vehicles.control.trajectories import (
+    CURVATURE,
+    DISTANCE,
+    filled_in,
+    frames_of,
+    jacobians_of,
+    slew_of,
+)
 from viewer.vehicles.model.kinematics import EXACT, HEADING, HITCHES, ROUGH
-from viewer.vehicles.model.rig import Pose, Rig, links_of, lock_of, poses_of
+from viewer.vehicles.model.rig import Pose, Rig, configuration_of, links_of, lock_of, poses_of
 from viewer.vehicles.planning.contacts import CONTACT, find_contacts
+from viewer.vehicles.planning.passing import passing
 from viewer.vehicles.planning.problem import (
     BACKING,
     CROWDING,
@@ -29,105 +38,11 @@ from viewer.vehicles.planning.problem import (
     GRAZING_BAND,
     Problem,
     Route,
+    Task,
     unwound,
 )
 
-# Banded least squares. A residual is how far a weighted sum of a few neighbouring unknowns lies
-# outside the range from `low` to `high`. It costs half its `weight` times its square until it
-# passes its `knee`, and from there grows only in proportion. The work is linear in the unknowns.
-
-FIXED = 1e30  # the damping of an unknown that may not move
-
-_FIRST, _LOW, _HIGH, _WEIGHT, _KNEE, _SLOPES = range(6)  # the columns of a table of residuals
-_PASSES = 12  # of Newton's method, as residuals come into play and drop out
-
-
-def residuals(
-    first: Array,
-    slopes: ArrayLike,
-    low: ArrayLike,
-    high: ArrayLike,
-    weight: ArrayLike,
-    knee: ArrayLike = math.inf,
-) -> Array:
-    """A table with a row for each of `first`, the unknown that the first of its `slopes` is for."""
-    table = np.empty((*first.shape, _SLOPES + np.shape(slopes)[-1]))
-    for column, values in enumerate((first, low, high, weight, knee)):
-        table[..., column] = values
-    table[..., _SLOPES:] = slopes
-    return table.reshape(-1, table.shape[-1])
-
-
-def solve(table: Array, unknowns: Array, damping: Array) -> Array:
-    """The unknowns that cost least. `damping` is the weight of moving each from where it is."""
-    best, least = unknowns, cost_of(table, unknowns)
-    trial, band = unknowns, np.empty((len(unknowns), table.shape[1] - _SLOPES))
-    cost = least
-    for _ in range(_PASSES):
-        band[:, 0], band[:, 1:] = damping, 0.0
-        step = damping * (unknowns - trial)
-        _newton_step(table, trial, band, step)
-        trial, before = trial + step, cost
-        cost = cost_of(table, trial) + damping @ (trial - unknowns) ** 2 / 2
-        if cost < least:
-            best, least = trial, cost
-        if abs(cost - before) < 3e-4 * least:
-            break
-    return best
-
-
-@kernel
-def cost_of(table: Array, unknowns: Array) -> float:
-    total = 0.0
-    for row in range(len(table)):
-        miss = _miss(table, row, unknowns)
-        if miss:
-            bend = math.sqrt(1 + (miss / table[row, _KNEE]) ** 2)
-            total += table[row, _WEIGHT] * miss * miss / (1 + bend)
-    return total
-
-
-@kernel
-def _miss(table: Array, row: int, unknowns: Array) -> float:
-    first, total = int(table[row, _FIRST]), 0.0
-    for place in range(table.shape[1] - _SLOPES):
-        total += table[row, _SLOPES + place] * unknowns[first + place]
-    return total - max(table[row, _LOW], min(total, table[row, _HIGH]))
-
-
-@kernel
-def _newton_step(table: Array, unknowns: Array, band: Array, step: Array) -> None:
-    """Add the residuals to the normal equations in `band` and `step`, and solve those into `step`.
-
-    Row i of `band` is row i of the symmetric matrix, from its diagonal on.
-    """
-    count, width = band.shape
-    for row in range(len(table)):
-        miss, first = _miss(table, row, unknowns), int(table[row, _FIRST])
-        if miss or table[row, _LOW] == table[row, _HIGH]:
-            weight = table[row, _WEIGHT] / math.sqrt(1 + (miss / table[row, _KNEE]) ** 2)
-            for place in range(width):
-                pull = weight * table[row, _SLOPES + place]
-                if pull:
-                    step[first + place] -= pull * miss
-                    for other in range(place, width):
-                        band[first + place, other - place] += pull * table[row, _SLOPES + other]
-    for row in range(count):  # Gaussian elimination, which needs no pivoting here
-        for below in range(1, min(width, count - row)):
-            factor = band[row, below] / band[row, 0]
-            if factor:
-                step[row + below] -= factor * step[row]
-                for other in range(below, width):
-                    band[row + below, other - below] -= factor * band[row, other]
-    for row in range(count - 1, -1, -1):
-        for below in range(1, min(width, count - row)):
-            step[row] -= band[row, below] * step[row + below]
-        step[row] /= band[row, 0]
-
-
 # What a good route is, as residuals.
-
-CURVATURE, DISTANCE = -2, -1  # places in a knot
 
 _LEVER = 1.5  # rig widths: the distance that a radian of error is worth
 _HITCH_LEVER = 4.0  # the same at a hitch, for each trailer, as errors grow down the train
@@ -165,6 +80,15 @@ def steady_residuals(
     return np.concatenate(table)
 
 
+def _slewing(rig: Rig, knots: Array, gears: Array, speed: float, stiffness: float) -> Array:
+    """Between two moves in one gear, the wheel turns no further than it has time to."""
+    size, goes_on = knots.shape[1], np.flatnonzero(gears[1:] == gears[:-1])
+    pick, spans = np.eye(2 * size), np.abs(knots[:, DISTANCE])
+    most = slew_of(rig, np.minimum(spans[goes_on], spans[goes_on + 1]), speed) / lock_of(rig)
+    turning = (pick[CURVATURE] - pick[size + CURVATURE]) / lock_of(rig)
+    return residuals(size * goes_on, turning, -most, most, stiffness * rig.width)
+
+
 def moving_residuals(problem: Problem, knots: Array, spans: Array, stiffness: float) -> Array:
     """Those that hold only near these knots: to roll as a rig does, keep clear, and arrive."""
     table = [
@@ -198,11 +122,11 @@ def _keeping_clear(problem: Problem, knots: Array, spans: Array, stiffness: floa
     twins = contacts["gap"][move, part, sector ^ 1]  # a corner is crowded by the nearer of its two
     contacts, unit = contacts[move, part, sector], problem.parts["unit"][part]
     pair = move[:, np.newaxis] + (0, 1)  # each contact is shared by the knots at its move's ends
-    headings, pivots, _ = _frames(problem, knots)
+    headings, pivots, _ = frames_of(problem.links, knots)
     unit = unit[:, np.newaxis]
     outward = contacts["normal"][:, np.newaxis] * np.exp(1j * headings[pair, unit])
     outward *= np.stack([1 - contacts["moment"], contacts["moment"]], axis=1)
-    slopes = _jacobians(contacts["point"][:, np.newaxis], outward, unit, pivots[pair])
+    slopes = jacobians_of(contacts["point"][:, np.newaxis], outward, unit, pivots[pair])
     touching = np.einsum("kij,kij->k", slopes, knots[pair]) - contacts["gap"]
     first, slopes = knots.shape[1] * move, slopes.reshape(len(move), 2 * knots.shape[1])
     metres = spans[move] * (contacts["gap"] <= twins) / (1 + len(problem.links))
@@ -220,10 +144,10 @@ def _arriving(problem: Problem, knots: Array, stiffness: float) -> list[Array]:
     """Trailers come into line only slowly, so they are given some of the goal's tolerance."""
     size, both = knots.shape[1], knots[[-1, -1]]
     both[1, :CURVATURE] = unwound(problem.ends[1], knots[-1, HEADING])
-    headings, pivots, axles = _frames(problem, both)
+    headings, pivots, axles = frames_of(problem.links, both)
     units = np.arange(axles.shape[1])
     slopes = np.zeros((3, len(units), 2 * size))
-    slopes[:2, :, size:] = _jacobians(axles[0], np.array([[1], [1j]]), units, pivots[0])
+    slopes[:2, :, size:] = jacobians_of(axles[0], np.array([[1], [1j]]), units, pivots[0])
     slopes[2, :, size + HEADING : CURVATURE] = np.tri(len(units)) * np.where(units, -1, 1)
     miss = axles[0] - axles[1]
     wanted = slopes[..., size:] @ knots[-1] - [miss.real, miss.imag, headings[0] - headings[1]]
@@ -236,33 +160,6 @@ def _arriving(problem: Problem, knots: Array, stiffness: float) -> list[Array]:
         residuals(first, slopes, wanted, wanted, 0.2 * weight),
         residuals(first, slopes, wanted - slack, wanted + slack, firm * weight),
     ]
-
-
-def _frames(problem: Problem, knots: Array) -> tuple[Array, Array, Array]:
-    """Each unit's heading, the point that it turns about, and its axle, as complex numbers."""
-    headings = np.subtract.accumulate(knots[:, HEADING:CURVATURE], axis=1)
-    facings, pivots = np.exp(1j * headings), np.empty(headings.shape, complex)
-    axles = pivots.copy()
-    axles[:, 0] = pivots[:, 0] = knots[:, 0] + 1j * knots[:, 1]
-    for ahead, (hitch, length) in enumerate(problem.links):
-        pivots[:, ahead + 1] = axles[:, ahead] - hitch * facings[:, ahead]
-        axles[:, ahead + 1] = pivots[:, ahead + 1] - length * facings[:, ahead + 1]
-    return headings, pivots, axles
-
-
-def _jacobians(points: Array, directions: Array, units: Array, pivots: Array) -> Array:
-    """How far points of some units move in some directions, for a change in each place of a knot.
-
-    The heading turns the whole rig, and a hitch angle turns all behind that hitch the other way.
-    """
-    joints, directions = np.arange(pivots.shape[-1]), directions[..., np.newaxis]
-    torques = ((points[..., np.newaxis] - pivots).conj() * directions).imag
-    slopes = np.zeros((*torques.shape[:-1], len(joints) + 4))
-    slopes[..., :1], slopes[..., 1:HEADING] = directions.real, directions.imag
-    slopes[..., HEADING:CURVATURE] = (
-        torques * np.where(joints, -1, 1) * (joints <= units[..., np.newaxis])
-    )
-    return slopes
 
 
 @kernel
@@ -291,8 +188,8 @@ class Shape(NamedTuple):
 
 
 class Optimiser:
-    def __init__(self, problem: Problem) -> None:
-        self._problem = problem
+    def __init__(self, problem: Problem, task: Task) -> None:
+        self._problem, self._task = problem, task
         self.tests = 0  # of contact, or as much work, so far
 
     def shape(self, route: Route, stiffness: float, bound: float) -> Shape | None:
@@ -329,7 +226,7 @@ class Optimiser:
         """Exact routes near a shape, with their costs: first in a few steps, then in more."""
         problem, cuts = self._problem, 0
         stages = min(4 + len(shape.route.distances) // 100, 8)  # a long route stiffens slowly
-        for price, allowance in _STEP_PRICES:
+        for price, allowance in _STEP_PRICES[2 if self._task.speed else 0 :]:
             ends = _step_ends(problem, shape.route, price)
             route, is_tied = _respaced(problem, shape.route, ends)
             if (len(ends) == cuts and price) or not len(route.distances):
@@ -353,6 +250,9 @@ class Optimiser:
         gears, spans = np.copysign(1.0, route.distances), np.abs(route.distances)
         is_tied = np.zeros(len(gears) - 1, bool) if is_tied is None else is_tied
         steady = steady_residuals(problem, knots, gears, is_tied, stiffness)
+        rig, via, speed = self._task.rig, self._task.via, self._task.speed
+        if speed:
+            steady = np.concatenate([steady, _slewing(rig, knots, gears, speed, stiffness)])
 
         inertia = np.full(knots.shape, 2 * width)
         inertia[:, :HEADING], inertia[:, DISTANCE] = 1 / width, 10 / width
@@ -363,7 +263,9 @@ class Optimiser:
 
         def appraise(knots: Array) -> tuple[Array, float]:
             self.tests += 12 * len(knots) + 300
-            table = np.concatenate([moving_residuals(problem, knots, spans, stiffness), steady])
+            held = passing(knots, via, width, min(stiffness, _FIRMEST)) if via else []
+            moving = moving_residuals(problem, knots, spans, stiffness)
+            table = np.concatenate([moving, steady, *held])
             return table, cost_of(table, knots.ravel())
 
         (table, cost), damping = appraise(knots), 1e-3 * math.sqrt(stiffness)
@@ -444,6 +346,16 @@ _LONGEST_REVERSE = 6  # trailer lengths in one step, over which a rounding error
 _TRIMS = 4  # of Newton's method
 _STIFFNESS = 1e6  # how much more it matters that steps meet than that they stay where they were
 _ARRIVING = 1e3  # and that the end stays, where trailers have too few steps to fix it
+
+
+def route_of(rig: Rig, moves: Array, poses: list[Pose], stride: float) -> Route:
+    """Long steps, as short moves again."""
+    curvatures = np.tan(moves[:, 0]) / rig.wheelbase
+    steps = np.column_stack([np.r_[curvatures, 0], np.r_[moves[:, 1], 0]])
+    knots = np.column_stack([[configuration_of(each) for each in poses], steps])
+    configurations, move = filled_in(rig, knots, stride)
+    configurations[:, HEADING] = np.unwrap(configurations[:, HEADING])
+    return Route(configurations, curvatures[move], (moves[:, 1] / np.bincount(move))[move])
 
 
 def steps_of(rig: Rig, route: Route) -> Iterator[tuple[Array, list[Pose]]]:

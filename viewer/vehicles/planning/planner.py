@@ -1,42 +1,42 @@
-"""`plan`: rounds that search a while, optimise the best route that was found, and check it."""
+"""`plan`: a way from a start to a goal, on the known ground and with the clearance, if it can."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from viewer.base import interrupts
 from viewer.base.arrays import Array
 from viewer.base.errors import InputError, quoted
 from viewer.base.lazy_shapely import shapely
 from viewer.base.values import bounded, parse_number
+from viewer.vehicles.model.areas import with_area
 from viewer.vehicles.model.kinematics import HEADING
 from viewer.vehicles.model.rig import Pose, Rig, configuration_of, poses_of
-from viewer.vehicles.model.sites import Obstacle, Site, site_of
+from viewer.vehicles.model.sites import Obstacle, Site, listed, site_of
 from viewer.vehicles.model.verdicts import Verdict, telling
-from viewer.vehicles.planning.checking import check, has_arrived
 from viewer.vehicles.planning.ground import Ground
-from viewer.vehicles.planning.hybrid_a_star import Candidate, Search
-from viewer.vehicles.planning.infeasibility import blocked_end, narrow_gap
-from viewer.vehicles.planning.optimiser import Optimiser, steps_of
-from viewer.vehicles.planning.problem import MOST_TRAILERS, TOLERANCE, Route, Task, problem_of
+from viewer.vehicles.planning.infeasibility import blocked_end
+from viewer.vehicles.planning.manoeuvres import OUT_OF_EFFORT, Manoeuvre, find_manoeuvre, refined
+from viewer.vehicles.planning.problem import MOST_TRAILERS, TOLERANCE, Task
+from viewer.vehicles.planning.waypoints import MOST_WAYPOINTS, Waypoint
 from viewer.vehicles.swept_path.envelopes import PRECISION
 from viewer.vehicles.swept_path.studies import OVERSTEP, Study, doubts_of
-from viewer.vehicles.swept_path.sweep import sweep_moves
+from viewer.vehicles.swept_path.sweep import speed_of, sweep_moves
 
 EFFORTS = (0, 1000)
 MOST_CLEARANCE = 1000  # metres
 
 _FARTHEST = 1e12  # metres from the origin, where a float still tells a millimetre from the next
 _LONGEST = 1000  # rig widths from the start to the goal
-_TESTS_BEFORE_PROOF = 300_000  # with no plan by then, it tries to prove that there is none
 _EFFORT_INSIDE = 0.2  # the share spent on a way inside the known ground, once one is known outside
-OUT_OF_EFFORT = (
-    "The effort ran out before a way was found. That proves nothing: more effort may find one."
-)
+# The shares spent on a clearance before it looks for any way at all, and once it has found one.
+_FIRST_EFFORT, _LAST_EFFORT = 0.015, 0.04
+_WIDENING = 0.01  # rig widths, the least by which a tight way is eased at a time
+
+Search = Callable[[Site, float, float], "Plan"]  # on a site, with a clearance and a share of effort
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,12 +50,28 @@ class Plan:
     reason: str  # empty if it was found
     rig: Rig = field(repr=False)
     site: Site = field(repr=False)
+    tighter: "Plan | None" = field(default=None, repr=False)  # a way with less than the clearance
+    task: Task | None = field(default=None, repr=False)  # that it does
 
     @cached_property
     def study(self) -> Study:
         """Its swept path on its site, from which its verdict comes."""
         swept = sweep_moves(self.rig, self.poses, self.moves, self.site.coordinates)
+        if self.task:
+            places = [each.place + complex(*self.poses[0].axles[0]) for each in self.task.via]
+            route = replace(
+                swept.route, waypoints=np.column_stack([np.real(places), np.imag(places)])
+            )
+            swept = replace(swept, route=route, speed=self.task.speed)
         return Study("", swept, self.site)
+
+    @property
+    def limited_by(self) -> list[str]:
+        """The obstacles that it passes nearest, in the order met."""
+        if not (self.found and self.study.gap):
+            return []
+        near = replace(self.study, margin=self.study.gap.width + _WIDENING * self.rig.width)
+        return list(dict.fromkeys(each.conflict.obstacle for each in near.encounters))
 
     @property
     def verdict(self) -> Verdict | None:
@@ -99,41 +115,88 @@ def plan(
     clearance: float = 0.0,
     effort: float = 1.0,
     area: Any = None,
+    via: Any = (),
+    speed: float | None = None,
 ) -> Plan:
     """Find how a rig of up to three trailers can drive from `start` to `goal`.
 
     An obstacle is (k, 2) corners or a shapely geometry, or `obstacles` is what `load_site` gives.
     No part of the rig comes within `clearance` metres of one. `effort` scales a count of search
     steps, so the same call always gives the same plan. `area` is the ground that is known. A plan
-    leaves it only if no way is found inside, and is then undecided.
+    leaves it only if no way is found inside, and is then undecided. The rear axle passes each of
+    `via`, a point or a Pose, in order. At a `speed`, the wheel turns within its `steer_rate`.
     """
     if not isinstance(rig, Rig):
         raise InputError(f"rig must be a Rig, such as load_rig gives, not {quoted(rig)}.")
     for name, pose in (("start", start), ("goal", goal)):
         _require_pose(name, rig, pose)
-    site = site_of(obstacles, area)
+    site = with_area(site_of(obstacles), area)
     if (np.abs(shapely.get_coordinates(site.shapes)) > _FARTHEST).any():
         raise InputError(f"An obstacle lies over {_FARTHEST:g} m from the origin. Cut it down.")
     clearance = bounded("clearance", clearance, parse_number, 0, MOST_CLEARANCE)
     effort = bounded("effort", effort, parse_number, *EFFORTS)
 
-    def search(ground: Site, share: float) -> Plan:
-        return find_plan(rig, start, goal, ground, clearance, share * effort)
+    waypoints, pace = _waypoints_of(rig, via), speed_of(speed)
 
-    return on_known_ground(search, site, clearance)
+    def search(ground: Site, room: float, share: float) -> Plan:
+        return find_plan(rig, start, goal, ground, room, share * effort, via=waypoints, speed=pace)
+
+    return best_of(search, site, clearance)
 
 
-def on_known_ground(search: Callable[[Site, float], Plan], site: Site, clearance: float) -> Plan:
-    """What `search` finds on a site with a share of its effort: inside the known ground, if it can.
+def best_of(search: Search, site: Site, clearance: float) -> Plan:
+    """A plan with the clearance. Where that is hard to find, it soon says what can be had."""
+    if not clearance:
+        return _on_known_ground(search, site, 0.0, 1.0)
+    asked = _on_known_ground(search, site, clearance, _FIRST_EFFORT)
+    if asked.found and not asked.study.outside:
+        return asked
+    tight = _on_known_ground(search, site, 0.0, 1.0)
+    if not tight.found:
+        return asked if asked.found or asked.reason != OUT_OF_EFFORT else tight
+    tight = _widened(tight, clearance)
+    if tight.clearance > clearance and not (asked.found and tight.study.outside):
+        return tight
+    if asked.found or asked.reason == OUT_OF_EFFORT:
+        again = _on_known_ground(search, site, clearance, _LAST_EFFORT)
+        asked = again if again.found or not asked.found else asked
+    if asked.found:
+        return asked
+    places = 2 if tight.clearance >= 0.01 else 3
+    room = math.floor(tight.clearance * 10**places) / 10**places
+    where = ", which leaves the known ground" if tight.study.outside else ""
+    offer = (
+        f"There is a way, {room:.{places}f} m clear, limited by {listed(tight.limited_by)}{where}."
+    )
+    return replace(asked, reason=f"{asked.reason} {offer}", tighter=tight)
 
-    Most plans stay inside unasked. Only if this one does not is the edge made a wall.
-    """
-    free = search(site, 1.0)
+
+def _widened(found: Plan, clearance: float) -> Plan:
+    """Eased off its obstacles in steps that do not depend on `clearance`, so an offer holds."""
+    while found.task and found.clearance <= clearance and len(found.moves):
+        origin, step = found.poses[0].axles[0], _WIDENING * found.rig.width
+        poses = [replace(pose, axles=pose.axles - origin) for pose in found.poses]
+        for gain in (max(4 * step, found.clearance / 2), step, step / 4):
+            task = found.task._replace(clearance=found.clearance + gain)
+            if not blocked_end(task) and (wider := refined(task, found.moves, poses)):
+                eased = replace(_plan_of(task, wider, found.poses[0], found.site), rig=found.rig)
+                if found.study.outside or not eased.study.outside:
+                    break
+        else:
+            break
+        found = eased
+    return found
+
+
+def _on_known_ground(search: Search, site: Site, clearance: float, share: float) -> Plan:
+    """Most plans stay inside unasked. Only if this one does not is the edge made a wall."""
+    free = search(site, clearance, share)
     if not free.found or site.area is None or not free.study.outside:
         return free
     edge = shapely.buffer(site.area, clearance + 0.8 * OVERSTEP, join_style="mitre").boundary
     walled = replace(site, obstacles=(*site, Obstacle("the edge of the known ground", edge)))
-    inside = replace(search(walled, _EFFORT_INSIDE), site=site)
+    share = min(share, _EFFORT_INSIDE) if site else share
+    inside = replace(search(walled, clearance, share), site=site)
     if not inside.found or inside.study.outside:
         return free
     gap = inside.study.gap.width - PRECISION if inside.study.gap else math.inf
@@ -149,8 +212,10 @@ def find_plan(
     effort: float,
     tolerance: tuple[float, float] = TOLERANCE,
     on_progress: Callable[[float], object] = lambda share: None,
+    via: Sequence[Waypoint] = (),
+    speed: float = 0.0,
 ) -> Plan:
-    """`plan`, for arguments that are known to be sound."""
+    """One search, for arguments that are known to be sound."""
     if len(rig.trailers) > MOST_TRAILERS:
         raise InputError(
             f"The planner takes at most {MOST_TRAILERS} trailers, and a dolly counts as one. "
@@ -159,29 +224,45 @@ def find_plan(
     ends = np.array([configuration_of(start), configuration_of(goal)])
     origin = ends[0, :HEADING].copy()
     ends[:, :HEADING] -= origin
-    if (apart := math.hypot(*ends[1, :HEADING])) > _LONGEST * rig.width:
+    waypoints = tuple(each.moved(-complex(*origin)) for each in via)
+    places = [0j, *(each.place for each in waypoints), complex(*ends[1, :HEADING])]
+    if (apart := np.abs(np.diff(places)).sum()) > _LONGEST * rig.width:
         raise InputError(
             f"The goal is {apart:,.0f} m from the start, and the limit is {_LONGEST:,} times the "
             "rig's width. Check the unit, or plan the way in stages."
         )
-    task = Task(rig, ends, Ground(site.measured_from(origin)), clearance, tolerance)
-    if reason := blocked_end(task):
-        return no_plan(rig, site, start, reason)
-    if has_arrived(task, poses_of(rig, ends[0])):
-        gaps, _ = task.ground.gaps_of(rig, poses_of(rig, ends[:1]))
-        return Plan(True, np.empty((0, 2)), [start], float(gaps.min()), "", rig, site)
+    ground = Ground(site.measured_from(origin))
+    task = Task(rig, ends, ground, clearance, tolerance, waypoints, speed)
+    found = find_manoeuvre(task, effort, on_progress)
+    if isinstance(found, str):
+        return no_plan(rig, site, start, found)
+    return _plan_of(task, found, start, site)
 
-    best, may_be_narrow = None, True
-    for best, work, share in _rounds(task, effort):
-        on_progress(share)
-        if may_be_narrow and not best and (work > _TESTS_BEFORE_PROOF or share == 1):
-            if reason := narrow_gap(task):
-                return no_plan(rig, site, start, reason)
-            may_be_narrow = False
-    if not best:
-        return no_plan(rig, site, start, OUT_OF_EFFORT)
-    poses = [replace(pose, axles=pose.axles + origin) for pose in best.poses[1:]]
-    return Plan(True, best.moves, [start, *poses], best.clearance, "", rig, site)
+
+def _plan_of(task: Task, found: Manoeuvre, start: Pose, site: Site) -> Plan:
+    poses = [replace(pose, axles=pose.axles + start.axles[0]) for pose in found.poses[1:]]
+    return Plan(True, found.moves, [start, *poses], found.clearance, "", task.rig, site, task=task)
+
+
+def _waypoints_of(rig: Rig, via: Any) -> list[Waypoint]:
+    if isinstance(via, Pose | str) or not np.iterable(via):
+        raise InputError(f"via must be a list of points or poses, not {quoted(via)}.")
+    found = []
+    for number, each in enumerate(via, 1):
+        if number > MOST_WAYPOINTS:
+            raise InputError(f"via takes up to {MOST_WAYPOINTS} waypoints. Plan it in parts.")
+        if isinstance(each, Pose):
+            _require_pose(f"via {number}", rig, each)
+            found.append(Waypoint(complex(*each.axles[0]), float(each.headings[0])))
+            continue
+        try:
+            x, y = map(parse_number, each.coords[0] if isinstance(each, shapely.Point) else each)
+        except (TypeError, ValueError, IndexError):
+            raise InputError(
+                f"via {number} must be an x and a y, or a Pose, not {quoted(each)}."
+            ) from None
+        found.append(Waypoint(complex(x, y)))
+    return found
 
 
 def no_plan(rig: Rig, site: Site, start: Pose, reason: str) -> Plan:
@@ -195,72 +276,3 @@ def _require_pose(name: str, rig: Rig, pose: Pose) -> None:
         raise InputError(f"{name} must be finite, and within {_FARTHEST:g} m of the origin.")
     if not np.allclose(poses_of(rig, configuration).axles, pose.axles, rtol=0, atol=1e-3):
         raise InputError(f"{name} has the axles of another rig. Make it with this rig's start().")
-
-
-# Work is counted in tests of contact, so that the same task gives the same plan on a slow machine.
-_TESTS = 12_000_000  # at an effort of 1
-_FIRST_ROUND, _LONGEST_ROUND = 10_000, 100_000
-_POLISH = (4_000, 60_000, 135_000, 240_000)  # more after the first plan, by number of trailers
-_PROMISING = 0.93  # the share of the best candidate's score under which another is worth refining
-
-
-class Manoeuvre(NamedTuple):
-    moves: Array
-    poses: list[Pose]
-    clearance: float
-    cost: float
-
-
-def _rounds(task: Task, effort: float) -> Iterator[tuple[Manoeuvre | None, int, float]]:
-    """After each round: the best manoeuvre so far, the work done, and its share of what is allowed.
-
-    Once it has a manoeuvre, it looks for a better one for a while longer.
-    """
-    problem, edges, region = problem_of(task)
-    search = Search(problem, edges, region, task.rig.width + 2 * task.clearance)
-    optimiser = Optimiser(problem)
-    best: Manoeuvre | None = None
-    allowed, bound, searched, gap_weight = effort * _TESTS, math.inf, 0, 1.0
-    while searched + optimiser.tests < allowed and not (best and search.is_spent):
-        interrupts.check()
-        tests = min(_FIRST_ROUND + searched // 6, _LONGEST_ROUND)
-        search.grow(tests, bound)
-        searched += tests
-        if candidate := search.take(bound, gap_weight):
-            found = _finished(task, optimiser, candidate, 0.99 * best.cost if best else math.inf)
-            if found and not best:
-                more = min(searched / 2, _LONGEST_ROUND) + _POLISH[len(problem.links)]
-                more *= max(effort, 1) - _is_plain(task, found)
-                allowed = min(allowed, searched + optimiser.tests + more)
-            if found and (not best or found.cost < best.cost):
-                best, bound = found, _PROMISING * candidate.score
-            gap_weight = 1.0 if found else min(3 * gap_weight, 100.0)
-        work = searched + optimiser.tests
-        yield best, work, min(work / allowed, 1.0)
-
-
-def _is_plain(task: Task, found: Manoeuvre) -> bool:
-    """Whether it is a car's, with one change of direction at most. That is seldom bettered."""
-    reversals = int(np.count_nonzero(np.diff(np.sign(found.moves[:, 1]))))
-    return not task.rig.trailers and reversals <= 1
-
-
-def _finished(
-    task: Task, optimiser: Optimiser, candidate: Candidate, to_beat: float
-) -> Manoeuvre | None:
-    """A candidate, refined and checked. One that has no gap may serve as it is."""
-    for stiffness in (3e2,) if candidate.gap > 0.04 else (3e3, 1e5):
-        if shape := optimiser.shape(candidate.route, stiffness, to_beat):
-            for route, cost in optimiser.stepped(optimiser.simplified(shape)):
-                if manoeuvre := _checked(task, route, cost):
-                    return manoeuvre
-        if to_beat < math.inf:
-            break
-    return _checked(task, candidate.route, 2 * candidate.score) if candidate.gap < 1e-6 else None
-
-
-def _checked(task: Task, route: Route, cost: float) -> Manoeuvre | None:
-    for moves, poses in steps_of(task.rig, route):
-        if not (checked := check(task, moves, poses)).fault:
-            return Manoeuvre(moves, poses, checked.clearance, cost)
-    return None

@@ -24,6 +24,7 @@ from viewer.vehicles.planning.contacts import (
     parts_from,
 )
 from viewer.vehicles.planning.ground import Ground
+from viewer.vehicles.planning.waypoints import Waypoint
 
 MOST_TRAILERS = 3
 TOLERANCE = 0.1, math.radians(2)  # metres and radians at the goal, for each unit of a towing rig
@@ -63,17 +64,21 @@ class Task(NamedTuple):
     ground: Ground
     clearance: float
     tolerance: tuple[float, float]
+    via: tuple[Waypoint, ...] = ()
+    speed: float = 0.0  # metres a second, at which the wheel must be able to keep up
+    gears: tuple[float, float] = (0.0, 0.0)  # in which it comes to the start, and leaves the goal
 
 
 def problem_of(task: Task) -> tuple[Problem, Array, Array]:
     """With the (n, 2) complex edges of the obstacles, and the corners of the region to search."""
-    rig, ends, ground, clearance, tolerance = task
+    rig, ends, ground, clearance, tolerance, *_ = task
     spare = float(ground.gaps_of(rig, poses_of(rig, ends))[0].min()) - clearance
     outline, lock, tightest = outline_of(rig), lock_of(rig), tightest_curvature(rig, 0.9)
     width, links = float(outline.widths.max()), links_of(rig)
     radius = max(1 / tightest, rig.wheelbase)
     stride = max(min(0.2 / lock, 0.5 * width, 0.4 * links[:, 1].min(initial=math.inf)), width / 20)
-    region = ground.region(ends[:, :2], outline.length + 2 * radius + clearance)
+    places = np.array([*ends[:, :2], *((each.place.real, each.place.imag) for each in task.via)])
+    region = ground.region(places, outline.length + 2 * radius + clearance)
     edges, is_kerb = ground.edges(region, outline.length + clearance, 0.75 * width)
     footprint = ground.footprint(rig)
     parts = parts_from(

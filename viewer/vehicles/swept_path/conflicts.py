@@ -56,7 +56,7 @@ class Check:
     @property
     def ground(self) -> "shapely.Geometry":
         if self._ground is None:
-            self._ground = ground_of(self._chains)
+            self._ground = ground_of(self._chains, self._chains[0].precision)
         return self._ground
 
     def gap(self, other: Sweep | None = None) -> Gap:

@@ -29,6 +29,7 @@ class Chain:
     unit: int
     corners: Array  # in the unit's own frame
     samples: Array  # between each and the next lies a hull
+    precision: float = PRECISION
 
     @cached_property
     def hulls(self) -> Array:
@@ -112,7 +113,8 @@ def _chain(sweep: Sweep, unit: int, corners: Array, precision: float) -> Chain:
         loose = np.diff(distances[samples]) * np.diff(turns[samples]) > 4 * precision
         loose &= np.diff(samples) > 1
         if not loose.any():
-            return Chain(sweep, unit, corners, samples if len(samples) > 1 else samples.repeat(2))
+            samples = samples if len(samples) > 1 else samples.repeat(2)
+            return Chain(sweep, unit, corners, samples, precision)
         samples = np.union1d(samples, (samples[:-1] + samples[1:])[loose] // 2)
 
 

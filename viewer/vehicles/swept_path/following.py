@@ -8,6 +8,7 @@ import numpy as np
 
 from viewer.base.arrays import Array
 from viewer.base.kernels import kernel
+from viewer.vehicles.control.trajectories import STEER_BLUR
 from viewer.vehicles.model.kinematics import EXACT, HEADING, HITCHES, roll
 from viewer.vehicles.model.outlines import outline_of
 from viewer.vehicles.model.rig import Rig, hitch_limits_of, links_of, lock_of, poses_of
@@ -20,11 +21,10 @@ from viewer.vehicles.swept_path.routes import (
     turn_route,
     wrapped,
 )
-from viewer.vehicles.swept_path.sweep import Sweep
+from viewer.vehicles.swept_path.sweep import Sweep, blurred
+from viewer.vehicles.swept_path.tracking import track
 
-# A path's points are never exact, so the wheel's angle is averaged over this share of the
-# wheelbase, and may pass the lock by this much.
-_STEER_BLUR, _PATH_ALLOWANCE = 0.25, math.radians(0.5)
+_PATH_ALLOWANCE = math.radians(0.5)  # past the lock, as a path's points are never exact
 _TURN_ALLOWANCE = math.radians(0.05)  # a published radius is rounded to the centimetre
 _MOST_OVERTURN, _MOST_JITTER = math.radians(2.5), math.radians(3)
 _UNMOVED = 0.005  # metres within which two readings of a path put the rig in one place
@@ -33,8 +33,13 @@ _UNMOVED = 0.005  # metres within which two readings of a path put the rig in on
 _LONGEST_PUSH, _REJOINS = 3, math.radians(2)
 
 
-def follow(rig: Rig, route: Route) -> Sweep:
-    """Start `rig` straight, and keep the middle of the route's axle on it."""
+def follow(rig: Rig, route: Route, speed: float = 0.0) -> Sweep:
+    """Start `rig` straight, and keep the middle of the route's axle on it.
+
+    Only the last axle's steering is free enough to be suited to a `speed`.
+    """
+    if route.axle == "last":
+        return track(rig, route, speed)
     configurations, steers, failure = _attempt(rig, route)
     count, problem = len(steers), route.flaw
     if failure:
@@ -47,6 +52,9 @@ def other_readings(sweep: Sweep) -> Iterator[tuple[str, Sweep]]:
     """Where else the rig may have gone, for all that its path tells, each with the reason."""
     rig, route = sweep.rig, sweep.route
     for doubt, other in route.readings:
+        if other.axle == "last":
+            yield doubt, track(rig, other)
+            continue
         configurations, steers, _ = _attempt(rig, other)
         yield doubt, Sweep(rig, other, poses_of(rig, configurations), steers)
     if not route.noise:
@@ -112,7 +120,7 @@ def _attempt(
     past_lock = np.abs(steers) > math.pi / 2
     for leg in route.legs() if not route.turn else ():
         step = np.ptp(route.stations[leg]) / (leg.stop - leg.start - 1)
-        steers[leg] = _blurred(steers[leg], round(_STEER_BLUR * rig.wheelbase / step))
+        steers[leg] = blurred(steers[leg], round(STEER_BLUR * rig.wheelbase / step))
     allowance = _TURN_ALLOWANCE if route.turn else _PATH_ALLOWANCE
     too_tight = np.abs(steers) > rig.max_steer + allowance
     if route.axle == "rear":
@@ -191,22 +199,16 @@ def _describe(rig: Rig, route: Route, sample: int, folded: Array) -> str:
         hitch = int(folded.argmax())
         limit = math.degrees(hitch_limits_of(rig)[hitch])
         if is_reversing:
-            cure = "In reverse a trailer strays unless the path steers it: sweep a plan or a run"
+            cure = (
+                "In reverse a trailer strays unless the path steers it: put the last axle on the "
+                "path (--follow last), or sweep a plan or a run"
+            )
         return f"Hitch {hitch + 1} would fold past its limit of {limit:.3g}°, {place}. {cure}."
     if route.axle == "front" and (route.gears[: sample + 1] < 0).any():
         cure += ". If this is the rear axle's path, follow that axle (--follow rear)"
     return (
         f"The steering would pass its lock of {math.degrees(rig.max_steer):.3g}°, {place}. {cure}."
     )
-
-
-def _blurred(values: Array, width: int) -> Array:
-    """Two passes of a moving average, in time that does not depend on its width."""
-    reach = width // 2
-    for _ in range(2):
-        sums = np.cumsum(np.pad(values, (reach + 1, reach), mode="reflect"))
-        values = (sums[2 * reach + 1 :] - sums[: -2 * reach - 1]) / (2 * reach + 1)
-    return values
 
 
 @kernel

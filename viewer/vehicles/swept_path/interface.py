@@ -11,16 +11,17 @@ from numpy.typing import ArrayLike
 from viewer.base.arrays import Array
 from viewer.base.errors import InputError, quoted
 from viewer.base.lazy_shapely import shapely
-from viewer.base.values import bounded, choose, parse_number
+from viewer.base.values import bounded, parse_number
+from viewer.vehicles.model.areas import with_area
 from viewer.vehicles.model.rig import Pose, Rig
 from viewer.vehicles.model.sites import site_of
 from viewer.vehicles.model.verdicts import Verdict
 from viewer.vehicles.swept_path.conflicts import Conflict
 from viewer.vehicles.swept_path.following import follow as follow_route
 from viewer.vehicles.swept_path.paths import GivenPath, path_route
-from viewer.vehicles.swept_path.routes import Axle
+from viewer.vehicles.swept_path.routes import axle_named
 from viewer.vehicles.swept_path.studies import LARGEST_MARGIN, doubt_about_unit, study_of
-from viewer.vehicles.swept_path.sweep import Sweep, sweep_moves
+from viewer.vehicles.swept_path.sweep import Sweep, at_speed, speed_of, sweep_moves
 
 _FARTHEST = 1e11  # metres from the origin, where a float still tells a tenth of a millimetre
 
@@ -36,6 +37,7 @@ class SweptPath:
     conflicts: list[Conflict]  # in the order met
     problem: str | None  # where and why it cannot go on; all else then covers the part before
     poses: Pose  # with a leading axis, a few centimetres apart
+    stray: float | None = None  # the furthest that the last axle is from a line that it follows
 
 
 def sweep(
@@ -46,32 +48,38 @@ def sweep(
     margin: float = 0.0,
     follow: str = "front",
     gears: ArrayLike | None = None,
+    area: Any = None,
+    speed: float | None = None,
 ) -> SweptPath:
     """The ground that `rig` covers along `route`, and its conflicts with `obstacles`.
 
-    `route` is a plan, or (n, 2) points for the middle of the axle that `follow` names, "front" or
-    "rear". `gears` gives each point 1 for forward or −1 for reverse. `obstacles` is what
+    `route` is a plan, or (n, 2) points for the middle of the axle that `follow` names, "front",
+    "rear" or "last". `gears` gives each point 1 for forward or −1 for reverse. `obstacles` is what
     `load_site` returns, or a list of shapely geometries or of (k, 2) corners. One that is nearer
-    than `margin` metres is a conflict too.
+    than `margin` metres is a conflict too. `area` is where the rig may be: corners, a geometry or
+    a layer of the site. At a `speed` in metres a second, the wheel is held to its `steer_rate`.
     """
     if not isinstance(rig, Rig):
         raise InputError(f"rig must be a Rig, such as load_rig gives, not {quoted(rig)}.")
-    site, margin = site_of(obstacles), bounded("margin", margin, parse_number, 0, LARGEST_MARGIN)
+    site, pace = with_area(site_of(obstacles), area), speed_of(speed)
+    margin = bounded("margin", margin, parse_number, 0, LARGEST_MARGIN)
     if doubt := doubt_about_unit(site, rig):
         warnings.warn(f"{doubt} Give load_site its unit.", stacklevel=2)
-    axle: Axle = "rear" if choose(follow, ("front", "rear"), "axle") == "rear" else "front"
+    axle = axle_named(follow)
     if hasattr(route, "moves"):
         swept = _sweep_plan(rig, route)
         if site.area is None and (planned := getattr(route, "site", None)) is not None:
             site = replace(site, area=planned.area)
     else:
-        swept = follow_route(rig, path_route(rig, _path_of(route, gears), axle))
+        swept = follow_route(rig, path_route(rig, _path_of(route, gears), axle), pace)
     swept = replace(swept, route=replace(swept.route, coordinates=site.coordinates))
+    swept = at_speed(swept, pace)
     study = study_of("", swept, site, margin)
     clearance = study.gap.width if study.gap else math.inf
     conflicts = [each.conflict for each in study.encounters]
     verdict = study.verdict, study.doubts, list(study.notes), study.fits
-    return SweptPath(study.envelope, *verdict, clearance, conflicts, swept.problem, swept.poses)
+    ending = swept.problem, swept.poses, swept.stray
+    return SweptPath(study.envelope, *verdict, clearance, conflicts, *ending)
 
 
 def _sweep_plan(rig: Rig, plan: Any) -> Sweep:

@@ -30,7 +30,7 @@ from viewer.vehicles.swept_path.routes import (
     wrapped,
 )
 
-_DOUBLES_BACK = math.radians(135)
+DOUBLES_BACK = math.radians(135)
 _MOST_PIVOT = math.radians(10)  # between the legs of a rear axle's path, whose ends are estimates
 _NOTABLE_BULGE, _NOTABLE_JITTER = 0.1, 0.008  # metres
 _MOST_LEGS = 2000
@@ -56,6 +56,7 @@ class GivenPath:
     doubts: tuple[Doubt, ...] = ()
     gear_advice: str = "give its gears"  # how to say that it reverses
     is_directed: bool = True  # or else its file cannot say which end it starts at
+    axle: Axle | None = None  # whose path its file says that it is
 
     def name(self, *rows: int) -> str:
         """ "line 7", or "points 3 and 4"."""
@@ -85,14 +86,15 @@ def path_route(rig: Rig, given: GivenPath, axle: Axle = "front") -> Route:
     legs[0] = replace(legs[0], path=legs[0].path._replace(points=start.points))
     spacing, tightest = spacing_for(rig, length), tightest_radius(rig, axle)
     # A front axle can take a corner that is within the lock, by steering at a standstill.
-    sharpest = max(CORNER, rig.max_steer) if axle == "front" else CORNER
+    # The last axle cuts any corner, as it need only keep near.
+    sharpest = {"front": max(CORNER, rig.max_steer), "rear": CORNER, "last": DOUBLES_BACK}[axle]
     curves: list[Curve] = []
     flawed = None
     for leg in legs:
         sharp = np.flatnonzero(np.abs(bends_of(leg.path.points)[0]) > sharpest) + 1
         end = sharp[0] + 1 if sharp.size else None
         curve = curve_through(leg.path.points[:end], rig.wheelbase, tightest)
-        curves.append(curve.backing_out_of(curves[-1]) if curves and axle == "rear" else curve)
+        curves.append(curve.backing_out_of(curves[-1]) if curves and axle != "front" else curve)
         if sharp.size:
             flawed = leg.path, int(sharp[0])
             break
@@ -187,13 +189,13 @@ def _pivots(route: Route, samples: Array | int) -> Array:
 
 def _first_pivot(route: Route) -> int | None:
     starts = np.flatnonzero(np.diff(route.gears)) + 1
-    too_far = _pivots(route, starts) > (_MOST_PIVOT if route.axle == "rear" else _DOUBLES_BACK)
+    too_far = _pivots(route, starts) > (_MOST_PIVOT if route.axle == "rear" else DOUBLES_BACK)
     return int(starts[too_far.argmax()]) if too_far.any() else None
 
 
 def _pivot_flaw(route: Route, sample: int, row: str) -> str:
     change = f"The gear changes at {row}, {route.describe(sample)}"
-    if (pivot := _pivots(route, sample)) > _DOUBLES_BACK:
+    if (pivot := _pivots(route, sample)) > DOUBLES_BACK:
         return f"{change}, but the path goes on the same way. Check the gears."
     return (
         f"{change}, where the rig would have to pivot by {math.degrees(pivot):.0f}°. A rear axle "
@@ -221,7 +223,7 @@ def _sharp_flaw(rig: Rig, route: Route, given: GivenPath, path: Denoised, at: in
             row = given.name(path.rows[low + stray])
             return f"The path strays off its course at {row}, {place}. Move or remove that point."
     row = given.name(path.rows[at])
-    if turn > _DOUBLES_BACK:
+    if turn > DOUBLES_BACK:
         return (
             f"The path doubles back at {row}, {place}. If that is a reversal, "
             f"{given.gear_advice}; if not, check the order of its points."

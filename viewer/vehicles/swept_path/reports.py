@@ -42,6 +42,10 @@ def rows_of(study: Study) -> list[tuple[str, str]]:
         rows.append(("Largest hitch angle", f"{math.degrees(sweep.max_hitch):.1f}°"))
     if study.tail_swing is not None:
         rows.append(("Tail swing", f"{study.tail_swing:.2f} m"))
+    if sweep.stray is not None:
+        rows.append(("Strays from the path", f"{sweep.stray:.2f} m"))
+    if sweep.speed:
+        rows.append(("Speed", f"{3.6 * sweep.speed:.3g} km/h"))
     if (sweep.route.gears < 0).any():
         backward = (leg for leg in sweep.legs if sweep.route.gears[leg.start] < 0)
         rows.append(("In reverse", f"{sum(np.ptp(sweep.stations[leg]) for leg in backward):.1f} m"))
@@ -62,9 +66,13 @@ def verdict_of(study: Study) -> str | None:
         return f"Does not fit: the first hit is {place}, with the {route.axle} axle {where}."
     if not (study.gap and study.gap.obstacle):
         return f"{study.verdict.capitalize()}."
+    gap, way = study.gap, ""
+    if study.way_out and study.way_out.gap and study.way_out.gap.width < gap.width:
+        gap, way = study.way_out.gap, " on the way out"
+    assert gap.obstacle
     least = (
-        f"the least clearance is {study.gap.width:.2f} m, to {one_line(study.gap.obstacle.name)} "
-        f"at {describe(study.gap.ends[1])}"
+        f"the least clearance is {gap.width:.2f} m{way}, to {one_line(gap.obstacle.name)} "
+        f"at {describe(gap.ends[1])}"
     )
     if study.encounters:
         return f"Does not fit with a margin of {study.margin:g} m: {least}."
@@ -129,6 +137,7 @@ def figures_of(study: Study) -> dict[str, object]:
         "max_hitch_deg": round(math.degrees(sweep.max_hitch), 3),
         "length_m": round(float(np.ptp(sweep.stations)), 4),
         "reversals": len(sweep.legs) - 1,
+        "stray_m": sweep.stray and round(sweep.stray, 4),
         "verdict": study.verdict,
         "doubts": study.doubts,
         "fits": study.verdict and study.fits,

@@ -3,19 +3,21 @@
 import itertools
 import math
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Literal, cast
 
 import numpy as np
 
 from viewer.base.arrays import Array
 from viewer.base.errors import InputError
+from viewer.base.values import choose
 from viewer.vehicles.control.reversing import tightest_curvature
 from viewer.vehicles.model.coordinates import Coordinates
 from viewer.vehicles.model.outlines import outline_of
 from viewer.vehicles.model.rig import Rig, links_of, lock_of
 from viewer.vehicles.model.verdicts import Doubt
 
-Axle = Literal["front", "rear"]  # of the towing unit
+Axle = Literal["front", "rear", "last"]  # the towing unit's two, and the last trailer's
+AXLES: tuple[Axle, ...] = ("front", "rear", "last")
 
 LARGEST_TURN, LARGEST_RADIUS = 1080, 10_000  # degrees, metres
 # Points times units. Each takes about 100 bytes and 2 µs.
@@ -55,6 +57,8 @@ class Route:
     beyond: Array = field(default_factory=lambda: np.empty((0, 2)))  # the rest of that path
     notes: tuple[str, ...] = ()
     doubts: tuple[Doubt, ...] = ()
+    drawn: Array = field(default_factory=lambda: np.empty((0, 2)))  # a line that it only keeps near
+    waypoints: Array = field(default_factory=lambda: np.empty((0, 2)))  # that it was made through
 
     def legs(self, count: int | None = None) -> list[slice]:
         """Those among the first `count` points."""
@@ -77,6 +81,10 @@ class Route:
         if (past := station - abs(self.turn.angle) * self.turn.radius) > 0:
             return f"{past:.1f} m past the turn"
         return f"{math.degrees(station / self.turn.radius):z.0f}° into the turn"
+
+
+def axle_named(name: object) -> Axle:
+    return cast(Axle, choose(name, AXLES, "axle"))
 
 
 def turn_route(rig: Rig, turn: Turn) -> Route:

@@ -14,11 +14,12 @@ from viewer.base.lazy_shapely import shapely
 from viewer.vehicles.model.coordinates import Coordinates
 from viewer.vehicles.model.outlines import outline_of
 from viewer.vehicles.model.rig import Rig
-from viewer.vehicles.model.sites import Gap, Site, listed, one_line
+from viewer.vehicles.model.sites import Gap, Obstacle, Site, listed, one_line
 from viewer.vehicles.model.verdicts import Doubt, Verdict, telling
 from viewer.vehicles.swept_path import turns
 from viewer.vehicles.swept_path.conflicts import Check, Encounter
 from viewer.vehicles.swept_path.envelopes import (
+    PRECISION,
     body_chains,
     swept_width,
     wheel_chains,
@@ -48,6 +49,8 @@ class Study:
     steps: tuple[str, ...] = ()  # a plan's directions
     failure: str = ""  # why it does not fit, though the sweep itself may: there is no way out
     more_doubts: tuple[Doubt, ...] = ()  # likewise
+    way_out: "Study | None" = None  # which is drawn with it
+    precision: float = PRECISION  # metres to which the swept ground is traced
 
     @property
     def coordinates(self) -> Coordinates:
@@ -170,6 +173,8 @@ class Study:
             )
         if self.outside:
             yield self._doubt_of_leaving(self.outside)
+        if self.precision > PRECISION:
+            yield Doubt("It is too close to tell while it moves. Let go of it.", 2 * self.precision)
         yield from self.more_doubts
 
     def _doubt_of_leaving(self, outside: "shapely.Geometry") -> Doubt:
@@ -187,7 +192,10 @@ class Study:
     @cached_property
     def _walls(self) -> Check:
         site = Site(()) if self.site is None else self.site
-        return Check(body_chains(self.sweep), site.only(~site.kerbs) if site.kerbs.any() else site)
+        return Check(
+            body_chains(self.sweep, self.precision),
+            site.only(~site.kerbs) if site.kerbs.any() else site,
+        )
 
     @cached_property
     def _checks(self) -> list[Check]:
@@ -195,7 +203,9 @@ class Study:
             return []
         checks = [] if self.site.kerbs.all() else [self._walls]
         if self.site.kerbs.any():
-            checks.append(Check(wheel_chains(self.sweep), self.site.only(self.site.kerbs)))
+            checks.append(
+                Check(wheel_chains(self.sweep, self.precision), self.site.only(self.site.kerbs))
+            )
         return checks
 
 
@@ -203,6 +213,8 @@ def study_of(vehicle: str, sweep: Sweep, site: Site | None, margin: float = 0.0)
     """Refuses a route that is nowhere near its site, as that would always fit."""
     if site:
         _require_near(sweep.route, site)
+    elif site is not None and site.area is not None:
+        _require_near(sweep.route, Site((Obstacle("the area", site.area),)))
     return Study(vehicle, sweep, site, margin)
 
 

@@ -2,18 +2,22 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from viewer.base.arrays import Array
 from viewer.base.errors import InputError
+from viewer.base.values import bounded, parse_number
+from viewer.vehicles.control.trajectories import STEER_BLUR
 from viewer.vehicles.model.coordinates import Coordinates
 from viewer.vehicles.model.kinematics import EXACT, HEADING, roll
 from viewer.vehicles.model.outlines import axle_ends, outline_of, to_world
 from viewer.vehicles.model.rig import Pose, Rig, configuration_of, links_of, poses_of
 from viewer.vehicles.model.verdicts import Doubt
 from viewer.vehicles.swept_path.routes import Route, spacing_for
+
+SPEEDS = (0.01, 180)  # km/h
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +30,8 @@ class Sweep:
     steers: Array
     problem: str | None = None  # where and why it stopped short
     doubts: tuple[Doubt, ...] = ()  # of how truly the rig keeps to its route
+    stray: float | None = None  # the furthest that the last axle is from a line that it follows
+    speed: float = 0.0  # metres a second, if the wheel is held to its rate
 
     @property
     def legs(self) -> list[slice]:
@@ -115,3 +121,54 @@ def sweep_poses(
         notes=notes, doubts=doubts,
     )  # fmt: skip
     return Sweep(rig, route, poses_of(rig, configurations[rows]), steers[steering])
+
+
+def speed_of(speed: object) -> float:
+    """What a program gives, in metres a second, or 0 for none."""
+    return 0.0 if speed is None else bounded("speed", speed, parse_number, 0.001, SPEEDS[1] / 3.6)
+
+
+def at_speed(sweep: Sweep, speed: float) -> Sweep:
+    """Cut short where the wheel cannot turn fast enough. At a stop it has all the time it needs."""
+    if not speed:
+        return sweep
+    steers = smoothed_steers(sweep) if sweep.route.noun in ("plan", "run") else sweep.steers
+    rates = np.zeros(len(steers))  # radians a metre
+    for leg in sweep.legs:
+        stations = sweep.stations[leg]
+        reach = np.clip(np.ptp(stations), 1e-9, STEER_BLUR * sweep.rig.wheelbase)
+        rates[leg] = (
+            np.abs(steers[leg] - np.interp(stations - reach, stations, steers[leg])) / reach
+        )
+    if not (is_too_fast := rates * speed > sweep.rig.steer_rate).any():
+        return replace(sweep, speed=speed)
+    first, most = int(is_too_fast.argmax()), 3.6 * sweep.rig.steer_rate / rates.max()
+    places = max(1 - math.floor(math.log10(most)), 1)
+    cure = "plan it with --speed" if sweep.route.noun == "plan" else "ease into its bends"
+    problem = (
+        f"At {3.6 * speed:.3g} km/h the wheel would have to turn faster than its "
+        f"{math.degrees(sweep.rig.steer_rate):.3g}° a second, {sweep.route.describe(first)}. "
+        f"It could at {math.floor(most * 10**places) / 10**places:g} km/h: slow down, or {cure}."
+    )
+    poses, steers = sweep.poses[:first], sweep.steers[:first]
+    return replace(sweep, poses=poses, steers=steers, problem=problem, speed=speed)
+
+
+def smoothed_steers(sweep: Sweep) -> Array:
+    """With each step of the wheel spread over a short way, as a path's steering is."""
+    steers, reach = sweep.steers.copy(), STEER_BLUR * sweep.rig.wheelbase
+    for leg in sweep.legs:
+        if length := np.ptp(stations := sweep.stations[leg]):
+            even = np.linspace(stations[0], stations[-1], math.ceil(20 * length / reach) + 1)
+            spread = blurred(np.interp(even, stations, steers[leg]), 20)
+            steers[leg] = np.interp(stations, even, spread)
+    return steers
+
+
+def blurred(values: Array, width: int) -> Array:
+    """Two passes of a moving average, in time that does not depend on its width."""
+    reach = width // 2
+    for _ in range(2):
+        sums = np.cumsum(np.pad(values, (reach + 1, reach), mode="reflect"))
+        values = (sums[2 * reach + 1 :] - sums[: -2 * reach - 1]) / (2 * reach + 1)
+    return values

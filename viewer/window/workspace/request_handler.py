@@ -5,6 +5,7 @@ import os
 import shutil
 import weakref
 from collections.abc import Container
+from functools import partial
 from pathlib import Path
 
 from viewer.base.errors import InputError, KinetoscopeError
@@ -31,6 +32,8 @@ class RequestHandler(Tasks):
         self._keys: list[str] = []
 
     def answer(self, name: str, work: Work) -> str:
+        if isinstance(work, requests.PrintRoute) and not self._playback.replaying:
+            return super().answer(name, partial(_print_route, work))
         if not isinstance(work, requests.Request):
             return super().answer(name, work)
         try:
@@ -97,3 +100,13 @@ class RequestHandler(Tasks):
         digest = digest_of(path)
         self._written.add(digest)
         return {"path": str(path), "written": True, "digest": digest, "backup": backup}
+
+
+def _print_route(request: requests.PrintRoute) -> dict[str, object]:
+    from viewer.export.swept_path.files import write_route
+
+    try:
+        files = write_route(request.level(), Path(request.stem), request.paper)
+    except (KinetoscopeError, OSError) as error:
+        return {"error": str(error)}
+    return {"files": [each.name for each in files]}

@@ -18,12 +18,19 @@ from viewer.vehicles.model.rig import Rig
 from viewer.vehicles.parking.levels import Bay
 
 _ABOUT = {
+    "via": "Drag it, or nudge it with the arrows. The round grip fixes the way that the rig faces.",
     "start": "The rig begins here. Drag it, or turn it by the round grip.",
     "bay": "The rig must end up in here, facing the way of the arrows.",
     "exit": "The planner also asks whether the rig can get from the bay to here.",
     "picture": "Drag the picture into place. Its scale is set by two clicks and a distance.",
 }
 _ABOUT_BUTTONS = {
+    "print": "Write the route's sheet as a PDF, and its overlay for CAD or GIS. Ctrl+P does too.",
+    "paper": "Click for the next size of paper.",
+    "layers": "Say which of the drawing's layers are walls, kerbs, paint or the area to keep to.",
+    "gear": "The gear in which the rig comes to this waypoint. Space changes it too.",
+    "split": "Add a waypoint half way along the leg that leads here.",
+    "free": "Let the rig pass it facing whichever way suits the route.",
     "drive": "The rig will look for a way in, or you can drive it. Press 2 there to come back.",
     "type title": "Click to name the level.",
     "kerb": "A body may hang over something that stops only wheels, such as a kerb.",
@@ -40,15 +47,25 @@ def next_step(session: Session, hovered: str) -> str:
         return "This is how a yard is drawn. Click anywhere to begin your own."
     if session.loading:
         return "Reading the picture…"
+    if session.printing:
+        return "Writing the sheet…"
+    if session.rereading:
+        return "Reading the drawing…"
     if hovered in _ABOUT_BUTTONS:
         return _ABOUT_BUTTONS[hovered]
     if hovered.startswith("vehicle"):
         return _about_vehicle(hovered.partition(" ")[2], session)
+    if session.menu == "layers":
+        return "Click each layer to say what it is. A kerb stops only wheels. Then choose Route."
     is_measured = session.tool == "tape" and len(session.points) == 2
     if session.points and tool.advice_under_way and not is_measured:
         return tool.advice_under_way
     if session.tool == "move" and not piece and session.layout.is_blank:
         return "Choose a tool on the left and draw, or drop a site plan here to trace it."
+    if session.tool == "move" and not piece and "via" in session.layout.table:
+        if session.layout.waypoints:
+            return "Drag a waypoint until the route clears. Ctrl+P prints the sheet."
+        return "Drag the rig to where it arrives. Then choose Route, and click where it goes."
     if session.tool != "move" or not piece:
         return tool.advice
     if session.corner >= 0:
@@ -74,28 +91,32 @@ def _built_in(name: str) -> Rig:
 @lru_cache(maxsize=4)
 def faults_of(layout: Layout) -> dict[str, str]:
     """What makes the level impossible, by the name of the piece that is to blame."""
-    faults, bay = {}, layout.pieces["bay"]
+    faults = {}
     for name in ("start", "exit"):
         piece = layout.pieces.get(name)
         if piece and (blocker := _standing_on(layout, piece.shape.geometry)):
             faults[name] = f"At the {name}, the rig touches {blocker}."
-    box = layout.box("bay")
-    rules = Bay(xy(box.centre), (box.length, box.width), box.heading, 0.0, holds_whole_rig(bay))
-    if not rules.has_room_for(layout.rig):
-        faults["bay"] = "The bay is too small for this rig. Select it, and choose Fit."
-    else:
-        stand = parked_in(box, layout)
-        bodies = rules.counted(outline_of(layout.rig).bodies(stand.pose))
-        if blocker := _standing_on(layout, shapely.union_all(shapely.polygons(bodies))):
-            faults["bay"] = f"In the middle of the bay, the rig touches {blocker}."
-    if doubts := layout.table.get("source", {}).get("doubts"):
+    if "bay" in layout.pieces and (fault := _fault_of_bay(layout)):
+        faults["bay"] = fault
+    if (doubts := layout.table.get("source", {}).get("doubts")) and not layout.waypoints:
         faults["source"] = f"Undecided: {doubts[0].partition('. ')[0]}."
     return faults
 
 
+def _fault_of_bay(layout: Layout) -> str:
+    bay, box = layout.pieces["bay"], layout.box("bay")
+    rules = Bay(xy(box.centre), (box.length, box.width), box.heading, 0.0, holds_whole_rig(bay))
+    if not rules.has_room_for(layout.rig):
+        return "The bay is too small for this rig. Select it, and choose Fit."
+    bodies = rules.counted(outline_of(layout.rig).bodies(parked_in(box, layout).pose))
+    blocker = _standing_on(layout, shapely.union_all(shapely.polygons(bodies)))
+    return f"In the middle of the bay, the rig touches {blocker}." if blocker else ""
+
+
 def parked_in(bay: Box, layout: Layout) -> Stand:
     """The straight rig, with what must be in the bay in its middle."""
-    rig, first = layout.rig, 0 if holds_whole_rig(layout.pieces["bay"]) else -1
+    rig, piece = layout.rig, layout.pieces.get("bay")
+    first = 0 if piece and holds_whole_rig(piece) else -1
     along = outline_of(rig).bodies(rig.start())[first:, :, 0]
     middle = (along.min() + along.max()) / 2
     return Stand(complex(bay.centre - middle * np.exp(1j * bay.heading)), bay.heading, rig)

@@ -1,5 +1,8 @@
 """Where each card and button lies, and what it says. Spots are x + yj from the bottom left."""
 
+import math
+from pathlib import PurePath
+
 from viewer.scenes.editing import saving
 from viewer.scenes.editing.cards import (
     FOOTER,
@@ -16,22 +19,30 @@ from viewer.scenes.editing.cards import (
 )
 from viewer.scenes.editing.screen import Screen
 from viewer.scenes.editing.widgets import Widget
-from viewer.scenes.vehicles.editor import advice, entries, gestures
+from viewer.scenes.vehicles.editor import advice, entries, gestures, layers, route
 from viewer.scenes.vehicles.editor.commands import LOOKS, holds_whole_rig
 from viewer.scenes.vehicles.editor.grid import line_spacing
 from viewer.scenes.vehicles.editor.layout import LISTS, Piece
 from viewer.scenes.vehicles.editor.lengths import show_angle, show_length
+from viewer.scenes.vehicles.editor.route import Course
 from viewer.scenes.vehicles.editor.session import Session
 from viewer.scenes.vehicles.editor.tools import TOOLS
 from viewer.vehicles.formats.fields import METRES
 from viewer.vehicles.formats.level_files import LEVELS
 from viewer.vehicles.formats.vehicle_files import VEHICLES
+from viewer.vehicles.model.sites import one_line
 
 _TITLE_DEPTH, _TITLE_WIDTH = 118.0, 150.0  # points that the window takes
+_LAYERS_A_PAGE = 10
 _TOOLS_WIDTH, _SIDE_WIDTH = 132.0, 216.0
 
 
 def lay_out(session: Session, screen: Screen) -> tuple[Widget, ...]:
+    return with_course(session, screen)[0]
+
+
+def with_course(session: Session, screen: Screen) -> tuple[tuple[Widget, ...], Course | None]:
+    """The widgets, and the route that they give the verdict on."""
     width, top = screen.size.real, screen.size.imag - MARGIN
     right = width - MARGIN - _SIDE_WIDTH
     tools = Card(MARGIN, screen.size.imag - _TITLE_DEPTH / screen.shrink, _TOOLS_WIDTH)
@@ -42,13 +53,17 @@ def lay_out(session: Session, screen: Screen) -> tuple[Widget, ...]:
         cards.append(_menu(session, below))
     elif piece := session.piece:
         cards.append(_piece(session, piece, below))
+    elif session.tool == "route" or session.layout.waypoints:
+        cards.append(_route(session, below))
+    sides = tuple(widget for card in cards for widget in card.widgets)
+    is_pointing = not (session.entry or widget_at(sides, screen.to_cards(session.pointer)))
+    course = route.course_of(session, screen, is_pointing=is_pointing)
 
     left = MARGIN + max(_TOOLS_WIDTH, _TITLE_WIDTH / screen.shrink if screen.shrink > 0.6 else 0)
     if session.entry:
         cards.append(entry_card(session, lambda: entries.question(session), left, right, top))
     else:
-        buttons = tuple(widget for card in cards for widget in card.widgets)
-        hovered = widget_at(buttons, screen.to_cards(session.pointer))
+        hovered = widget_at(sides, screen.to_cards(session.pointer))
         text = session.message or advice.next_step(session, hovered.command if hovered else "")
         card = centred(left, right, top, len(text))
         cards.append(card)
@@ -57,12 +72,17 @@ def lay_out(session: Session, screen: Screen) -> tuple[Widget, ...]:
     if session.offer:
         cards.append(offer_card(session, left, right, foot))
         foot += 69
-    if faults := list(advice.faults_of(session.layout).values()):
-        card = centred(left, right, foot + 21 * len(faults) + 12, max(map(len, faults)))
+    faults = [(each, "warning") for each in advice.faults_of(session.layout).values()]
+    if course:
+        faults.append(route.verdict_of(course, session.unit))
+    if faults:
+        card = centred(
+            left, right, foot + 21 * len(faults) + 12, max(len(text) for text, _ in faults)
+        )
         cards.append(card)
-        for fault in faults:
-            card.say(fault, "warning")
-    return tuple(widget for card in cards for widget in card.widgets)
+        for text, tone in faults:
+            card.say(text, tone)
+    return tuple(widget for card in cards for widget in card.widgets), course
 
 
 def _tools(session: Session, screen: Screen, card: Card) -> Card:
@@ -71,7 +91,11 @@ def _tools(session: Session, screen: Screen, card: Card) -> Card:
         widget = widget_of(
             "tool", name.title(), name, tool.letter, "chosen" if name == in_hand else ""
         )
-        card.row(widget, height=27, gap={"move": 4, "wall": 8, "start": 8, "tape": 8}.get(name, 0))
+        card.row(
+            widget,
+            height=24,
+            gap={"move": 4, "wall": 6, "start": 6, "route": 6, "tape": 6}.get(name, 0),
+        )
     spacing = show_length(line_spacing(screen, METRES[session.unit]), session.unit)
     card.row(widget_of("note", f"Grid {spacing}" if session.snaps else "Grid off", detail="G"))
     return card
@@ -86,13 +110,70 @@ def _level(session: Session, card: Card) -> Card:
         widget_of("note", status, tone="" if session.is_saved else "warning"), height=16, gap=0
     )
     card.row(widget_of("field", "Vehicle", "vehicles", session.layout.vehicle_name), gap=8)
+    if link := session.layout.table.get("source"):
+        card.row(widget_of("field", "Layers", "layers", PurePath(link["file"]).name))
     card.row(*undo_buttons(session))
     card.row(button("Open", "levels"), button("Save", "save"), button("Save as", "type file"))
-    card.row(button("Can I get in? Try it", "drive", chosen=True), height=30, gap=8)
+    if "bay" in session.layout.pieces:
+        card.row(button("Can I get in? Try it", "drive", chosen=True), height=30, gap=8)
+    return card
+
+
+def _route(session: Session, card: Card) -> Card:
+    card.row(widget_of("heading", "Route"))
+    if session.tool == "route":
+        card.row(widget_of("field", "Next leg", "gear", "reverse" if session.backs else "forward"))
+    if session.layout.waypoints:
+        card.row(widget_of("field", "Paper", "paper", session.paper))
+        card.row(
+            button("Print the sheet", "print", chosen=True),
+            button("Clear", "clear"),
+            shares=(2, 1),
+            gap=8,
+        )
+    return card
+
+
+def _layers(session: Session, card: Card) -> Card:
+    underlay = layers.underlay_of(session.layout)
+    if underlay.unit:
+        card.row(widget_of("field", "Drawn in", "unit", underlay.unit))
+    if not underlay.layers:
+        card.row(widget_of("note", "It has no layers to choose from"))
+    pages = max(math.ceil(len(underlay.layers) / _LAYERS_A_PAGE), 1)
+    first = session.page % pages * _LAYERS_A_PAGE
+    for index, layer in enumerate(underlay.layers[first : first + _LAYERS_A_PAGE]):
+        name, role = one_line(layer), layers.ROLES[layers.role_of(session.layout, layer)]
+        name = name if len(name) <= 18 else f"…{name[-17:]}"
+        card.row(widget_of("field", name, f"layer {layer}", role), height=22, gap=3 if index else 8)
+    if pages > 1:
+        card.row(button(f"More ({session.page % pages + 1} of {pages})", "page"), gap=8)
+    return card
+
+
+def _waypoint(session: Session, piece: Piece, card: Card) -> Card:
+    heading = (gestures.edited_shape(session) or piece.shape).sizes.get("heading")
+    card.row(
+        widget_of("heading", f"Waypoint {session.layout.waypoints.index(session.selected) + 1}")
+    )
+    card.row(widget_of("field", "Comes in", "gear", "reverse" if piece.is_reverse else "forward"))
+    card.row(
+        widget_of(
+            "field", "Heading", "type heading", "free" if heading is None else show_angle(heading)
+        )
+    )
+    card.row(
+        button("Free it", "" if heading is None else "free"),
+        button("Split leg", "split"),
+        button("Delete", "delete"),
+        gap=8,
+    )
     return card
 
 
 def _menu(session: Session, card: Card) -> Card:
+    if session.menu == "layers":
+        return _layers(session, card)
     if session.menu == "levels":
         card.row(button("A blank yard", "open"), button("A file…", "type level"))
         card.row(widget_of("note", "Or begin from a level"))
@@ -106,6 +187,8 @@ def _menu(session: Session, card: Card) -> Card:
 
 
 def _piece(session: Session, piece: Piece, card: Card) -> Card:
+    if piece.key == "via":
+        return _waypoint(session, piece, card)
     kind = "Lawn" if piece.look == "grass" else piece.look.title()
     is_listed, name = piece.key in LISTS, str(piece.item.get("name", ""))
     card.row(widget_of("heading", kind))
@@ -123,6 +206,8 @@ def _piece(session: Session, piece: Piece, card: Card) -> Card:
         buttons = [button(each, f"look {each}", chosen=each == piece.look) for each in looks]
         card.grid(buttons, 2 if len(looks) == 4 else 3)
         card.row(button("Copy", "copy"), button("Delete", "delete"), gap=8)
+    elif piece.key == "area":
+        card.row(button("Delete", "delete"), gap=8)
     elif piece.key == "picture":
         card.row(button("Set its scale", "scale", chosen=True), gap=8)
         card.row(button("Another…", "type picture"), button("Remove", "delete"))

@@ -6,7 +6,7 @@ from viewer import requests
 from viewer.base.values import fold
 from viewer.scene.controls import Controls
 from viewer.scenes.editing import saving
-from viewer.scenes.vehicles.editor import entries, gestures, opening, output
+from viewer.scenes.vehicles.editor import entries, gestures, layers, opening, output
 from viewer.scenes.vehicles.editor.layout import LISTS, Piece
 from viewer.scenes.vehicles.editor.session import Session
 from viewer.scenes.vehicles.editor.shapes import Box, Outline
@@ -16,6 +16,7 @@ from viewer.vehicles.formats.vehicle_files import VEHICLES
 
 LOOKS = {"polygon": AREA_LOOKS, "box": BOX_LOOKS, "post": POST_LOOKS}
 
+_PAPERS = ("A4", "A3", "A2", "A1", "Letter", "Tabloid")
 _COPY_SHIFT = 24 - 24j  # points
 
 
@@ -36,13 +37,26 @@ def carry_out(command: str, session: Session, controls: Controls) -> None:
             session.backspace()
         case "delete" | "undo" if session.points and TOOLS[session.tool].manner == "chain":
             _take_back_point(session)
+        case "delete" if session.tool == "route":
+            session.edit(session.layout.with_route(session.layout.table.get("via", [])[:-1]))
+        case "gear" if session.tool == "route":
+            session.backs = not session.backs
+        case "clear":
+            session.edit(session.layout.with_route([]))
+            session.selected, session.backs = "", False
+        case "paper":
+            session.paper = _PAPERS[(_PAPERS.index(session.paper) + 1) % len(_PAPERS)]
+        case "print":
+            output.begin_printing(session)
+        case "layer" | "unit" | "page":
+            _in_layers_menu(session, verb, noun)
         case "undo" | "redo":
             before = session.layout
             (session.step_back if verb == "undo" else session.step_on)()
             opening.follow_picture(session, before)
         case "type":
             entries.begin(session, noun)
-        case "vehicles" | "levels":
+        case "vehicles" | "levels" | "layers":
             session.menu = "" if menu == verb else verb
         case "vehicle":
             table = VEHICLES.open(noun).table
@@ -69,6 +83,16 @@ def carry_out(command: str, session: Session, controls: Controls) -> None:
             _act_on(piece, verb, noun, session)
 
 
+def _in_layers_menu(session: Session, verb: str, noun: str) -> None:
+    session.menu = "layers"
+    if verb == "page":
+        session.page += 1
+    elif verb == "unit":
+        layers.take_next_unit(session)
+    else:
+        layers.take_next_role(session, noun)
+
+
 def _interrupt(session: Session) -> None:
     """Corners that have been put down are not thrown away."""
     if session.points and TOOLS[session.tool].manner == "chain":
@@ -77,6 +101,8 @@ def _interrupt(session: Session) -> None:
 
 
 def _pick_up(session: Session, tool: str) -> None:
+    if tool == "route" and (waypoints := session.layout.waypoints):
+        session.backs = session.layout.pieces[waypoints[-1]].is_reverse
     if tool != "picture":
         session.tool, session.selected = tool, session.selected if tool == "move" else ""
     elif "picture" in session.layout.pieces:
@@ -122,6 +148,12 @@ def _act_on(piece: Piece, verb: str, noun: str, session: Session) -> None:
         session.amend(look=noun)
     elif verb == "kerb":
         session.amend(kerb=None if piece.is_kerb else True)
+    elif verb == "gear":
+        session.amend(reverse=None if piece.is_reverse else True)
+    elif verb == "free":
+        session.amend(heading=None)
+    elif verb == "split":
+        _split_leg(session)
     elif verb == "holds":
         session.amend(holds="last" if holds_whole_rig(piece) else "all")
     elif verb == "reverse":
@@ -132,10 +164,21 @@ def _act_on(piece: Piece, verb: str, noun: str, session: Session) -> None:
         session.put(name, layout.reshaped(name, fitted))
 
 
+def _split_leg(session: Session) -> None:
+    """Put a waypoint half way to the selected one."""
+    layout, index = session.layout, session.layout.waypoints.index(session.selected)
+    items, start = list(layout.table["via"]), layout.table["start"]
+    before, own = [start, *items][index : index + 2]
+    middle = sum(layout.units.place(each["position"]) for each in (before, own)) / 2
+    gear = {"reverse": True} if layout.pieces[session.selected].is_reverse else {}
+    items.insert(index, {"position": layout.units.pair(middle)} | gear)
+    session.edit(layout.with_route(items))
+
+
 def _delete(piece: Piece, session: Session) -> None:
     name, shape, corner = session.selected, piece.shape, session.corner
     session.let_go()
-    if name in ("start", "bay"):
+    if name == "start" or (name == "bay" and "via" not in session.layout.table):
         session.say(f"Every level has a {name}. Drag it to where you want it.")
     elif corner >= 0 and isinstance(shape, Outline) and len(shape.corners) > 2 + shape.closed:
         session.put(name, session.layout.reshaped(name, shape.without(corner)))

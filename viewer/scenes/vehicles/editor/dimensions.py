@@ -71,7 +71,7 @@ def dimensions_of(layout: Layout, name: str, shape: Shape, screen: Screen) -> li
 @lru_cache(maxsize=4)
 def gaps_around(layout: Layout, name: str, shape: Shape) -> list[Side]:
     """The shortest lines from a shape to what is near, on different sides and in the open."""
-    if name == "picture":
+    if name in ("picture", "area") or name in layout.waypoints:
         return []
     own = shape.geometry
     around = np.array([shapely.envelope(own).buffer(_WIDEST_GAP)])

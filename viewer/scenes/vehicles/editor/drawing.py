@@ -5,6 +5,7 @@ import math
 from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 from typing import cast
 
@@ -13,27 +14,33 @@ from numpy.typing import ArrayLike
 
 from viewer.base.errors import InputError
 from viewer.base.lazy_shapely import shapely
+from viewer.base.typeface import text_width
 from viewer.draw import palette
 from viewer.draw.palette import Colour, faded, mix
 from viewer.draw.picture import Picture
 from viewer.scenes.editing.screen import Screen, xy
-from viewer.scenes.vehicles.editor import advice, gestures
+from viewer.scenes.vehicles.editor import advice, gestures, layers, route
 from viewer.scenes.vehicles.editor.dimensions import TAG, Dimension, dimensions_of
 from viewer.scenes.vehicles.editor.grid import line_spacing
-from viewer.scenes.vehicles.editor.layout import MARKS, SINGLES, Layout, Piece
+from viewer.scenes.vehicles.editor.layout import LISTS, MARKS, SINGLES, Layout, Piece
 from viewer.scenes.vehicles.editor.lengths import show_angle, show_length
 from viewer.scenes.vehicles.editor.pictures import pixels_of
+from viewer.scenes.vehicles.editor.route import Course
 from viewer.scenes.vehicles.editor.session import Session
 from viewer.scenes.vehicles.editor.shapes import Box, Shape, Stand
-from viewer.scenes.vehicles.editor.tools import TOOLS, made_by
+from viewer.scenes.vehicles.editor.tools import ENCLOSING, TOOLS, made_by
 from viewer.scenes.vehicles.painting import Working, paint_rig
+from viewer.scenes.vehicles.route_marks import FORWARD, REVERSE
 from viewer.scenes.vehicles.scenery import scenery_of
 from viewer.vehicles.formats.fields import METRES
 from viewer.vehicles.model.outlines import outline_of
+from viewer.vehicles.model.sites import one_line
 
 SELECTED, MEASURED = palette.TEXT, palette.CHAINS
 
 _CHEVRONS = np.add.outer((-0.12, 0.12), (-0.08 + 0.17j, 0.08, -0.08 - 0.17j))
+_AIM = np.array([19, 6 + 7j, 6 - 7j])  # on a waypoint that has a heading, in points
+_MOST_LABELS = 300
 _ARROW = np.array([0, -19j, 4.5 - 14.5j, 13 - 14j])  # the demonstration's pointer, in points
 
 # Of their own, so that a piece which is being dragged cannot push them out of a shared cache.
@@ -49,10 +56,12 @@ class Drawing:
         picture: Picture,
         session: Session,
         screen: Screen,
+        course: Course | None,
         is_covered: Callable[[complex], bool],
     ) -> None:
         self._picture, self._session, self._screen = picture, session, screen
         self._layout: Layout = session.layout
+        self._course = course
         self._is_covered, self._point = is_covered, screen.point
         self._is_pointing = not (session.entry or is_covered(session.pointer)) or bool(session.grip)
 
@@ -61,18 +70,25 @@ class Drawing:
         name, piece, refused = self._edited()
         pieces = {key: layout.pieces[key] for key in SINGLES if key in layout.pieces}
         pieces |= {name: piece} if piece and name in SINGLES else {}
-        is_lifted = name not in SINGLES and piece is not layout.pieces.get(name)
+        is_lifted = name.partition(" ")[0] in LISTS and piece is not layout.pieces.get(name)
 
         picture.background(palette.ASPHALT)
         if "picture" in pieces:
             self._underlay(cast(Box, pieces["picture"].shape), opacity)
+        self._drawn_underlay()
         picture.include(_ground_scenery(layout.ground_site))
         picture.include(_yard_scenery(layout.site(name if is_lifted else "")))
         if piece and is_lifted:
             picture.include(scenery_of(piece.site))
         if session.snaps:
             self._grid()
+        if "area" in pieces:
+            self._edge(pieces["area"].shape, faded(MEASURED, 0.7), 1.5)
+        if self._course:
+            picture.include(route.swept_ground(self._course))
         self._marks({key: each.shape for key, each in pieces.items()}, unlabelled=name)
+        if self._course:
+            self._route(self._course)
         if refused:
             self._edge(refused, palette.DANGER, 2)
         elif session.tool != "move":
@@ -93,10 +109,11 @@ class Drawing:
             with suppress(InputError):
                 return session.selected, layout.reshaped(session.selected, shape), None
             return session.selected, session.piece, shape
-        if TOOLS[session.tool].manner != "ruler" and (self._is_pointing or session.points):
+        is_maker = TOOLS[session.tool].manner != "ruler" and session.tool != "route"
+        if is_maker and (self._is_pointing or session.points):
             with suppress(InputError):
                 places = self._places()
-                is_a_side = len(places) == 2 and session.tool in ("building", "lawn")
+                is_a_side = len(places) == 2 and session.tool in ENCLOSING
                 piece = made_by(session.tool, layout, places, session.grid(self._screen))
                 if piece and not (is_a_side and session.grip != "first"):
                     return layout.name_for(piece.key), piece, None
@@ -125,6 +142,40 @@ class Drawing:
             size = (box.length, box.width)
             self._picture.image(pixels, xy(box.centre), size, angle=box.heading, opacity=opacity)
 
+    def _drawn_underlay(self) -> None:
+        underlay = layers.underlay_of(self._layout)
+        if underlay.picture:
+            self._picture.include(underlay.picture)
+        shown = (each for each in underlay.labels if self._screen.shows(each.place))
+        legible = (each for each in shown if 5 < abs(each.up) / self._point < 60)
+        for text, place, up, align in islice(legible, _MOST_LABELS):
+            size = round(abs(up) / self._point / 0.73)
+            half = text_width(text, size) / 2 * self._point
+            # The window's text is always level, so it is put about the middle of the drawing's.
+            middle = (
+                place + up / 2 + {"left": 1, "right": -1}.get(align, 0) * half * up / abs(up) / 1j
+            )
+            if not any(self._is_hidden(middle + each) for each in (-half, 0, half)):
+                self._picture.text(
+                    xy(middle), one_line(text), colour=faded(palette.MUTED, 0.6), size=size
+                )
+
+    def _route(self, course: Course) -> None:
+        """The waypoints, and where it hits or else is nearest."""
+        picture, point = self._picture, self._point
+        conflicts, gap = route.findings_of(course)
+        if gap:
+            picture.path(xy(gap), MEASURED, width=1.5)
+            picture.discs(xy(gap), 2.5 * point, MEASURED)
+        picture.discs(xy(conflicts), 7 * point, palette.DANGER, outline=2)
+        for number, (place, heading, gear) in enumerate(course.via, 1):
+            colour = FORWARD if gear > 0 else REVERSE
+            if heading is not None:
+                picture.triangles(xy(place + _AIM * cmath.rect(point, heading))[np.newaxis], colour)
+            picture.discs(xy(place), 9.5 * point, colour)
+            picture.discs(xy(place), 8 * point, palette.NIGHT)
+            self._text(place, str(number), colour)
+
     def _grid(self) -> None:
         """Every fifth line is stronger."""
         spacing = line_spacing(self._screen, METRES[self._session.unit])
@@ -140,7 +191,7 @@ class Drawing:
 
     def _marks(self, shapes: dict[str, Shape], unlabelled: str) -> None:
         faults = advice.faults_of(self._layout)
-        bay, start = cast(Box, shapes["bay"]), cast(Stand, shapes["start"])
+        start = cast(Stand, shapes["start"])
         for name in MARKS:
             if name in shapes and name != unlabelled:
                 left, _, right, top = shapely.bounds(shapes[name].geometry)
@@ -148,7 +199,18 @@ class Drawing:
                 self._text(
                     place, name.title(), palette.SNOW if name == "exit" else palette.VEHICLES
                 )
-        colour = palette.DANGER if "bay" in faults else palette.VEHICLES
+        if isinstance(bay := shapes.get("bay"), Box):
+            self._bay(bay, palette.DANGER if "bay" in faults else palette.VEHICLES)
+        way_out = shapes.get("exit")
+        if isinstance(way_out, Stand):
+            colour = palette.DANGER if "exit" in faults else palette.SNOW
+            self._ghost(way_out, colour, 0.85)
+            self._chevrons(way_out.box, colour)
+        paint_rig(self._picture, start.rig, start.pose, Working(headlamps=False))
+        if "start" in faults:
+            self._edge(start, palette.DANGER, 2)
+
+    def _bay(self, bay: Box, colour: Colour) -> None:
         for opacity, outline in ((0.08, 0.0), (0.85, max(0.1 / self._point, 1.5))):
             style = {
                 "angle": bay.heading,
@@ -160,14 +222,6 @@ class Drawing:
             )
         self._ghost(advice.parked_in(bay, self._layout), colour, 0.3)
         self._chevrons(bay, colour)
-        way_out = shapes.get("exit")
-        if isinstance(way_out, Stand):
-            colour = palette.DANGER if "exit" in faults else palette.SNOW
-            self._ghost(way_out, colour, 0.85)
-            self._chevrons(way_out.box, colour)
-        paint_rig(self._picture, start.rig, start.pose, Working(headlamps=False))
-        if "start" in faults:
-            self._edge(start, palette.DANGER, 2)
 
     def _ghost(self, stand: Stand, colour: Colour, opacity: float) -> None:
         parts = outline_of(stand.rig).at(stand.pose)

@@ -28,7 +28,7 @@ _QUESTIONS = {
     "distance": "How far apart are those two places, on the ground?",
     "name": "What is it called? The planner uses this name.",
     "title": "What is this level called?",
-    "level": "Type the path of a level file, or drop one on the window.",
+    "level": "Type the path of a level file or a drawing, or drop one on the window.",
     "vehicle": "Type the path of a vehicle file.",
     "picture": "Drop a site plan or a photograph from above on the window, or type its path.",
 }
@@ -56,7 +56,7 @@ def _present_value(session: Session) -> str:
         return str(
             (piece.item if piece and entry == "name" else session.layout.table).get("name", "")
         )
-    if entry == "heading" and piece:
+    if entry == "heading" and piece and entry in piece.shape.sizes:
         return show_angle(piece.shape.sizes[entry])
     if piece and entry in piece.shape.sizes:
         return show_length(piece.shape.sizes[entry], session.unit)

@@ -12,7 +12,7 @@ from viewer.scenes.vehicles.editor.dimensions import dimensions_of
 from viewer.scenes.vehicles.editor.grid import REACH, Grid
 from viewer.scenes.vehicles.editor.session import Session
 from viewer.scenes.vehicles.editor.shapes import Box, Post, Shape, places_of
-from viewer.scenes.vehicles.editor.tools import TOOLS, made_by
+from viewer.scenes.vehicles.editor.tools import ENCLOSING, TOOLS, made_by
 from viewer.vehicles.formats.fields import METRES
 
 _CLICK_SLOP = 4.0  # points that the pointer may stray in a click
@@ -40,6 +40,8 @@ def under_pointer(session: Session, screen: Screen) -> tuple[str, str]:
 def press(session: Session, kind: str, name: str) -> None:
     """`kind` and `name` say what is under the pointer."""
     session.pressed_at, session.has_dragged, session.corner = session.pointer, False, -1
+    if session.tool == "route" and kind == "piece" and name in session.layout.waypoints:
+        session.tool = "move"
     if session.tool != "move":
         session.grip = "tool"
         if not session.points or (session.tool == "tape" and len(session.points) == 2):
@@ -58,7 +60,7 @@ def drag(session: Session) -> None:
 
 def release(session: Session) -> None:
     grip, shape, manner = session.grip, edited_shape(session), TOOLS[session.tool].manner
-    session.grip = ""
+    session.grip, tool = "", session.tool
     if grip not in ("first", "tool"):
         if shape and grip and session.has_dragged:
             session.put(session.selected, session.layout.reshaped(session.selected, shape))
@@ -69,6 +71,8 @@ def release(session: Session) -> None:
         add_point(session, aim(session, session.screen))
         if grip == "first" and manner != "ruler":
             finish(session)
+    if tool == "route":  # which stays in hand
+        session.tool, session.selected = tool, ""
 
 
 def aim(session: Session, screen: Screen) -> complex:
@@ -106,7 +110,7 @@ def add_point(session: Session, place: complex) -> None:
             finish(session)
         return
     closes = place == points[0] and TOOLS[tool].manner == "chain"
-    if not (closes and tool in ("building", "lawn")):
+    if not (closes and tool in ENCLOSING):
         session.points = (*points, place)
     if tool == "wall":
         _add_piece(session)
@@ -126,7 +130,8 @@ def finish(session: Session) -> None:
 def _add_piece(session: Session) -> None:
     layout = session.layout
     try:
-        piece = made_by(session.tool, layout, session.points, session.grid(session.screen))
+        grid = session.grid(session.screen)
+        piece = made_by(session.tool, layout, session.points, grid, backs=session.backs)
     except InputError as error:
         session.points = session.points[:-1]
         raise InputError(f"{error} The last corner is taken back.") from None

@@ -22,6 +22,7 @@ from viewer.vehicles.model.sites import Site
 class Ground:
     digest: str  # empty where there is none
     packed: Array = field(compare=False)
+    link: str = ""  # the level's `source` as JSON, once its drawing has been read another way
 
     @classmethod
     def of(cls, shapes: list[Table]) -> "Ground":

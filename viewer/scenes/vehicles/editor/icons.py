@@ -26,6 +26,12 @@ ICONS: dict[str, Icon] = {
     "start": [(0, 19, 9, 3, 0, palette.VEHICLES), (-1, 9, 6, 2, 0, palette.GLASS)],
     "bay": [(0, 18, 12, 3, 0, palette.VEHICLES), (0, 15, 9, 2, 0, palette.SURFACE)],
     "exit": [(0, 18, 12, 3, 0, palette.SNOW), (0, 15, 9, 2, 0, palette.SURFACE)],
+    "route": [
+        (-3.5 - 2j, 10, 1.6, 0, 55, palette.SNOW),
+        (3.5 + 3j, 10, 1.6, 0, 15, palette.SNOW),
+        *((at, 5, 5, 2.5, 0, palette.VEHICLES) for at in (-6.5 - 6j, -1 + 2j, 8 + 4j)),
+    ],
+    "area": [(0, 18, 14, 2, 0, palette.CHAINS), (0, 15, 11, 1, 0, palette.SURFACE)],
     "tape": [
         (0, 16, 1.5, 0, 0, palette.CHAINS),
         *((x, 9, 1.5, 0, 90, palette.CHAINS) for x in (-8, 8)),

@@ -7,16 +7,25 @@ from viewer.scene.controls import Controls
 from viewer.scenes.editing.cards import screen_seen, widget_at
 from viewer.scenes.editing.saving import TAKEN_KEYS
 from viewer.scenes.editing.screen import Screen
-from viewer.scenes.vehicles.editor import cards, commands, entries, gestures, opening, output
+from viewer.scenes.vehicles.editor import (
+    cards,
+    commands,
+    entries,
+    gestures,
+    layers,
+    opening,
+    output,
+)
 from viewer.scenes.vehicles.editor.session import Session
 from viewer.scenes.vehicles.editor.tools import TOOLS
 
-KEYS = {tool.letter: name for name, tool in TOOLS.items()} | {
+KEYS = {tool.letter: name for name, tool in TOOLS.items() if tool.letter} | {
     "V": "vehicles",
     "CTRL+Z": "undo",
     "CTRL+Y": "redo",
     "CTRL+C": "copy",
     "CTRL+R": "drive",
+    "CTRL+P": "print",
     "DELETE": "delete",
     "BACKSPACE": "delete",
     "ENTER": "accept",
@@ -31,7 +40,8 @@ def follow(session: Session, controls: Controls, keys: list[str]) -> None:
         session.pointer = complex(x, y)
     _take_keys(session, controls, keys)
     _take_held(session, controls, controls.held)
-    for chore in (opening.fetch_vehicle, opening.load_picture, output.keep_draft):
+    chores = (opening.fetch_vehicle, opening.load_picture, layers.reread, output.print_route)
+    for chore in (*chores, output.keep_draft):
         with session.reporting():
             chore(session, controls)
 
@@ -53,7 +63,10 @@ def _take_held(session: Session, controls: Controls, held: Set[str]) -> None:
             commands.carry_out(
                 "redo" if name == "undo" and "free" in held else name, session, controls
             )
+    is_on_route = session.tool == "route" or session.selected in session.layout.waypoints
     with session.reporting():
+        if "action" in held - before and is_on_route:
+            commands.carry_out("gear", session, controls)
         gestures.follow_arrows(session)
         if "press" in held - before:
             _press(session, controls)

@@ -20,17 +20,18 @@ from viewer.base.values import choose, parse_number
 from viewer.scenes.editing.screen import xy
 from viewer.scenes.editing.session import digest_of
 from viewer.scenes.vehicles.editor.ground import Ground
-from viewer.scenes.vehicles.editor.shapes import Box, Outline, Post, Shape, Stand
+from viewer.scenes.vehicles.editor.shapes import Box, Outline, Post, Shape, Stand, Via
 from viewer.vehicles.formats.fields import METRES
 from viewer.vehicles.formats.level_writing import built_in_name
 from viewer.vehicles.formats.site_files import SITE_FORMAT, BoxTable, SiteTable
 from viewer.vehicles.formats.vehicle_files import VEHICLES
 from viewer.vehicles.model.rig import Rig
 from viewer.vehicles.model.sites import Site
+from viewer.vehicles.planning.waypoints import MOST_WAYPOINTS
 
 LISTS = ("polygon", "box", "post", "line")
 MARKS = ("start", "bay", "exit")
-SINGLES = (*MARKS, "picture")
+SINGLES = (*MARKS, "picture", "area")
 MOST_OF_A_KIND = 10_000
 
 
@@ -53,7 +54,9 @@ class FileUnits:
 
         heading = math.radians(parse_number(item.get("heading", 0)))
         if "points" in item:
-            return Outline(tuple(map(self.place, item["points"])), key == "polygon")
+            return Outline(tuple(map(self.place, item["points"])), key != "line")
+        if key == "via":
+            return Via(self.place(item["position"]), heading if "heading" in item else None)
         if "radius" in item:
             return Post(self.place(item["centre"]), metres("radius"))
         if rig and "position" in item:
@@ -66,6 +69,12 @@ class FileUnits:
             return {"points": [self.pair(corner) for corner in shape.corners]}
         if isinstance(shape, Post):
             return {"centre": self.pair(shape.centre), "radius": _tidy(shape.radius / metres)}
+        if isinstance(shape, Via):
+            aim = {
+                name: _tidy(math.remainder(math.degrees(each), 360))
+                for name, each in shape.sizes.items()
+            }
+            return {"position": self.pair(shape.centre), **aim}
         heading = _tidy(math.remainder(math.degrees(shape.heading), 360))
         if isinstance(shape, Stand):
             return {"position": self.pair(shape.position), "heading": heading}
@@ -91,6 +100,10 @@ class Piece:
         return any(self.site.kerbs)
 
     @property
+    def is_reverse(self) -> bool:
+        return self.item.get("reverse") is True
+
+    @property
     def title(self) -> str:
         return str(self.item.get("name") or f"the {self.look}")
 
@@ -103,11 +116,12 @@ class Layout:
 
     @cached_property
     def table(self) -> Table:
-        return json.loads(self.text)
+        link = {"source": json.loads(self.ground.link)} if self.ground.link else {}
+        return json.loads(self.text) | link
 
     @cached_property
     def digest(self) -> str:
-        return digest_of(self.text)
+        return digest_of(self.text + self.ground.link)
 
     @cached_property
     def units(self) -> FileUnits:
@@ -126,11 +140,16 @@ class Layout:
     def pieces(self) -> dict[str, Piece]:
         listed = {
             f"{key} {index}": self.piece_from(key, item)
-            for key in LISTS
+            for key in (*LISTS, "via")
             for index, item in enumerate(self.table.get(key, ()))
         }
-        singles = (key for key in SINGLES if key in self.table)
-        return listed | {key: self.piece_from(key, self.table[key]) for key in singles}
+        singles = {key: self.table[key] for key in SINGLES if key in self.table}
+        singles |= {"area": {"points": singles["area"]}} if "area" in singles else {}
+        return listed | {key: self.piece_from(key, item) for key, item in singles.items()}
+
+    @property
+    def waypoints(self) -> list[str]:
+        return [f"via {index}" for index in range(len(self.table.get("via", ())))]
 
     @property
     def whole_table(self) -> Table:
@@ -155,7 +174,7 @@ class Layout:
     def reshaped(self, name: str, shape: Shape) -> Piece:
         piece = self.pieces[name]
         before, after = self.units.write(piece.shape), self.units.write(shape)
-        changed = {key: value for key, value in after.items() if value != before[key]}
+        changed = {key: value for key, value in after.items() if value != before.get(key)}
         return self.piece_from(piece.key, piece.item | changed)
 
     def site(self, without: str = "") -> Site:
@@ -167,6 +186,9 @@ class Layout:
     def piece_at(self, place: complex, reach: float) -> str:
         """The smallest there, so that a post on a lawn can be picked. Never the picture."""
         names, tree = self._tree
+        gaps = {name: abs(self.pieces[name].shape.centre - place) for name in self.waypoints}
+        if gaps and min(gaps.values()) < 3 * reach:
+            return min(gaps, key=gaps.__getitem__)
         found = sorted(tree.query(shapely.Point(xy(place)), "dwithin", reach))
         return names[found[shapely.area(tree.geometries[found]).argmin()]] if found else ""
 
@@ -177,7 +199,9 @@ class Layout:
     @cached_property
     def _tree(self) -> tuple[list[str], "shapely.STRtree"]:
         names = [name for name in self.pieces if name != "picture"]
-        return names, shapely.STRtree([self.pieces[name].shape.geometry for name in names])
+        shapes = {name: self.pieces[name].shape.geometry for name in names}
+        shapes |= {"area": shapely.boundary(shapes["area"])} if "area" in shapes else {}
+        return names, shapely.STRtree([*shapes.values()])
 
     # Each of these returns a new layout.
 
@@ -189,12 +213,20 @@ class Layout:
         """None removes the piece."""
         key, _, number = name.partition(" ")
         if key in SINGLES:
-            return self.with_keys(**{key: item})
+            return self.with_keys(**{key: item["points"] if item and key == "area" else item})
         items = list(self.table.get(key, ()))
         items[int(number) : int(number) + 1] = [] if item is None else [item]
+        if key == "via":
+            return self.with_route(items)
         if len(items) > MOST_OF_A_KIND:
             raise InputError(f"A level holds {MOST_OF_A_KIND:,} of each kind. Delete one first.")
         return self.with_keys(**{key: items or None})
+
+    def with_route(self, waypoints: list[Table]) -> "Layout":
+        """A level with no bay keeps its route, even an empty one."""
+        if len(waypoints) > MOST_WAYPOINTS:
+            raise InputError(f"A route has up to {MOST_WAYPOINTS} waypoints. Delete one first.")
+        return self.with_keys(via=waypoints if waypoints or "bay" not in self.table else None)
 
     def name_for(self, key: str) -> str:
         """What a new piece would be called."""
@@ -222,6 +254,8 @@ def _piece(key: str, text: str, units: FileUnits, rig: Rig | None) -> Piece:
         if key in LISTS:
             table = validate(SiteTable, {"unit": units.unit, key: [item]}, key, SITE_FORMAT)
             site = table.site((units.origin.real, units.origin.imag))
+        elif key == "area":
+            validate(SiteTable, {"polygon": [item]}, key, SITE_FORMAT)
         elif isinstance(shape, Box):
             validate(BoxTable, units.write(shape), key, SITE_FORMAT)
     except InputError as error:

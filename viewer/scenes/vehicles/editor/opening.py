@@ -10,6 +10,7 @@ import numpy as np
 from viewer.base.arrays import Array
 from viewer.base.documents import Document, Table
 from viewer.base.errors import InputError
+from viewer.base.lazy_shapely import shapely
 from viewer.base.values import parse_number
 from viewer.draw.picture import Rectangle
 from viewer.scene.controls import Controls
@@ -39,7 +40,17 @@ def on_level(level: Document[Level]) -> Session:
     layout = layout_of(table, complex(x, y), ground)
     session = Session(layout.text, layout.origin, ground.packed, ground.digest, opened=layout.text)
     session.saved, session.stem = layout.digest, level.name
-    _look_at(session, level.value.view @ np.array([1, 1j]))
+    view = level.value.view
+    if ground.digest and not (level.value.has_bay or level.value.via or level.value.has_view):
+        site = level.value.site
+        corners = shapely.get_coordinates(
+            [*site.shapes, site.area if level.value.has_area else None]
+        )
+        view = np.array([*np.percentile(corners, (1, 99), axis=0), level.value.position])
+        room = 0.14 * np.ptp(view, axis=0)[1] + level.value.vehicle.value.width  # for the cards
+        view = np.concatenate([np.subtract(view, (0, room)), np.add(view, (0, room))])
+        session.menu = "layers" if "source" in table else ""
+    _look_at(session, view @ np.array([1, 1j]))
     return session
 
 

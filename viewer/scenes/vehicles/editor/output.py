@@ -7,8 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from viewer.base.documents import Document, Table
+from viewer.base.errors import InputError
 from viewer.base.toml_writing import in_form_of
 from viewer.scene.controls import Controls
+from viewer.scene.requests import PrintRoute
 from viewer.scenes.editing import saving
 from viewer.scenes.editing.screen import xy
 from viewer.scenes.vehicles.editor import opening
@@ -19,7 +21,7 @@ from viewer.vehicles.formats.level_files import LEVELS
 from viewer.vehicles.formats.level_writing import is_far_from_drawing, level_text
 from viewer.vehicles.parking.levels import Level
 
-_COSMETIC = ("name", "hint", "view", "picture", "exit")
+_COSMETIC = ("name", "hint", "view", "picture", "exit", "via", "area")
 _LONGEST_RUN = 36_000  # ticks that are played to see whether a demonstration still wins
 _SETTLING = 120  # ticks after its last key
 _VIEW_MARGIN = 1.0  # metres
@@ -75,7 +77,30 @@ def save(session: Session, controls: Controls, name: str) -> None:
         news.append("Its drawing is too far away to link, so it holds a copy of the obstacles.")
     if "run" in session.layout.table.keys() - layout.table.keys():
         news.append("Its demonstration no longer wins, and is left out.")
-    session.say(" ".join([*news, f"For directions: kinetoscope plan {shlex.quote(typed)}"]), "good")
+    command = "For directions: kinetoscope plan"
+    if "bay" not in layout.table:
+        command = "To check it again: kinetoscope sweep --route"
+    session.say(" ".join([*news, f"{command} {shlex.quote(typed)}"]), "good")
+
+
+def begin_printing(session: Session) -> None:
+    if not session.layout.waypoints:
+        raise InputError("There is no route to print. Choose Route, and click where it goes.")
+    session.printing = True
+    session.tool = "move"
+
+
+def print_route(session: Session, controls: Controls) -> None:
+    """Beside the level's file, or else in the working folder."""
+    if not session.printing:
+        return
+    layout, file = finished(session), session.file or session.source
+    stem = str(Path(file).with_suffix("")) if file else session.stem
+    if answer := controls.ask("sheet", PrintRoute(lambda: layout.whole_table, stem, session.paper)):
+        session.printing = False
+        if "error" in answer:
+            raise InputError(answer["error"])
+        session.say(f"Wrote {' and '.join(answer['files'])}.", "good")
 
 
 def drive(session: Session, controls: Controls) -> None:

@@ -31,7 +31,10 @@ class Editor(Scene):
 
     class Settings:
         level: Document[Level] | None = document_setting(
-            None, LEVELS, help="The level to begin from; auto is a blank yard.", drop=(".toml",)
+            None,
+            LEVELS,
+            help="The level or drawing to begin from; auto is a blank yard.",
+            drop=(".toml", ".dxf", ".geojson"),
         )
         vehicle: Document[Rig] | None = document_setting(
             None,
@@ -111,13 +114,13 @@ class Editor(Scene):
 
     def draw(self, state: State, picture: Picture) -> None:
         session, screen = Session.of(state), Screen(picture.visible, picture.point)
-        widgets = cards.lay_out(session, screen)
+        widgets, course = cards.with_course(session, screen)
 
         def under(place: complex) -> Widget | None:
             return widget_at(widgets, screen.to_cards(place))
 
         picture.in_use(unit=session.unit, vehicle=session.layout.vehicle_name)
-        drawing = Drawing(picture, session, screen, lambda place: bool(under(place)))
+        drawing = Drawing(picture, session, screen, course, lambda place: bool(under(place)))
         drawing.draw(self.settings.opacity)
         hovered = None if session.grip else under(session.pointer)
         picture.include(painted(widgets, screen, hovered, _THEME))

@@ -23,6 +23,7 @@ class Session(EditSession):
     origin: complex = 0j
     ground: Array = field(default_factory=lambda: np.empty(0, np.uint8))
     ground_digest: str = ""
+    link: str = ""  # the ground's
     opened: str = ""  # the level as it was opened, for which its demonstration was recorded
 
     # The view, and the two settings that bear on drawing in it.
@@ -49,6 +50,11 @@ class Session(EditSession):
     menu: str = ""
     loading: str = ""  # the path of a picture
     fetching: str = ""  # the path of a vehicle file
+    rereading: str = ""  # changes to how the drawing is read, as JSON
+    page: int = 0  # of the menu of layers
+    backs: bool = False  # whether the next leg of the route is in reverse
+    paper: str = "A3"
+    printing: bool = False
     shown_for: int = -1  # ticks of the demonstration, if that is on
 
     @property
@@ -64,7 +70,9 @@ class Session(EditSession):
 
     @property
     def layout(self) -> Layout:
-        return layout_in(self.level, self.origin, Ground(self.ground_digest, self.ground))
+        return layout_in(
+            self.level, self.origin, Ground(self.ground_digest, self.ground, self.link)
+        )
 
     @property
     def piece(self) -> Piece | None:
@@ -116,4 +124,4 @@ class Session(EditSession):
         names = self.layout.pieces.keys()
         super().return_to(text)
         if names != self.layout.pieces.keys():  # the same name may now mean another piece
-            self.selected, self.tool = "", "move"
+            self.selected, self.tool = "", "route" if self.tool == "route" else "move"

@@ -1,4 +1,4 @@
-"""The four forms that a piece of a level has, and what each does when it is pulled or measured.
+"""The forms that a piece of a level has, and what each does when it is pulled or measured.
 
 Each has `grips`, the named places that can be dragged, and `sizes`, the figures that can be typed.
 """
@@ -277,7 +277,49 @@ class Stand:
         return self.sized("heading", grid.angle(self.heading + by))
 
 
-Shape = Box | Post | Outline | Stand
+@dataclass(frozen=True)
+class Via:
+    """A waypoint. With no heading, the rig passes it whichever way suits the route."""
+
+    centre: complex
+    heading: float | None = None
+
+    @property
+    def corners(self) -> tuple[complex, ...]:
+        return ()
+
+    @cached_property
+    def geometry(self) -> "shapely.Geometry":
+        return shapely.Point(xy(self.centre)).buffer(SMALLEST, quad_segs=2)
+
+    @property
+    def sizes(self) -> dict[str, float]:
+        return {} if self.heading is None else {"heading": self.heading}
+
+    def sides(self, screen: Screen) -> dict[str, Side]:
+        return {}
+
+    def grips(self, screen: Screen) -> Grips:
+        return {"turn": self.centre + cmath.rect(1.4 * _STALK * screen.point, self._bearing)}
+
+    def pulled(self, grip: str, place: complex, grid: Grid) -> "Via":
+        return self
+
+    def sized(self, name: str, value: float) -> "Via":
+        return replace(self, heading=value)
+
+    def moved(self, by: complex) -> "Via":
+        return replace(self, centre=self.centre + by)
+
+    def turned(self, by: float, grid: Grid) -> "Via":
+        return replace(self, heading=grid.angle(self._bearing + by))
+
+    @property
+    def _bearing(self) -> float:
+        return math.pi / 4 if self.heading is None else self.heading
+
+
+Shape = Box | Post | Outline | Stand | Via
 
 
 def places_of(geometry: "shapely.Geometry | Array | list[shapely.Geometry]") -> Array:

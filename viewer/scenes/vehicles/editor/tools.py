@@ -5,7 +5,8 @@ from typing import Literal
 
 from viewer.scenes.vehicles.editor.grid import Grid
 from viewer.scenes.vehicles.editor.layout import MARKS, Layout, Piece
-from viewer.scenes.vehicles.editor.shapes import SMALLEST, Box, Outline, Post, Shape, Stand
+from viewer.scenes.vehicles.editor.opening import fitted
+from viewer.scenes.vehicles.editor.shapes import SMALLEST, Box, Outline, Post, Shape, Stand, Via
 
 _WALL_THICKNESS = 0.2  # metres
 _RADII = {"post": 0.1, "tree": 1.5}
@@ -27,6 +28,7 @@ _AREA = "Drag out a rectangle, or click one corner after another."
 _NEXT_CORNER = "Click the next corner, or type its distance. Enter ends it."
 _AIM = "Keep the button down and drag to aim it."
 
+ENCLOSING = ("building", "lawn", "area")  # the tools that draw round a piece of ground
 TOOLS = {
     "move": Tool("M", "pick", "Choose a tool on the left, or click anything to move or size it."),
     "wall": Tool(
@@ -49,6 +51,12 @@ TOOLS = {
     "start": Tool("J", "stamp", f"Click where the rig begins. {_AIM}"),
     "bay": Tool("Y", "stamp", f"Click where it must end up. {_AIM}"),
     "exit": Tool("X", "stamp", f"To ask if it can leave again, click where it must get to. {_AIM}"),
+    "route": Tool(
+        "L",
+        "stamp",
+        "Click where the rear axle goes next, or drag to aim it. Space changes gear.",
+    ),
+    "area": Tool("", "chain", f"{_AREA} The rig must stay inside it.", _NEXT_CORNER),
     "tape": Tool("Z", "ruler", "Click two places to measure between them.", "Click the other end."),
     "picture": Tool(
         "I",
@@ -59,7 +67,9 @@ TOOLS = {
 }
 
 
-def made_by(tool: str, layout: Layout, places: tuple[complex, ...], grid: Grid) -> Piece | None:
+def made_by(
+    tool: str, layout: Layout, places: tuple[complex, ...], grid: Grid, *, backs: bool = False
+) -> Piece | None:
     """The piece that a tool makes from these places, or None if they are too few."""
     first, last = places[0], places[-1]
 
@@ -71,6 +81,15 @@ def made_by(tool: str, layout: Layout, places: tuple[complex, ...], grid: Grid) 
         return piece("post", Post(first, max(radius, SMALLEST)), look=tool)
     if tool == "car":
         return piece("box", Box(first, *_CAR, grid.bearing(first, last)), look="car")
+    if tool == "route":
+        via = Via(first, grid.bearing(first, last) if last != first else None)
+        return layout.piece_from(
+            "via", layout.units.write(via) | ({"reverse": True} if backs else {})
+        )
+    if tool == "bay" and tool not in layout.pieces:
+        return piece(
+            tool, fitted(Box(first, 1, 1, grid.bearing(first, last)), layout.rig, whole_rig=False)
+        )
     if tool in MARKS:
         shape = layout.pieces.get(tool, layout.pieces["start"]).shape
         heading = grid.bearing(first, last) if last != first else shape.sizes["heading"]
@@ -83,6 +102,9 @@ def made_by(tool: str, layout: Layout, places: tuple[complex, ...], grid: Grid) 
         return piece("box", Box.between(places[-2], last, _WALL_THICKNESS), look="wall")
     if tool == "kerb":
         return piece("line", Outline(places, closed=False), kerb=True)
+    if tool == "area":
+        box = (first, complex(last.real, first.imag), last, complex(first.real, last.imag))
+        return piece(tool, Outline(places if len(places) > 2 else box, closed=True))
     look = "grass" if tool == "lawn" else tool
     if len(places) > 2:
         return piece("polygon", Outline(places, closed=True), look=look)

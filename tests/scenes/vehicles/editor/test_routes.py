@@ -1,0 +1,128 @@
+"""A route is drawn on a drawing, nudged until it clears, saved and printed."""
+
+import json
+import re
+import shutil
+import time
+from pathlib import Path
+
+import ezdxf
+import pytest
+
+from scripts.manual import ROOT
+from tests.scenes.vehicles.editor.user import User
+from viewer.scenes.catalogue import open_path
+from viewer.scenes.vehicles.editor import layers
+
+
+class Engineer(User):
+    """On the example yard, whose places are given from (451900, 5410900)."""
+
+    def __init__(self):
+        shutil.copy(ROOT / "docs/examples/yard.dxf", "yard.dxf")
+        super().__init__(open_path(Path("yard.dxf")))
+        self.corner = complex(451900, 5410900) - complex(*self.table["source"]["zero"])
+
+    def finish(self):
+        while self.session.rereading or self.session.printing:
+            time.sleep(0.01)
+            self.wait()
+
+    def take(self, *names):
+        for name in names:
+            self.push(name)
+            self.finish()
+
+    def visit(self, *places):
+        self.click(*(self.corner + place for place in places))
+
+    def pull(self, start, end):
+        self.drag(self.corner + start, self.corner + end)
+
+
+@pytest.fixture
+def engineer():
+    user = Engineer()
+    user.take("KERB", "MARKINGS", "MARKINGS")
+    user.tap("start")
+    user.visit(58 + 98j)
+    user.tap("route")
+    return user
+
+
+def test_a_drawing_opens_with_the_rig_clear_and_its_layers_to_choose():
+    user = Engineer()
+    assert "touches" not in user.words
+    assert (user.session.menu, len(user.session.layout.ground_site)) == ("layers", 10)
+    user.take("KERB", "MARKINGS", "MARKINGS")
+    site = user.session.layout.ground_site
+    assert (len(site), site.kerbs.sum(), user.session.is_saved) == (5, 3, False)
+    assert [each.text for each in layers.underlay_of(user.session.layout).labels] == ["WAREHOUSE"]
+    user.take("MARKINGS")  # whose lines enclose nothing, so it cannot be the area
+    assert len(user.session.layout.ground_site) == 10
+    user.take("BUILDING", "BUILDING", "BUILDING")
+    assert user.save("a.toml")["site"] == {
+        "file": "yard.dxf",
+        "kerbs": ["KERB"],
+        "area": ["BUILDING"],
+    }
+
+
+def test_the_verdict_follows_the_pointer_and_undo(engineer):
+    engineer.visit(84 + 96j, 101 + 113j)
+    engineer.point(engineer.corner + 100 + 135j)
+    assert "Fits" in engineer.words
+    engineer.point(engineer.corner + 97 + 159j)
+    assert "Does not fit" in engineer.words
+    engineer.visit(100 + 135j)
+    engineer.tap("accept")
+    engineer.point(engineer.corner + 101 + 113j)
+    engineer.hold("press")
+    engineer.point(engineer.corner + 96 + 113j)
+    assert "The first is KERB" in engineer.words  # before the button is let go
+    engineer.look()
+    engineer.let_go("press")
+    engineer.tap("undo")
+    assert "Fits" in engineer.words
+    assert len(engineer.table["via"]) == 3
+
+
+def test_a_waypoint_is_turned_reversed_split_and_deleted(engineer):
+    engineer.visit(90 + 96.5j, 70 + 96.5j)
+    engineer.tap("accept")
+    engineer.visit(70 + 96.5j)
+    assert "Does not fit" in engineer.words  # it would have to turn round in the road
+    engineer.tap("action")
+    engineer.drag(engineer.grip("turn"), engineer.corner + 90 + 96.5j)
+    last = engineer.table["via"][1]
+    assert (last["reverse"], last["heading"]) == (True, 0)
+    assert "Fits" in engineer.words
+    engineer.push("Split leg")
+    assert [each.get("reverse") for each in engineer.table["via"]] == [None, True, True]
+    engineer.tap("delete")
+    assert engineer.table["via"][1] == last
+
+
+def test_an_area_that_is_drawn_holds_the_route(engineer):
+    engineer.visit(120 + 97.5j)
+    engineer.push("Area")
+    engineer.pull(45 + 90j, 110 + 102j)
+    assert "Undecided. The rig leaves the known ground" in engineer.words
+    engineer.tap("delete")
+    assert "Fits" in engineer.words
+
+
+def test_the_sheet_the_overlay_and_the_saved_level_are_of_the_route_shown(engineer, kinetoscope):
+    engineer.visit(84 + 96j, 101 + 113j, 100 + 135j)
+    engineer.tap("accept")
+    shown = float(re.search(r"([\d.]+) m clear", engineer.words)[1])
+    engineer.tap("print")
+    engineer.finish()
+    (sheet,), (overlay,) = (Path().glob(f"yard-refuse-lorry-*.{each}") for each in ("pdf", "dxf"))
+    assert b"/MediaBox [ 0 0 1190.55" in sheet.read_bytes()
+    (line,) = ezdxf.readfile(overlay).modelspace().query("*[layer=='route']")
+    saved = engineer.save("route.toml")
+    assert line.get_points("xy")[-1] == pytest.approx(saved["via"][-1]["position"], abs=0.02)
+    figures = json.loads(kinetoscope("sweep", "--route", "route.toml", "--json", "-").out)
+    assert (figures["verdict"], figures["clearance_m"]) == ("fits", pytest.approx(shown, abs=0.006))
+    assert open_path(Path("route.toml")).scene_class.name == "editor"

@@ -218,9 +218,8 @@ def _stand_ins(description: Description, shown: set[str], missing: set[str]) -> 
     Links that are fixed together are one body. A body that is mostly missing gets a drum on its
     joint's axis, and a rod to each joint that it carries, or else to its farthest link.
     """
-    places = {
-        description.root: (description.root, np.eye(4))
-    }  # each link's body, and its pose there
+    # Each link's body, and its pose in that body's frame.
+    places = {description.root: (description.root, np.eye(4))}
     depths, ends = _depths(description), defaultdict(list)
     for joint in description.outward:
         body, pose = places[joint.parent]

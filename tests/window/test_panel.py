@@ -1,6 +1,6 @@
 """The panel, in a real window."""
 
-from viewer.scene.settings import declarations
+from viewer.scene.source import Source
 from viewer.scenes.catalogue import SCENES
 
 
@@ -37,7 +37,7 @@ def test_every_scene_can_be_picked_and_shows_every_setting(launch):
         window.click(f"pick {name}")
         window.wait(f"scene.name == {name!r}")
         window.ask("places.clear()")
-        window.wait(f"places.keys() >= {set(declarations(scene_class.Settings))}")
+        window.wait(f"places.keys() >= {set(Source(scene_class).offered)}")
         assert window.ask("workspace.active.playback.fault is None"), name
 
 

@@ -41,7 +41,7 @@ def until(condition: Callable[[], Any]) -> Any:
     deadline = time.monotonic() + _TIMEOUT
     while not (result := condition()):
         assert time.monotonic() < deadline, f"Never true: {inspect.getsource(condition).strip()}"
-        time.sleep(0.1)
+        time.sleep(0.25)
     return result
 
 

@@ -15,6 +15,7 @@ SHADES = {
     "high": 2,
     "legend": False,
 }
+SHADES |= {"draw": "sprites"}  # which needs nothing compiled or measured
 
 
 def places_of(pixels, channel):

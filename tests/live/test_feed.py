@@ -36,7 +36,11 @@ class Screen:
     """A cell that takes every picture."""
 
     def __init__(self):
-        self.feed = Feed(Options((480, 360), Viewpoint(), 10**7, SHADES, in_cell=True))
+        self.feed = Feed(
+            Options(
+                (320, 240), Viewpoint(), 10**7, SHADES | {"points": 1000, "size": 8}, in_cell=True
+            )
+        )
         self.feed.on_picture, self.seen = self.take, []
         self.feed.post(WANTED)
         self._numbers = itertools.count(1)
@@ -76,7 +80,7 @@ def test_every_frame_is_one_whole_update_and_the_last_stays(screen):
             time.sleep(0.001)
         count = COUNT - 1000 * (step % 7)
         screen.update(CLOUD[:count], shade=shade[:count])
-        if sum(map(bool, screen.seen)) >= 12:
+        if sum(map(bool, screen.seen)) >= 20:
             break
     shade[:] = BLUE
     screen.update(CLOUD, shade=shade)

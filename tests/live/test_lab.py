@@ -13,7 +13,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="scripts/test in
 SHOW = """
 import numpy as np, viewer
 class Ball(viewer.Scene):
-    keys = {"j": "jump"}
+    keys, rate = {"j": "jump"}, 5
     def start(self):
         return {"clicks": np.array(0), "jumps": np.array(0), "ticks": np.array(0)}
     def advance(self, state, controls):

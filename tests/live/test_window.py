@@ -11,7 +11,7 @@ import pytest
 from PIL import ImageGrab
 
 from tests.live.pictures import BLUE, GREEN, RED, SHADES, shades_in
-from tests.support.desktop import PATIENCE, wait_for
+from tests.support.desktop import PATIENCE, Window, wait_for
 
 # It does as each line of its input says, and answers with an empty line. An empty one ends it.
 LOOP = f"""
@@ -46,12 +46,15 @@ class Loop:
         search = ("xdotool", "search", "--onlyvisible", "--pid", self.viewer.pid)
         self.id = wait_for(lambda: self.desktop.run(*search), lambda: "a window")
         self.xdotool("windowactivate", "--sync", self.id)
+        self.corner = Window.area(self)[:2]
 
     def xdotool(self, *command):
         self.desktop.run("xdotool", *command)
 
     def shades(self):
-        return shades_in(np.asarray(ImageGrab.grab(xdisplay=self.desktop.display))[::2, ::2])
+        left, top = self.corner
+        box = (left + 220, top + 100, left + 420, top + 300)
+        return shades_in(np.asarray(ImageGrab.grab(box, xdisplay=self.desktop.display)))
 
     def shows(self, shade):
         wait_for(lambda: self.shades() == {shade}, self.shades)

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 import torch
 
+import viewer
 from viewer.base.errors import InputError
 from viewer.base.foreign import to_numpy
 
@@ -55,3 +56,13 @@ def test_an_array_in_main_memory_is_not_copied():
 def test_what_holds_no_array_is_refused(given):
     with pytest.raises(InputError, match="as an array of numbers"):
         to_numpy(given)
+
+
+@pytest.mark.parametrize("given", [torch.tensor(VALUES, requires_grad=True) * 1, OnACard()])
+def test_points_are_drawn_as_numpys_are(given):
+    def picture(positions, masses):
+        scene = viewer.points(positions, {"mass": masses}, colour="mass", draw="sprites")
+        return viewer.render(scene, size=(160, 90))
+
+    masses = torch.tensor([1.0, 2.0], requires_grad=True)
+    assert np.array_equal(picture(given, masses), picture(VALUES, [1.0, 2.0]))

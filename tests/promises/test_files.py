@@ -1,4 +1,4 @@
-"""Files as format 1 stored them. tests/vehicles/test_files.py reads the others in this folder."""
+"""Files as each release stored them. tests/vehicles/test_files.py reads the others here."""
 
 import os
 import shutil
@@ -53,3 +53,16 @@ def test_a_level_keeps_its_area_and_the_doubts_of_its_drawing():
 def test_a_level_keeps_its_waypoints():
     level = viewer.create("park", level=FOLDER / "level-3.toml").settings.level.value
     assert level.via == ((14, 0, 0), (5, None, -1))
+
+
+def test_a_saved_report_of_the_three_methods_opens_with_its_uploads():
+    runs = read_report(FOLDER / "stress-compute.json").runs
+    uploads = {run.draw: run.uploaded_bytes for run in runs}
+    assert uploads == {"sprites": 20_000, "compute": 20_000, "haze": 0}
+
+
+def test_a_saved_view_of_points_keeps_its_filter_and_its_measurement():
+    folder = FOLDER / "points-3"
+    scene = viewer.load(folder / "view.toml", scene=viewer.points(folder / "grid.csv"))
+    assert (scene.settings.where, scene.settings.high) == ("heat > 5", 30)
+    assert scene.state()["picked"][:, 1].tolist() == [4, 5]

@@ -58,7 +58,9 @@ def test_what_holds_no_array_is_refused(given):
         to_numpy(given)
 
 
-@pytest.mark.parametrize("given", [torch.tensor(VALUES, requires_grad=True) * 1, OnACard()])
+@pytest.mark.parametrize(
+    "given", [torch.tensor(VALUES, requires_grad=True) * 1, OnACard(), [OnlyDlpack()]]
+)
 def test_points_are_drawn_as_numpys_are(given):
     def picture(positions, masses):
         scene = viewer.points(positions, {"mass": masses}, colour="mass", draw="sprites")

@@ -13,7 +13,7 @@ import numpy as np
 
 from viewer.base.arrays import Array
 from viewer.base.errors import InputError, quoted
-from viewer.base.foreign import to_numpy
+from viewer.base.foreign import is_array, to_numpy
 from viewer.pointsets.columns import Collector, axes_among, distinct, name_bare_columns
 from viewer.pointsets.pointset import Attributes, PointSet, frozen
 
@@ -85,7 +85,8 @@ def as_frames(data: Any, attributes: Mapping[str, Any] | None = None) -> Sequenc
     given = _checked_attributes(attributes)
 
     def read(index: int) -> PointSet:
-        count = None if is_table(frame := data[index]) else len(frame)
+        frame = _with_length(data[index])
+        count = None if is_table(frame) else len(frame)
         own = {name: _of_frame(each, index, len(data), count) for name, each in given.items()}
         return as_point_set(frame, own)
 
@@ -100,8 +101,15 @@ def _is_list_of_frames(data: object) -> bool:
     return (array := as_array(first)).ndim + bool(array.dtype.names) > 1
 
 
+def _with_length(value: Any) -> Any:
+    """An array that offers only `__array__` or DLPack has none until it is fetched."""
+    has_none = is_array(value) and not (hasattr(value, "__len__") or np.isscalar(value))
+    return as_array(value) if has_none else value
+
+
 def _of_frame(attribute: Any, index: int, frames: int, count: int | None) -> Any:
     """An attribute has either an entry for each frame, or one set of values for them all."""
+    attribute = _with_length(attribute)
     if np.isscalar(attribute) or len(attribute) != frames:
         return attribute
     entry = as_array(attribute[index])

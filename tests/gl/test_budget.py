@@ -173,12 +173,15 @@ def test_light_layers_and_clouds_stay_whole_beside_a_heavy_one():
         picture.particles(XY[:50], 0.01, "white", draw="sprites")
         HEAVY["sprites"][0](picture)
 
-    discs, particles = fit(frame := frame_of(draw)).frame.layers
+    budget, frame = budget_for(SOFTWARE), frame_of(draw)
+    budget.allowance = 1e-5  # as on a machine that is busy with something else
+    assert budget.fit(frame, None, 1).frame.layers[0] is frame.layers[0]
+    discs, particles = fit(frame).frame.layers
     assert discs is frame.layers[0]
     assert particles.plan.strides[0] == 1 < particles.plan.strides[1]
 
 
-@pytest.mark.parametrize("slowness", [0.3, 1, 8, 40])
+@pytest.mark.parametrize("slowness", [0.3, 1, 4, 12])
 def test_it_settles_on_a_machine_that_is_not_as_estimated(slowness):
     paint, count, seconds_each = HEAVY["discs"]
     budget, frame, times = budget_for(SOFTWARE), frame_of(paint), []

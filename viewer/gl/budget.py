@@ -27,7 +27,7 @@ SMOOTH_FRAME = 0.029  # seconds of drawing that leave the window 30 frames a sec
 _REFINING = 0.1  # seconds of a frame at rest, which is how late the next drag can be
 _MEASURING = 0.2  # seconds of one frame
 _TOLERANCE = 2  # frames within this factor of the longest are left as they are
-_ALLOWANCES = (LONGEST_FRAME / 100, 3 * LONGEST_FRAME)
+_ALLOWANCES = (LONGEST_FRAME / 12, 3 * LONGEST_FRAME)
 _SMOOTH_ALLOWANCES = (SMOOTH_FRAME / 16, SMOOTH_FRAME)
 _QUICK_FRAMES = 20  # in a row, before a sample grows; so it does not keep changing
 _STEP = 1.4  # a stride changes by this factor, so that the same things stay in the picture
@@ -127,24 +127,20 @@ class Budget:
         items = [self._item(layer, frame, before) for layer in layers]
         works = [work for item in items for work in item.parts]
         works.append(work_of_labels(frame.labels, frame.camera))
-        depth = _SIXTEEN_BITS if frame.is_faint else 1
+        needs = self._needs(items, works, tiles, _SIXTEEN_BITS if frame.is_faint else 1)
 
-        needs, strides = np.zeros(len(works)), np.ones(len(works), int)
-        if triviality(total(works)) * tiles * depth > 1:
-            needs = np.array([costs.seconds(work) for work in works])
-            needs[:-1] *= depth
-            allowed = needs.copy()
-            are_still = np.array([*(item.is_still for item in items for _ in item.parts), False])
-            if are_still.any():  # they can be refined later, so they give way to the frame rate
-                # Beside a large fixed cost, a smaller sample would gain nothing.
-                fixed = costs.seconds(total([item.fixed for item in items if item.is_still]))
-                ceiling = _ceiling(needs[are_still], max(self.smooth_allowance / tiles, fixed / 3))
-                allowed[are_still] = np.minimum(needs[are_still], ceiling)
-                self._was_orbited |= frame.camera != before.frame.camera
-            ceiling = _ceiling(allowed, allowance)
-            self._was_thinned |= ceiling < math.inf
-            excesses = needs / np.minimum(allowed, ceiling).clip(1e-12)
-            strides = np.array([_stride(each) for each in excesses])
+        allowed = needs.copy()
+        are_still = np.array([*(item.is_still for item in items for _ in item.parts), False])
+        if needs[are_still].any():  # they can be refined later, so they give way to the frame rate
+            # Beside a large fixed cost, a smaller sample would gain nothing.
+            fixed = costs.seconds(total([item.fixed for item in items if item.is_still]))
+            ceiling = _ceiling(needs[are_still], max(self.smooth_allowance / tiles, fixed / 3))
+            allowed[are_still] = np.minimum(needs[are_still], ceiling)
+            self._was_orbited |= frame.camera != before.frame.camera
+        ceiling = _ceiling(allowed, allowance) if needs.any() else math.inf
+        self._was_thinned |= ceiling < math.inf
+        excesses = needs / np.minimum(allowed, ceiling).clip(1e-12)
+        strides = np.array([_stride(each) for each in excesses])
 
         kept: list[Layer] = []
         most, first = int(strides[-1]), 0
@@ -163,6 +159,22 @@ class Budget:
         lighter = replace(frame, layers=tuple(kept), labels=tuple(frame.labels[n] for n in chosen))
         versions = frozenset(item.version for item in items if item.version)
         return Fitted(lighter, 1 / (skip * most), float(np.sum(needs / strides)), versions)
+
+    def _needs(
+        self, items: Sequence[_Item], works: Sequence[Work], tiles: int, depth: int
+    ) -> Array:
+        """The seconds of each of `works`, of which the last is the labels'.
+
+        Light work counts as none, so it is never thinned. That spares shapes beside a heavy cloud.
+        """
+        are_particles = [isinstance(item.layer, Particles) for item in items for _ in item.parts]
+        needs = np.zeros(len(works))
+        for kind in (True, False):
+            own = [n for n, each in enumerate([*are_particles, False]) if each == kind]
+            if triviality(total([works[n] for n in own])) * tiles * depth > 1:
+                needs[own] = [self._costs.seconds(works[n]) for n in own]
+        needs[:-1] *= depth
+        return needs
 
     def _item(self, layer: Layer, frame: Frame, before: Fitted | None) -> _Item:
         if not isinstance(layer, Particles):

@@ -135,7 +135,7 @@ def draw_glass(picture: Picture, tint: Colour) -> None:
 
 
 @lru_cache(maxsize=8)
-def _ring(sides: int, edge: float, tint: Colour) -> tuple[Array, ...]:
+def _ring(sides: int, edge: float, tint: Colour) -> tuple[Array, Array, Array]:
     """The vertices, faces and colours of a mesh that shades the rim of a unit circle."""
     radii = np.array([0.89, 0.965, 1 - min(edge, 0.01), 1 + edge])[:, np.newaxis]
     around = np.exp(2j * np.pi * np.arange(sides + 1) / sides)

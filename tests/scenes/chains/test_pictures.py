@@ -6,6 +6,8 @@ from numpy.testing import assert_allclose
 
 import viewer
 from tests.scenes.chains.playing import colours_at, play, pointing
+from viewer.draw.camera import Camera
+from viewer.draw.frame import freeze
 
 RED, GREEN, BLUE = range(3)
 
@@ -41,9 +43,9 @@ def test_an_arm_shows_its_pins_and_brightens_toward_its_tip(name):
     scene = viewer.create(name)
     joints = play(scene, 20, pointing(420, 250))["joints"][-1]
     assert colours_at(scene, joints[:-1]).min() > 170
-    rods = colours_at(scene, beside(joints, 0))
+    rods = colours_at(scene, beside(joints, 0))[:-1]  # a claw may cover the last
     assert (rods[:, GREEN] > rods[:, RED] + 40).all()
-    assert rods[-1, GREEN] > rods[0, GREEN] + 50
+    assert rods[-1, GREEN] > rods[0, GREEN] + 40
 
 
 def test_the_guides_run_in_red_to_the_tip_and_in_blue_to_the_elbow():
@@ -63,8 +65,32 @@ def test_a_limit_is_a_fan_of_its_own_angle():
     play(scene, 100, pointing(275, 400))
     headings = np.radians([145, 155, 35, 25])
     places = (275, 70) + 39 * np.column_stack([np.cos(headings), np.sin(headings)])
-    greens = colours_at(scene, places)[:, GREEN]
-    assert (greens > 35).tolist() == [True, False, True, False]
+    shown = colours_at(scene, places)
+    scene.change(limits=False)
+    assert (shown != colours_at(scene, places)).any(axis=1).tolist() == [True, False, True, False]
+
+
+@pytest.mark.parametrize("segments", [1, 2, 18, 2000])
+def test_the_snake_s_skin_covers_its_joints(segments):
+    scene = viewer.create("drag", segments=segments)
+    joints = play(scene, 3, pointing(420, 250))["joints"][-1]
+    ahead = joints[len(joints) // 4 + 1 :]  # the tail is finer than a pixel
+    assert colours_at(scene, ahead)[:, GREEN].min() > 70  # the sand's ridges have 66
+
+
+def test_the_wall_is_lit_round_the_ball():
+    scene = viewer.create("chase")
+    play(scene, 30, pointing(480, 70, "press"))
+    near, far = colours_at(scene, [(510, 40), (40, 360)])
+    assert near[RED] > near[BLUE] > far[RED]
+
+
+@pytest.mark.parametrize("name", ["drag", "reach", "chase", "juggle"])
+def test_a_trail_at_rest_does_not_call_for_sixteen_bits(name):
+    scene = viewer.create(name)
+    camera = Camera.on_screen((0, 0, 550, 400), 1)
+    scene.draw(scene.state(), picture := camera.blank_picture())
+    assert not freeze(picture, camera).is_faint
 
 
 def test_each_ball_has_its_colour():

@@ -8,6 +8,7 @@ from viewer.scene.controls import Controls
 from viewer.scene.scene import Scene, State
 from viewer.scene.settings import setting
 from viewer.scenes.chains import arm, balls, look, stage
+from viewer.scenes.chains.scenery import arena
 
 _SEGMENTS = 9
 _REACH = 300.0
@@ -18,6 +19,8 @@ _VELOCITY_SMOOTHING = 0.6  # how much of a held ball's velocity is from before t
 
 class SprungFloor:
     """The default rules."""
+
+    has_scenery = True
 
     def start(self, count: int, random: np.random.Generator) -> State:
         state = arm.start_arm(stage.CENTRE, self.lengths(count), arm.arch(count, 2.5, -3.0))
@@ -40,6 +43,8 @@ class SprungFloor:
 
 class TutorialChase(SprungFloor):
     """The classic rules."""
+
+    has_scenery = False
 
     def start(self, count: int, random: np.random.Generator) -> State:
         state = arm.start_arm(stage.TUTORIAL_BASE, self.lengths(count), arm.tutorial_bend(count))
@@ -94,10 +99,18 @@ class Chase(Scene):
     def draw(self, state: State, picture: Picture) -> None:
         picture.in_use(segments=self._count())
         joints, radii = state["joints"], self._rules.radii(self._count())
-        stage.draw_room(picture)
+        if self._rules.has_scenery:
+            arena.draw_arena(picture, state["ball_trails"][0])
+        else:
+            stage.draw_room(picture)
         look.draw_mount(picture, joints[0], radii[0, 0])
-        balls.draw_balls(picture, state)
-        look.draw_chain(picture, joints, radii)
+        if self._rules.has_scenery:
+            look.draw_chain(picture, joints, radii)
+            balls.draw_balls(picture, state)
+            look.draw_claw(picture, joints, state["balls"][0], balls.RADIUS)
+        else:
+            balls.draw_balls(picture, state)
+            look.draw_chain(picture, joints, radii)
         if self.settings.guides:
             look.draw_guides(picture, joints, state["balls"][0])
 

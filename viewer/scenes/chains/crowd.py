@@ -49,7 +49,7 @@ class Crowd(Scene):
     settings: Settings
     count_setting = "chains"
     count_doubles = True
-    hints = (("Pointer", "lure"), ("Click", "scare"))
+    hints = (("Pointer", "lure"), ("Click, Space", "scare"))
 
     def start(self) -> State:
         return self._planted(self._wandering_lure())

@@ -11,6 +11,7 @@ from viewer.scene.controls import Controls
 from viewer.scene.scene import Scene, State
 from viewer.scene.settings import setting
 from viewer.scenes.chains import arm, look, stage
+from viewer.scenes.chains.scenery import garden
 
 _TURNING_RADIUS = 30.0  # px, which sets the automatic bend limit
 _RANGE = (225.0, 135.0)  # px that the autopilot strays from the centre
@@ -21,7 +22,7 @@ class Snake:
     """The default rules."""
 
     segments = 18
-    has_head = True
+    has_scenery = True
 
     def length(self, count: int) -> float:
         """Of one segment. More of them make a longer chain, but it still fits on the stage."""
@@ -50,7 +51,7 @@ class TutorialChain(Snake):
     """The classic rules."""
 
     segments = 10
-    has_head = False
+    has_scenery = False
 
     def length(self, count: int) -> float:
         return 100.0 if count <= 2 else min(40.0, 40 * (count / 10) ** -0.75)
@@ -118,16 +119,22 @@ class Drag(Scene):
     def draw(self, state: State, picture: Picture) -> None:
         picture.in_use(segments=self._count())
         joints, radii = state["joints"], self._rules.radii(self._count())
-        stage.draw_open_floor(picture)
-        look.draw_trail(picture, state["trail"], palette.faded(palette.CHAINS, 0.6))
-        look.draw_chain(picture, joints, radii)
-        if self._rules.has_head:
-            look.draw_head(picture, joints[-1], joints[-1] - joints[-2], radii[-1, 1])
+        if self._rules.has_scenery:
+            garden.draw_garden(picture, state["trail"])
+            garden.draw_snake(picture, joints, radii[-1, 1], self.tick / self.rate)
+        else:
+            stage.draw_open_floor(picture)
+            look.draw_trail(picture, state["trail"], palette.faded(palette.CHAINS, 0.6))
+            look.draw_chain(picture, joints, radii)
         if self.settings.guides:
             self._draw_guides(picture, state)
 
     def _draw_guides(self, picture: Picture, state: State) -> None:
         joints = state["joints"]
+        if self._rules.has_scenery:  # whose skin hides the joints
+            pins = joints[look.at_most(look.MOST_MARKED, len(joints))]
+            picture.path(joints, palette.TEXT, width=2)
+            look.draw_joint_pins(picture, pins, np.full(len(pins), 9.0))
         # Each segment turned to face its pin's new place, from where its start was a tick ago.
         shown = look.at_most(look.MOST_MARKED, self._count())
         picture.lines(state["before"][:-2][shown], joints[1:-1][shown], look.JOINT_GUIDE)

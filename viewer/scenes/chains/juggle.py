@@ -10,6 +10,7 @@ from viewer.scene.scene import Scene, State
 from viewer.scene.settings import setting
 from viewer.scenes.chains import arm, balls, look, stage, strokes
 from viewer.scenes.chains.juggling_rules import Cascade, TutorialJuggle
+from viewer.scenes.chains.scenery import theatre
 
 _SEGMENTS = 4
 _FLASH = 24  # ticks for which a hit shows
@@ -61,7 +62,10 @@ class Juggle(Scene):
     def draw(self, state: State, picture: Picture) -> None:
         picture.in_use(segments=self._count())
         joints, radii = state["joints"], self._rules.radii(self._count())
-        stage.draw_room(picture)
+        if self._rules.has_scenery:
+            theatre.draw_theatre(picture, state["balls"])
+        else:
+            stage.draw_room(picture)
         self._draw_tally(picture, state)
         if self.settings.guides:
             self._rules.draw_guides(picture, state)
@@ -81,7 +85,7 @@ class Juggle(Scene):
         return np.full(self._count(), strokes.REACH / self._count())
 
     def _draw_tally(self, picture: Picture, state: State) -> None:
-        x = stage.WIDTH - 22
-        look.draw_label(picture, (x, 62), f"{state['hits']:,}", 40, palette.TEXT, "right")
+        x, y = stage.WIDTH - 22, 52 if self._rules.has_scenery else 29  # above any boards
+        look.draw_label(picture, (x, y + 33), f"{state['hits']:,}", 40, palette.TEXT, "right")
         drops = f"{state['drops']:,} dropped" if state["drops"] else "none dropped"
-        look.draw_label(picture, (x, 29), f"in a row, {drops}", 10, palette.MUTED, "right")
+        look.draw_label(picture, (x, y), f"in a row, {drops}", 10, palette.MUTED, "right")

@@ -24,6 +24,8 @@ Chance = Callable[[], np.random.Generator]  # made only in a tick that needs it
 class Cascade:
     """The default rules."""
 
+    has_scenery = True
+
     def start(self, lengths: Array, count: int | None, chance: Chance) -> State:
         state = arm.start_arm(_as_pair(strokes.BASE), lengths, arm.arch(len(lengths), 1.7, -2.6))
         random = chance()
@@ -125,6 +127,8 @@ class Cascade:
 
 class TutorialJuggle(Cascade):
     """The classic rules."""
+
+    has_scenery = False
 
     def start(self, lengths: Array, count: int | None, chance: Chance) -> State:
         state = arm.start_arm((300, stage.HEIGHT - 385), lengths, -arm.tutorial_bend(len(lengths)))

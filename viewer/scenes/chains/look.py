@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from viewer.base.arrays import Array
 from viewer.chains.planar.poses import headings_of
 from viewer.draw import palette
+from viewer.draw.grids import pairs_of, points_of
 from viewer.draw.picture import Align, Picture
 
 TIP_GUIDE = palette.faded(palette.DANGER, 0.5)
@@ -16,6 +17,7 @@ MOST_MARKED = 40  # joints; marks on more than this run into each other
 
 _SHADOW_FALL = np.array([0.35, -0.55])  # in radii, away from the renderer's lamp
 _FINEST = 5.0  # points; a shorter segment is drawn as one with its neighbours
+_FAINTEST = 0.051  # opacity
 _TIP_SHEEN = 0.35  # of the way from the accent to white
 _MOUNT = palette.mix(palette.SURFACE, palette.LINE, 0.8)
 
@@ -89,25 +91,19 @@ def draw_joint_pins(picture: Picture, pins: Array, sizes: Array) -> None:
     picture.discs(pins, 0.27 * sizes, palette.TEXT, gloss=1.0)
 
 
-def draw_head(picture: Picture, tip: Array, heading: Array, radius: float) -> None:
-    """A snake's head over a tip of that radius, facing along `heading`."""
-    ahead = radius * heading / np.hypot(*heading)
-    sides = np.outer((-1, 1), (-ahead[1], ahead[0]))
-    nape, nose = tip - 0.25 * ahead, tip + 0.85 * ahead
-    fall = 0.6 * radius * _SHADOW_FALL
+def draw_claw(picture: Picture, joints: Array, target: Array, size: float) -> None:
+    """Two fingers at the tip, which close round something of that radius as they come to it."""
+    before, tip = points_of(joints[-2:])
+    ahead = size * np.exp(1j * np.angle(tip - before))
+    gape = min(abs(tip - complex(*target)) / (3 * size), 1)
+    finger = np.array([0, 0.75 + 1.15j, 1.75 + 1.05j, 2.3 + 0.4j])
+    finger = finger * np.exp(0.3j * gape) - 1.3 * (1 - gape)  # the wrist draws back to make room
+    knuckles = pairs_of(tip + ahead * np.array([finger, finger.conj()]))
+    radii = size * np.array([0.27, 0.22, 0.17, 0.07])
     picture.segments(
-        nape + fall,
-        nose + fall,
-        1.15 * radius,
-        palette.faded(palette.SHADOW, 0.7),
-        end_radius=0.7 * radius,
-        softness=0.45 * radius,
+        knuckles[:, :-1], knuckles[:, 1:], radii[:-1], palette.PANEL, end_radius=radii[1:], gloss=1
     )
-    skin = palette.mix(palette.CHAINS, palette.TEXT, _TIP_SHEEN)
-    picture.segments(nape, nose, 1.15 * radius, skin, end_radius=0.7 * radius, gloss=0.9)
-    eyes = tip + 0.35 * ahead + 0.58 * sides
-    picture.discs(eyes, 0.26 * radius, palette.NIGHT)
-    picture.discs(eyes - 0.16 * radius * _SHADOW_FALL, 0.08 * radius, palette.TEXT)
+    picture.discs(knuckles[:, :-1], 0.45 * radii[:-1], _MOUNT)
 
 
 def draw_mount(picture: Picture, base: Array, radius: float) -> None:
@@ -147,7 +143,10 @@ def draw_label(
 def draw_trail(picture: Picture, trail: Array, colour: ArrayLike, *, width: float = 2.5) -> None:
     """Recent places, oldest first, as a line that thins and fades with age."""
     youth = np.linspace(0, 1, trail.shape[-2] - 1)
-    picture.path(trail, palette.faded(colour, 0.55 * youth**1.5), width=width * (0.3 + 0.7 * youth))
+    colours, widths = palette.faded(colour, 0.55 * youth**1.5), width * (0.3 + 0.7 * youth)
+    # Faint lines that lay on one spot would be drawn in sixteen bits, at three times the cost.
+    colours[:, 3] *= colours[:, 3] >= _FAINTEST
+    picture.path(trail, colours, width=widths)
 
 
 def draw_arcs(

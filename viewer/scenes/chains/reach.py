@@ -13,6 +13,7 @@ from viewer.scene.scene import Scene, State
 from viewer.scene.settings import setting
 from viewer.scenes.chains import arm, lesson, look, stage
 from viewer.scenes.chains.reaching_rules import GlidingArm, TutorialArm
+from viewer.scenes.chains.scenery import space
 
 _GRIP = 32.0  # px from the base within which a press takes hold of it
 _BASE_SPEED = 3.0  # px a tick, on the arrow keys
@@ -47,7 +48,12 @@ class Reach(Scene):
 
     settings: Settings
     count_setting = "segments"
-    hints = (("M", "method"), ("L", "limits"), ("F", "forward, steps"), ("Drag base", "move it"))
+    hints = (
+        ("M", "method"),
+        ("L", "limits"),
+        ("F", "forward, steps"),
+        ("Drag base, arrows", "move it"),
+    )
 
     def start(self) -> State:
         self._rules = {"default": GlidingArm, "classic": TutorialArm}[self.settings.rules]()
@@ -100,7 +106,11 @@ class Reach(Scene):
         picture.in_use(segments=self._count())
         joints, target, mode = state["joints"], state["target"], self.settings.mode
         radii, limits = self._rules.radii(self._count()), self._limits()
-        stage.draw_open_floor(picture)
+        if self._rules.has_scenery:
+            space.draw_sky(picture)
+            space.draw_satellite(picture, joints[0], self.tick / self.rate)
+        else:
+            stage.draw_open_floor(picture)
         if self.settings.guides:
             look.draw_ring(picture, joints[0], state["lengths"].sum(), palette.LINE)
         look.draw_mount(picture, joints[0], radii[0, 0])
@@ -123,7 +133,11 @@ class Reach(Scene):
             return
         if self.settings.guides:
             look.draw_guides(picture, joints, target)
-        look.draw_target(picture, target, reached=np.hypot(*(joints[-1] - target)) < 14)
+        if self._rules.has_scenery and mode == "inverse":
+            look.draw_claw(picture, joints, target, 14)
+            space.draw_beacon(picture, target)
+        else:
+            look.draw_target(picture, target, reached=np.hypot(*(joints[-1] - target)) < 14)
 
     def _count(self) -> int:
         return self.settings.segments or self._rules.segments

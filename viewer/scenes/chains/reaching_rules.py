@@ -17,6 +17,7 @@ class GlidingArm:
     view = stage.OPEN_VIEW
     has_choices = True  # of method, and of limits
     glides = True
+    has_scenery = True
 
     def start(self, count: int, target: Array, limits: Array | None) -> State:
         state = arm.start_arm(_BASE, self.lengths(count), arm.arch(count, np.pi / 2, -1.5))
@@ -41,7 +42,7 @@ class TutorialArm(GlidingArm):
 
     segments = 10
     view = stage.WHOLE_VIEW
-    has_choices = glides = False
+    has_choices = glides = has_scenery = False
 
     def start(self, count: int, target: Array, limits: Array | None) -> State:
         base = (210, stage.HEIGHT - 160) if count == 2 else stage.TUTORIAL_BASE

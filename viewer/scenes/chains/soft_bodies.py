@@ -1,12 +1,10 @@
 """Soft bodies: a lit, coloured skin stretched along a line. Points are complex numbers."""
 
-import math
-from functools import lru_cache
-
 import numpy as np
 from numpy.typing import ArrayLike
 
 from viewer.base.arrays import Array
+from viewer.draw.grids import draw_mesh, pairs_of
 from viewer.draw.picture import Picture
 
 ACROSS = np.sin(np.linspace(-np.pi / 2, np.pi / 2, 9))  # from one edge of a skin to the other
@@ -14,14 +12,6 @@ ACROSS = np.sin(np.linspace(-np.pi / 2, np.pi / 2, 9))  # from one edge of a ski
 _HEIGHTS = np.sqrt(1 - ACROSS**2)
 _LAMP = np.array([-0.36, 0.52, 0.77])  # toward it, as for the renderer's own shapes
 _GLINT = (_LAMP + np.array([0, 0, 1])) / np.linalg.norm(_LAMP + np.array([0, 0, 1]))
-
-
-def points_of(pairs: ArrayLike) -> Array:
-    return np.asarray(pairs) @ np.array([1, 1j])
-
-
-def pairs_of(points: ArrayLike) -> Array:
-    return np.array(points, complex)[..., np.newaxis].view(float)
 
 
 def stations(count: int) -> Array:
@@ -77,22 +67,6 @@ def draw_skins(
     ink, rims = np.asarray(edge), np.moveaxis(lit[:, :, [0, -1]], 2, 0)
     rims[..., :3] += ink[..., 3:] * (ink[..., :3] - rims[..., :3])
     picture.path(np.moveaxis(mesh[:, :, [0, -1]], 2, 0), rims[:, :, 1:], width=1.6)
-
-
-def draw_mesh(picture: Picture, places: Array, colours: Array) -> None:
-    """Fill grids of (..., rows, columns, 2) places, blending between their colours."""
-    corners = _corners(*places.shape[:-1])
-    picture.triangles(
-        places.reshape(-1, 2).take(corners, axis=0), colours.reshape(-1, 4).take(corners, axis=0)
-    )
-
-
-@lru_cache(maxsize=64)
-def _corners(*shape: int) -> Array:
-    """Of two triangles for each cell of some grids, as (triangles, 3) places in their order."""
-    grid = np.arange(math.prod(shape)).reshape(shape)
-    a, b, c, d = grid[..., :-1, :-1], grid[..., 1:, :-1], grid[..., 1:, 1:], grid[..., :-1, 1:]
-    return np.stack([a, b, c, c, d, a], axis=-1).reshape(-1, 3)
 
 
 def _differences(values: Array) -> Array:

@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike
 from viewer.base.arrays import Array
 from viewer.chains.planar.checks import MOST_SEGMENTS
 from viewer.draw import palette
+from viewer.draw.grids import draw_mesh, pairs_of
 from viewer.draw.picture import Picture
 from viewer.scene.settings import setting
-from viewer.scenes.chains import soft_bodies
 
 WIDTH, HEIGHT = 550.0, 400.0
 CENTRE = (WIDTH / 2, HEIGHT / 2)
@@ -76,9 +76,9 @@ def draw_glow(
 ) -> None:
     """A wide pool of light. As triangles, it costs a fraction of a soft disc in software."""
     shares, turns = np.linspace(0, 1, 7)[:, np.newaxis], np.linspace(0, 2 * np.pi, 33)
-    mesh = np.add(centre, soft_bodies.pairs_of(radius * shares * np.exp(1j * turns)))
+    mesh = np.add(centre, pairs_of(radius * shares * np.exp(1j * turns)))
     fading = (1 - np.cos(np.pi * shares)) / 2 + 0 * turns
-    soft_bodies.draw_mesh(picture, mesh, palette.mix(colour, background, fading))
+    draw_mesh(picture, mesh, palette.mix(colour, background, fading))
 
 
 def _dots(left: float, bottom: float, right: float, top: float) -> Array:

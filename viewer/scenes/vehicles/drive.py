@@ -14,7 +14,7 @@ from viewer.draw.picture import Picture, Rectangle
 from viewer.scene.controls import Controls
 from viewer.scene.scene import Scene, State
 from viewer.scene.settings import document_setting, setting
-from viewer.scenes.vehicles import driver, guides, tracks
+from viewer.scenes.vehicles import circuit, driver, guides, tracks
 from viewer.scenes.vehicles.autopilot import fresh_autopilot, next_controls
 from viewer.scenes.vehicles.yard import Yard, yard_for
 from viewer.vehicles.control import classic
@@ -58,6 +58,13 @@ class Rolling:
         driver.store(state, motion, pedal, wheel, assist=assist)
         return motion.pose, jump
 
+    def draw_ground(self, picture: Picture, yard: Yard) -> None:
+        picture.background(circuit.LAWN)
+        picture.include(circuit.ground_of(yard))
+
+    def draw_overhead(self, picture: Picture, yard: Yard) -> None:
+        picture.include(circuit.canopy_of(yard))
+
     def draw_tracks(self, picture: Picture, state: State, rig: Rig, tick: int) -> None:
         tracks.draw_tracks(picture, state, rig, tick, self.yard(rig).size)
 
@@ -100,6 +107,12 @@ class TutorialCar(Rolling):
         motion, jump = classic.drive(motion, pedal, wheel, down="down" in controls.held)
         driver.store(state, motion, pedal, wheel, assist=False)
         return motion.pose, jump
+
+    def draw_ground(self, picture: Picture, yard: Yard) -> None:
+        yard.draw_ground(picture)
+
+    def draw_overhead(self, picture: Picture, yard: Yard) -> None:
+        """It has only open sky."""
 
     def draw_tracks(self, picture: Picture, state: State, rig: Rig, tick: int) -> None:
         tracks.draw_tracks(picture, state, rig, tick)
@@ -204,11 +217,12 @@ class Drive(Scene):
     def draw(self, state: State, picture: Picture) -> None:
         picture.in_use(trailers=self._count())
         rig, yard = self._rig, self._yard
-        yard.draw_ground(picture)
+        self._rules.draw_ground(picture, yard)
         self._rules.draw_tracks(picture, state, rig, self.tick)
         shifts, bucket = self._rules.shifts(state, rig), float(state["bucket"])
         driver.draw_driven(
             picture, rig, state, with_guides=self.settings.guides, shifts=shifts, bucket=bucket
         )
+        self._rules.draw_overhead(picture, yard)
         yard.draw_surround(picture)
         self._rules.report(picture, rig, driver.motion_in(state), self.settings)

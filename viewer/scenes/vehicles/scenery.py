@@ -1,6 +1,7 @@
 """What a site's obstacles look like. Each is drawn to the outline that a rig would hit."""
 
 import math
+from collections.abc import Callable
 from functools import lru_cache
 
 import numpy as np
@@ -150,8 +151,7 @@ def _rings(picture: Picture, shapes: _Shapes, colours: tuple[Colour, ...]) -> No
         picture.discs(centres, radii * (1 - ring / len(colours)), colour, gloss=0.7)
 
 
-def _trees(picture: Picture, shapes: _Shapes) -> None:
-    centres, radii = _circles(shapes)
+def draw_trees(picture: Picture, centres: Array, radii: Array) -> None:
     fallen = centres + 1.6 * np.outer(radii, _FALL)
     picture.discs(fallen, radii, palette.SHADOW, softness=0.3 * radii)
     centres, radii = centres[:, np.newaxis], radii[:, np.newaxis]
@@ -166,7 +166,7 @@ def _trees(picture: Picture, shapes: _Shapes) -> None:
         picture.discs(boughs, size * radii, mix(palette.GRASS, palette.LEAVES, light), gloss=0.35)
 
 
-_LOOKS = {  # from the ground up
+_LOOKS: dict[str, Callable[[Picture, _Shapes], None]] = {  # from the ground up
     "water": _water,
     "grass": _grass,
     "car": lambda picture, shapes: _parked(picture, shapes, "car"),
@@ -175,5 +175,5 @@ _LOOKS = {  # from the ground up
     "building": _buildings,
     "cone": lambda picture, shapes: _rings(picture, shapes, palette.CONE),
     "post": lambda picture, shapes: _rings(picture, shapes, (palette.STEEL, palette.PANEL)),
-    "tree": _trees,
+    "tree": lambda picture, shapes: draw_trees(picture, *_circles(shapes)),
 }

@@ -27,7 +27,8 @@ class Yard:
         self.radius = _LOOP * size[0]
         self.route = _figure_of_eight(self.radius)  # evenly spaced, starting at the crossing
         self.start = (_GAP * self.radius, -self.radius)  # where the route heads along +x
-        self._lane = 2.3 * gauge * (self.radius / (4 * gauge)) ** 0.6
+        self.loop_centres = np.outer((1, -1), (_GAP * self.radius, 0))
+        self.lane = 2.3 * gauge * (self.radius / (4 * gauge)) ** 0.6
 
     @property
     def rectangle(self) -> Rectangle:
@@ -45,22 +46,22 @@ class Yard:
 
     def draw_ground(self, picture: Picture) -> None:
         picture.background(palette.ASPHALT)
-        stroke = max(0.028 * self._lane / picture.point, 1.0)
+        stroke = max(0.028 * self.lane / picture.point, 1.0)
         self._draw_bays(picture, stroke)
         along = np.roll(self.route, -1, axis=0) - np.roll(self.route, 1, axis=0)
         across = along[:, ::-1] * (-1, 1) / np.hypot(*along.T)[:, np.newaxis]
         sides = np.multiply.outer((0.5, -0.5), across)
         # The edge lines go down first, just outside the road, which covers them where it crosses.
-        edges = self.route + sides * (self._lane + (stroke + 1) * picture.point)
+        edges = self.route + sides * (self.lane + (stroke + 1) * picture.point)
         picture.lines(
             edges, np.roll(edges, -1, axis=1), faded(palette.ROAD_PAINT, 0.3), width=stroke
         )
-        left, right = self.route + sides * self._lane
+        left, right = self.route + sides * self.lane
         next_left, next_right = np.roll([left, right], -1, axis=1)
         strip = [left, right, next_left, next_left, right, next_right]
         picture.triangles(np.stack(strip, axis=1), palette.ROAD)
         dashes = self.route.reshape(-1, 5, 2)[:, 1:4]
-        dashes = dashes[np.hypot(*dashes[:, 1].T) > 0.6 * self._lane]
+        dashes = dashes[np.hypot(*dashes[:, 1].T) > 0.6 * self.lane]
         picture.path(dashes, faded(palette.VEHICLES, 0.4), width=stroke)
         self._draw_islands(picture, stroke)
 
@@ -81,20 +82,20 @@ class Yard:
     def _draw_bays(self, picture: Picture, stroke: float) -> None:
         """A row of parking bays, back to back across the top and bottom edges."""
         top = self.size[1] / 2
-        places = np.arange(-3, 4) * 0.6 * self._lane
+        places = np.arange(-3, 4) * 0.6 * self.lane
         for side in (1, -1):
             starts = np.stack([places, np.full(len(places), side * top)], axis=1)
-            ends = starts - (0, side * 0.55 * self._lane)
+            ends = starts - (0, side * 0.55 * self.lane)
             picture.lines(starts, ends, faded(palette.ROAD_PAINT, 0.16), width=stroke)
 
     def _draw_islands(self, picture: Picture, stroke: float) -> None:
         """A ring of ticks inside each loop, like a skid pad's."""
-        inner = self.radius - 0.5 * self._lane
+        inner = self.radius - 0.5 * self.lane
         spokes = (
             np.exp(1j * np.linspace(0, math.tau, 36, endpoint=False)).view(float).reshape(-1, 2)
         )
         reach = np.where(np.arange(36) % 9, 0.74, 0.6)[:, np.newaxis]
-        centres = np.array([[(_GAP * self.radius, 0)], [(-_GAP * self.radius, 0)]])
+        centres = self.loop_centres[:, np.newaxis]
         paint = faded(palette.ROAD_PAINT, 0.13)
         outer_ends = centres + 0.84 * inner * spokes
         picture.lines(centres + inner * reach * spokes, outer_ends, paint, width=stroke)

@@ -5,7 +5,7 @@ import numpy as np
 from viewer.base.arrays import Array
 from viewer.chains import forward
 from viewer.chains.planar.poses import tree_angles_of, wrap
-from viewer.scenes.chains.soft_bodies import pairs_of
+from viewer.draw.grids import pairs_of
 
 _TRAILING_SHARE = 0.7  # of the turn that a trailer would make
 

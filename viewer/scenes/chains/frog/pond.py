@@ -6,11 +6,11 @@ import numpy as np
 
 from viewer.base.arrays import Array
 from viewer.draw import palette
+from viewer.draw.grids import draw_mesh, pairs_of, points_of
 from viewer.draw.palette import faded, from_hex, mix
 from viewer.draw.picture import Picture
 from viewer.scene.scene import State
 from viewer.scenes.chains import look, soft_bodies, stage
-from viewer.scenes.chains.soft_bodies import pairs_of
 
 _WATER = mix(palette.NIGHT, palette.WATER, 0.24)
 _LEAF, _VEIN = mix(_WATER, palette.LEAVES, 0.62), mix(_WATER, palette.GOOD, 0.34)
@@ -61,7 +61,7 @@ def draw_pond(picture: Picture, state: State, tick: int) -> None:
 @cache
 def _plants() -> Picture:
     picture, random = Picture(stage.OPEN_VIEW, 1.0), np.random.default_rng(4)
-    centres, radii = soft_bodies.points_of(_PADS[:, np.newaxis, :2]), _PADS[:, 2:3]
+    centres, radii = points_of(_PADS[:, np.newaxis, :2]), _PADS[:, 2:3]
 
     offshore = radii + 6 + random.exponential(13, (len(radii), 26))
     weed = centres + offshore * np.exp(2j * np.pi * random.random(offshore.shape))
@@ -76,9 +76,7 @@ def _plants() -> Picture:
     outlines = np.hstack([centres, rims, centres])
     # A shadow is drawn only where it shows, since every pixel counts in software.
     shadows = outlines[..., np.newaxis] + np.array([0, 3 - 5j])
-    soft_bodies.draw_mesh(
-        picture, pairs_of(shadows), faded(palette.SHADOW, np.full(shadows.shape, 0.45))
-    )
+    draw_mesh(picture, pairs_of(shadows), faded(palette.SHADOW, np.full(shadows.shape, 0.45)))
     shades = np.array([mix(_LEAF, _WATER, 0.42), _LEAF, _LEAF])
     picture.triangles(pairs_of(fans), np.tile(shades, (fans.size // 3, 1, 1)))
     veins = centres + 0.85 * radii * np.exp(1j * (np.linspace(0.6, 5.7, 11) + _PADS[:, 3:]))

@@ -4,6 +4,7 @@ import numpy as np
 
 from viewer.chains.planar.poses import bones_above, tree_headings_of
 from viewer.draw import palette
+from viewer.draw.grids import pairs_of
 from viewer.draw.palette import faded, mix
 from viewer.draw.picture import Picture
 from viewer.scene.scene import State
@@ -11,7 +12,6 @@ from viewer.scenes.chains import look, pulling
 from viewer.scenes.chains.pose import edits, handles, region
 from viewer.scenes.chains.pose.cards import show_degrees
 from viewer.scenes.chains.pose.handles import BUTTON, TRAY, TRAY_RADIUS, Handle, Kind
-from viewer.scenes.chains.soft_bodies import pairs_of
 
 _CHOSEN = palette.WARNING
 _ROCK = mix(palette.LINE, palette.CONCRETE, 0.55)

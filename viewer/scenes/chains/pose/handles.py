@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from viewer.base.arrays import Array
+from viewer.draw.grids import points_of
 from viewer.scene.scene import State
 from viewer.scenes.chains.pose import edits
-from viewer.scenes.chains.soft_bodies import points_of
 
 TRAY = -28 + 66j  # which holds the next obstacle
 TRAY_RADIUS = 17.0

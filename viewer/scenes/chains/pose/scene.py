@@ -62,6 +62,7 @@ class Pose(Scene):
         ("Delete", "remove"),
         ("Ctrl+Z", "undo"),
         ("Ctrl+S", "save the skeleton"),
+        ("Space", "pin a joint"),
     )
 
     @property

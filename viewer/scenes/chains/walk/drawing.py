@@ -6,11 +6,12 @@ from viewer.base.arrays import Array
 from viewer.chains import forward
 from viewer.chains.planar.poses import headings_of
 from viewer.draw import palette
+from viewer.draw.grids import pairs_of, points_of
 from viewer.draw.palette import faded, mix
 from viewer.draw.picture import Picture
 from viewer.scene.scene import State
 from viewer.scenes.chains import look, soft_bodies
-from viewer.scenes.chains.soft_bodies import ACROSS, pairs_of, points_of
+from viewer.scenes.chains.soft_bodies import ACROSS
 from viewer.scenes.chains.walk.build import Build
 
 _SHELL = palette.CHAINS

@@ -6,10 +6,9 @@ import numpy as np
 
 from viewer.base.arrays import Array
 from viewer.draw import palette
+from viewer.draw.grids import draw_mesh, pairs_of, points_of
 from viewer.draw.palette import faded, from_hex, mix
 from viewer.draw.picture import Picture
-from viewer.scenes.chains import soft_bodies
-from viewer.scenes.chains.soft_bodies import pairs_of
 from viewer.scenes.chains.walk.ground import Ground
 
 _DUSK = from_hex("#1b3158")
@@ -31,7 +30,7 @@ def draw_distance(picture: Picture, ground: Ground, camera: Array, seconds: floa
     picture.background(palette.NIGHT)
     heights = camera[1] + np.c_[[260, 140, 30, -58]]
     sky = mix(palette.NIGHT, _DUSK, np.c_[[0, 0.35, 1, 1]] + np.zeros(2))
-    soft_bodies.draw_mesh(picture, pairs_of(np.array([left, right]) + 1j * heights), sky)
+    draw_mesh(picture, pairs_of(np.array([left, right]) + 1j * heights), sky)
 
     xs, luck = _scattered(picture, 0.97 * camera[0], 9.0)
     twinkle = 0.75 + 0.25 * np.sin(seconds * (1 + 2 * luck[1]) + 40 * luck[2])
@@ -54,7 +53,7 @@ def draw_distance(picture: Picture, ground: Ground, camera: Array, seconds: floa
         tops = skyline(number, xs)
         nearer = skyline(number + 1, xs) if number + 1 < len(_RIDGES) else ground.height(xs)
         rows = xs + 1j * np.stack([tops, np.minimum(nearer - 3, tops)])
-        soft_bodies.draw_mesh(picture, pairs_of(rows), np.broadcast_to(colour, (*rows.shape, 4)))
+        draw_mesh(picture, pairs_of(rows), np.broadcast_to(colour, (*rows.shape, 4)))
         picture.path(pairs_of(rows[0]), colour)
 
 
@@ -70,12 +69,10 @@ def draw_ground(picture: Picture, ground: Ground, seconds: float) -> None:
     picture.discs(flowers, 4, faded(palette.SERIES[3], 0.22), softness=4)
     picture.discs(flowers, 1.9, mix(palette.SERIES[3], palette.TEXT, 0.3))
 
-    surface = soft_bodies.points_of(ground.at(_steps(picture, 0.0, 4.0)))
+    surface = points_of(ground.at(_steps(picture, 0.0, 4.0)))
     floor = np.minimum(picture.visible[1], surface.imag - 111)
     rows = np.stack([surface, surface - 110j, surface.real + 1j * floor])
-    soft_bodies.draw_mesh(
-        picture, pairs_of(rows), mix(_SOIL, _DEEP_SOIL, np.c_[[0, 1, 1]] + 0 * floor)
-    )
+    draw_mesh(picture, pairs_of(rows), mix(_SOIL, _DEEP_SOIL, np.c_[[0, 1, 1]] + 0 * floor))
     picture.path(pairs_of(surface), _TURF, width=2.2)
     xs, luck = _scattered(picture, 0.0, 13.0)
     stones, spans = xs + 1j * (ground.height(xs) - 10 - 120 * luck[0] ** 1.5), 3 * luck[1] ** 2

@@ -58,6 +58,7 @@ class Editor(Scene):
         ("Ctrl+S", "save the level"),
         ("Shift", "no snapping"),
         ("Arrows", "nudge"),
+        ("Space", "reverse a route's leg"),
     )
 
     def start(self) -> State:

@@ -7,6 +7,8 @@ from PIL import Image
 import viewer
 from tests.gl.pictures import METHODS
 from tests.support.scenes import run
+from viewer.draw.layers import Chains
+from viewer.draw.picture import contents_of
 from viewer.draw.viewpoint import Viewpoint
 from viewer.scene.scene import simulation_of
 
@@ -167,4 +169,19 @@ def test_zoomed_haze_turns_into_crystals():
 def test_blurred_powder_never_costs_the_large_crystals_their_arms(flakes):
     scene = viewer.create("snow", flakes=flakes, rules="rigid", draw="haze")
     simulation_of(scene).state["positions"][:, 8] = (0, 0, 0.99)  # one of the largest
-    assert arms_of(viewer.render(scene, size=(SIDE, SIDE))[..., 0], 19) == 6
+    assert arms_of(viewer.render(scene, size=(SIDE, SIDE))[..., 0], 27) == 6
+
+
+def test_a_wake_is_the_path_that_its_flake_came_by():
+    scene = viewer.create("snow")
+    for _ in range(300):  # until the flow is steady
+        scene.step(viewer.Controls(pointer=(0.3, 0.1)))
+    past = []
+    for _ in range(80):
+        scene.step(viewer.Controls(pointer=(0.3, 0.1)))
+        past.append(scene.state()["positions"][:2, :54].T)
+    scene.draw(scene.state(), picture := viewer.Picture((-1, -1, 1, 1), 1 / 324))
+    (wakes,) = (each for each in contents_of(picture).layers if isinstance(each, Chains))
+    third = wakes.joints[:, 3] + wakes.origin
+    misses = np.linalg.norm(third - past, axis=-1).min(axis=0)
+    assert np.nanmedian(misses) < 0.1 * np.nanmedian(np.hypot(*(third - past[-1]).T))

@@ -106,7 +106,7 @@ class Snow(Scene):
     def draw(self, state: State, picture: Picture) -> None:
         settings = self.settings
         style = Style(settings.flake_size, palette.from_hex(settings.tint), settings.draw)
-        self._rules.draw(picture, state["positions"], style)
+        self._rules.draw(picture, state, style)
 
     def _with_count(self, positions: Array, age: float) -> Array:
         """As many flakes as the settings ask for, the first of them those in `positions`."""

@@ -14,10 +14,11 @@ from viewer.draw.clouds import Method
 from viewer.draw.palette import Colour
 from viewer.draw.picture import Picture
 
-_GLOBE = 324  # pixels in its radius
-_GLASS = 1.025  # globe radii
+GLOBE = 324  # pixels in its radius
+GLASS = 1.025  # globe radii
+_WIDEST_GLASS = 20_000  # points of radius, past which it is made no smoother
 
-_LIGHT = 10.5 * _GLOBE**2  # flakes × size² × optical depth, at which the globe is half lit
+_LIGHT = 10.5 * GLOBE**2  # flakes × size² × optical depth, at which the globe is half lit
 _FULL_DEPTH = 3.0  # of a flake that is drawn as brightly as any
 _GLINTING = 0.09  # the share of the light that goes to bright specks; without them it is smoke
 _LARGE_COUNT, _LARGE_SIZE = 130, 25.0
@@ -25,6 +26,8 @@ _BESIDE_LARGE = 0.65  # small crystals are dimmer, so that the large ones stand 
 _MOST_VARIED = 8000  # flakes that can each have a size and a fade of their own
 _BLUR_A_PIXEL = 0.017  # of size: a flake at the far side melts into a dot, whatever its size
 _CLASSIC_BLUR_A_PIXEL = 0.0386  # the classic three box blurs, for its flakes of 12 pixels
+
+Fade = Callable[[Array], Array] | None  # gives an opacity for (3, n) positions
 
 
 @dataclass(frozen=True)
@@ -44,12 +47,12 @@ def draw_flakes(
     picture: Picture,
     positions: Array,
     style: Style,
-    fade: Callable[[Array], Array] | None = None,
+    fade: Fade = None,
 ) -> None:
     """A few large crystals, more small ones, some bright specks, and the rest as fine powder.
 
-    Flakes that are all of a size and brightness look like static. `fade` gives an opacity for
-    (3, n) positions. It applies to the crystals, since powder is too fine to need it.
+    Flakes that are all of a size and brightness look like static. `fade` applies to the
+    crystals, since powder is too fine to need it.
     """
     count = positions.shape[1]
     size = style.size or max(2.0, style.shrink * automatic_size(count))
@@ -65,7 +68,7 @@ def draw_flakes(
     # With few grains each one shows, so the powder is thinner and softer. From close up it is
     # thinner too, or it would be a fog round the crystals.
     fineness = 1.0 if style.size else min(1.0, (count / 500_000) ** 0.3)
-    clearness = min(1.0, (1.2 * _GLOBE * picture.point) ** 0.8)
+    clearness = min(1.0, (1.2 * GLOBE * picture.point) ** 0.8)
     light = fineness * clearness * style.shrink**2 * (1 - _GLINTING) * _LIGHT
     powder = min(_FULL_DEPTH, light / (count * size**2))
     brightest = _BESIDE_LARGE * _FULL_DEPTH if large else _FULL_DEPTH
@@ -80,7 +83,7 @@ def draw_flakes(
         if stop <= first:
             continue
         part, are_crystals = positions[:, first:stop], stop <= crystals
-        sizes = diameter / _GLOBE * (_statures()[first:stop] if are_crystals else 1)
+        sizes = diameter / GLOBE * (statures()[first:stop] if are_crystals else 1)
         opacity = -math.expm1(-depth) * (fade(part) if fade and are_crystals else 1)
         _draw(picture, part, sizes, opacity, _BLUR_A_PIXEL * blurred_as, style)
 
@@ -92,7 +95,7 @@ def draw_flakes_alike(picture: Picture, positions: Array, style: Style) -> None:
     picture.in_use(flake_size=round(size, 1))
     depth = min(_FULL_DEPTH, 1.4 * _LIGHT / (count * size**2))
     _draw(
-        picture, positions, size / _GLOBE, -math.expm1(-depth), _CLASSIC_BLUR_A_PIXEL * size, style
+        picture, positions, size / GLOBE, -math.expm1(-depth), _CLASSIC_BLUR_A_PIXEL * size, style
     )
 
 
@@ -109,28 +112,38 @@ def _draw(
 
 
 @lru_cache(maxsize=1)
-def _statures() -> Array:
+def statures() -> Array:
     """Each crystal's size against the average: most are small, and a few are twice as large."""
     return (0.72 + 1.4 * (np.arange(_MOST_VARIED) * 0.6180339887 % 1) ** 4).astype("f4")
+
+
+def fade_at_birth_and_death(positions: Array) -> Array:
+    """A flake comes in from the core, and is gone before its arms reach the glass."""
+    square = np.einsum("ij,ij->j", positions, positions)
+    return np.minimum(16 * square - 0.16, 6 * (1 - square)).clip(0, 1)
+
+
+def sides_for(radius: float) -> int:
+    """Enough to keep within half a point of a circle whose radius is so many points."""
+    return 8 * math.ceil(math.sqrt(min(radius, _WIDEST_GLASS)) / 2.5)
 
 
 def draw_glass(picture: Picture, tint: Colour) -> None:
     """A ring where the line of sight grazes the sphere, which is where glass reflects most."""
     distance = 0 if picture.eye is None else math.hypot(*picture.eye)
-    if distance < 1.05 * _GLASS:
+    if distance < 1.05 * GLASS:
         return
     x, y, z = toward = np.asarray(picture.eye) / distance
     yaw = math.atan2(x, z)
     sine, cosine = math.sin(yaw), math.cos(yaw)
     right, up = (cosine, 0, -sine), (-y * sine, math.hypot(x, z), -y * cosine)
-    lean = _GLASS / distance
-    radius = _GLASS * math.sqrt(1 - lean**2)
-    # Enough sides to keep within half a point of the circle, and an edge one point wide.
-    points = min(radius / picture.point, 20_000)
-    sides = 8 * math.ceil(math.sqrt(points) / 2.5)
-    ring = _ring(sides, 2 ** (round(-4 * math.log2(points)) / 4), tint)
+    lean = GLASS / distance
+    radius = GLASS * math.sqrt(1 - lean**2)
+    points = min(radius / picture.point, _WIDEST_GLASS)
+    edge = 2 ** (round(-4 * math.log2(points)) / 4)  # about one point wide
+    ring = _ring(sides_for(points), edge, tint)
     pose = np.eye(4)
-    pose[:3] = np.transpose([right, up, toward, toward]) * (radius, radius, 1, _GLASS * lean)
+    pose[:3] = np.transpose([right, up, toward, toward]) * (radius, radius, 1, GLASS * lean)
     picture.mesh(*ring, poses=pose, lit=False)
 
 

@@ -10,7 +10,7 @@ from viewer.draw.orbit import Orbit
 from viewer.draw.picture import Picture
 from viewer.scene.controls import Controls
 from viewer.scene.scene import State
-from viewer.scenes.snow import look, village
+from viewer.scenes.snow import glowing, look, village
 from viewer.snow import classic, flow, fountain, scatter, toy
 
 _SHAKE_SWING = 0.035  # radians a tick, at the height of a shake
@@ -35,6 +35,7 @@ class Rigid:
     wandering = 0.2  # globe radii that the pointer strays when the scene plays itself
     orbit = Orbit((0, 0, 0), 1, margin=0.1046)  # which makes the globe 324 pixels in radius at 720p
     can_copy_flakes = True
+    fade: look.Fade = None
 
     def fill(self, positions: Array, kept: int, age: float, key: np.uint64) -> None:
         classic.fill_ball(positions, kept, key)
@@ -52,9 +53,18 @@ class Rigid:
         state["spin"][...] = spin = classic.eased(complex(state["spin"]), pointer)
         classic.step_rigid(state["positions"], spin)
 
-    def draw(self, picture: Picture, positions: Array, style: look.Style) -> None:
-        look.draw_glass(picture, style.tint)
-        look.draw_flakes(picture, positions, style)
+    def draw(self, picture: Picture, state: State, style: look.Style) -> None:
+        positions = state["positions"]
+        if style.size is None and positions.shape[1] >= glowing.FEWEST:
+            glowing.draw_globe(picture, style.tint)
+            self.draw_wakes(picture, state, style)
+            glowing.draw_flakes(picture, positions, style, self.fade)
+        else:
+            look.draw_glass(picture, style.tint)
+            look.draw_flakes(picture, positions, style, self.fade)
+
+    def draw_wakes(self, picture: Picture, state: State, style: look.Style) -> None:
+        """A rigid turn has no streams to show."""
 
 
 class Classic(Rigid):
@@ -66,9 +76,9 @@ class Classic(Rigid):
         state["spin"][...] = spin = classic.eased(complex(state["spin"]), pointer)
         classic.step_tangent(state["positions"], spin, key)
 
-    def draw(self, picture: Picture, positions: Array, style: look.Style) -> None:
+    def draw(self, picture: Picture, state: State, style: look.Style) -> None:
         look.draw_glass(picture, style.tint)
-        look.draw_flakes_alike(picture, positions, style)
+        look.draw_flakes_alike(picture, state["positions"], style)
 
 
 class Fountain(Rigid):
@@ -76,6 +86,7 @@ class Fountain(Rigid):
 
     idle_spin = _IDLE_SPIN
     wandering = 0.6
+    fade = staticmethod(look.fade_at_birth_and_death)
 
     def fill(self, positions: Array, kept: int, age: float, key: np.uint64) -> None:
         fountain.fill(positions, kept, age, key)
@@ -83,16 +94,19 @@ class Fountain(Rigid):
     def move(self, state: State, pointer: complex, tick: int, key: np.uint64) -> None:
         reach = pointer / max(1.0, abs(pointer) / _FARTHEST)
         spin, eddy = complex(state["spin"]), complex(state["eddy"])
-        state["spin"][...] = spin = spin + _EASING * (_GAIN * reach + _IDLE_SPIN - spin)
-        state["eddy"][...] = eddy = eddy + _EASING * (reach - eddy)
-        swell = _SWELL + _SWELL_A_SPIN * abs(spin) + _SWELL_A_SHAKE * float(state["shake"])
-        state["age"][...] = age = float(state["age"]) + swell
-        motion = flow.Flow(spin.real, spin.imag, swell, eddy.real, eddy.imag, _EDDY_TURN * swell)
+        state["spin"][...] = spin + _EASING * (_GAIN * reach + _IDLE_SPIN - spin)
+        state["eddy"][...] = eddy + _EASING * (reach - eddy)
+        motion = self._flow(state)
+        state["age"][...] = age = float(state["age"]) + motion.swell
         flow.step(state["positions"], motion, age, key)
 
-    def draw(self, picture: Picture, positions: Array, style: look.Style) -> None:
-        look.draw_glass(picture, style.tint)
-        look.draw_flakes(picture, positions, style, _fade_at_birth_and_death)
+    def draw_wakes(self, picture: Picture, state: State, style: look.Style) -> None:
+        glowing.draw_wakes(picture, state["positions"], self._flow(state), style.tint)
+
+    def _flow(self, state: State) -> flow.Flow:
+        spin, eddy = complex(state["spin"]), complex(state["eddy"])
+        swell = _SWELL + _SWELL_A_SPIN * abs(spin) + _SWELL_A_SHAKE * float(state["shake"])
+        return flow.Flow(spin.real, spin.imag, swell, eddy.real, eddy.imag, _EDDY_TURN * swell)
 
 
 class Toy(Rigid):
@@ -118,16 +132,10 @@ class Toy(Rigid):
         state["spin"] += _EASING * (wanted - state["spin"])
         toy.step(state["positions"], village.heights(), swirl, float(state["spin"].real), tick)
 
-    def draw(self, picture: Picture, positions: Array, style: look.Style) -> None:
+    def draw(self, picture: Picture, state: State, style: look.Style) -> None:
         village.draw(picture)
         look.draw_glass(picture, style.tint)
-        look.draw_flakes(picture, positions, replace(style, shrink=0.6))
+        look.draw_flakes(picture, state["positions"], replace(style, shrink=0.6))
 
 
 RULES = {"default": Fountain(), "classic": Classic(), "rigid": Rigid(), "toy": Toy()}
-
-
-def _fade_at_birth_and_death(positions: Array) -> Array:
-    """A flake comes in from the core, and is gone before its arms reach the glass."""
-    square = np.einsum("ij,ij->j", positions, positions)
-    return np.minimum(16 * square - 0.16, 6 * (1 - square)).clip(0, 1)

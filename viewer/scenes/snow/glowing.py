@@ -1,0 +1,118 @@
+"""The globe that is lit from its core. Sizes are in pixels at 720p, as `flake_size` is."""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+
+from viewer.base.arrays import Array
+from viewer.draw import palette
+from viewer.draw.grids import draw_mesh, pairs_of
+from viewer.draw.palette import Colour, faded, from_hex, mix
+from viewer.draw.picture import Picture
+from viewer.scenes.snow import look
+from viewer.snow import flow
+
+FEWEST = 1000  # flakes; with fewer, all are crystals
+
+# The first flakes, by kind: how many, their usual size, and their blur.
+_CRYSTALS = ((30, 33.0, 0.17), (130, 12.0, 0.1))
+_GLINTS, _GLINT, _POWDER = 1100, 3.6, 2.0  # how many specks are bright; their size; the others'
+_SPECK_BLUR = 0.035
+_POWDER_LIGHT = 8.0  # the optical depth of a million flakes of powder, over a square globe radius
+
+_WAKES, _WAKE_STEPS = 54, 15
+_WAKE_STEP = 0.024  # lifetimes
+_WAKE_FROM = 0.2  # globe radii; from nearer, a step back could pass through the centre
+_MOST_WAKED = 8000  # flakes; with more, the frame has no time to spare
+
+_DEEP, _VIOLET, _MINT = from_hex("#0d33e6"), from_hex("#9a7dff"), from_hex("#5cf0dc")
+_NEAREST, _FADING = 1.1, 0.7  # globe radii: the light fades away as the eye flies in
+# The dark between the core and the rim is not drawn, since every pixel counts in software.
+_CORE_RINGS = (0, 0.06, 0.14, 0.27, 0.45, 0.68)
+# Each ring of the rim: its radius, and its share of the light.
+_RIM_RINGS = ((0.85, 0), (0.93, 0.16), (0.975, 0.42), (0.997, 1), (1.002, 0.18), (1.04, 0))
+
+
+def draw_flakes(picture: Picture, positions: Array, style: look.Style, fade: look.Fade) -> None:
+    """A few large crystals, more small ones, some bright specks, and the rest as powder."""
+    picture.in_use(flake_size=_POWDER)
+    first, white = 0, mix(style.tint, palette.TEXT, 0.1)
+
+    def draw(stop: int | None, size: Array | float, opacity: Array | float, blur: float) -> None:
+        part, sizes = positions[:, first:stop].T, size / look.GLOBE
+        picture.particles(part, sizes, white, None, opacity, "flake", style.method, blur=blur)
+
+    for count, size, blur in _CRYSTALS:
+        kind = slice(first, first + count)
+        draw(kind.stop, size * look.statures()[kind], fade(positions[:, kind]) if fade else 1, blur)
+        first = kind.stop
+    draw(first + _GLINTS, _GLINT, 1, _SPECK_BLUR)
+    first += _GLINTS
+    # From close up the powder is thinner, or it would be a fog round the crystals.
+    count, clearness = positions.shape[1], min(1.0, (1.2 * look.GLOBE * picture.point) ** 0.8)
+    light = _POWDER_LIGHT * look.GLOBE**2 * clearness * min(1.0, (count / 1e6) ** 0.3)
+    draw(None, _POWDER, -math.expm1(-min(light / (count * _POWDER**2), 4)), _SPECK_BLUR)
+
+
+def draw_wakes(picture: Picture, positions: Array, motion: flow.Flow, tint: Colour) -> None:
+    """The way that each of the first flakes would have come, had the flow been as it is now."""
+    if positions.shape[1] > _MOST_WAKED:
+        return
+    ticks = _WAKE_STEP / motion.swell
+    u, v, swell, eddy_x, eddy_y, eddy_spin = motion
+    back = flow.Flow(-ticks * u, -ticks * v, -ticks * swell, eddy_x, eddy_y, -ticks * eddy_spin)
+    path = np.empty((_WAKE_STEPS + 1, 3, _WAKES), "f4")
+    path[0] = positions[:, :_WAKES]
+    for step in range(1, len(path)):
+        path[step] = path[step - 1]
+        flow.step(path[step], back, 0.0, np.uint64(0))
+    points = path.transpose(2, 0, 1)
+    room = np.minimum.accumulate(np.linalg.norm(points, axis=-1), axis=1) / _WAKE_FROM - 1
+    places = picture.projection.place(points)[0]
+    places[:, 1:][room[:, :-1] < 0] = np.nan
+    nearness = 0.65 + 0.35 * points @ picture.projection.axes[2]
+    youth = np.outer(look.fade_at_birth_and_death(path[0]), np.linspace(1, 0.15, len(path)))
+    values, width = (youth * nearness).clip(0, 1), min(picture.point, 1 / look.GLOBE)
+    picture.chains(places, 0.95 * width, _wake_ramp(tint), end_radius=0.5 * width, values=values)
+
+
+@lru_cache(maxsize=2)
+def _wake_ramp(tint: Colour) -> Array:
+    violet, mint = mix(tint, _VIOLET, 0.9), mix(tint, _MINT, 0.6)
+    return faded(np.array([violet, violet, tint, mint, palette.TEXT]), [0, 0.5, 0.7, 0.85, 1])
+
+
+def draw_globe(picture: Picture, tint: Colour) -> None:
+    """The glow of the core, and the light that the glass gathers at its rim."""
+    picture.background(mix(palette.NIGHT, mix(tint, _DEEP, 0.62), 0.06))
+    distance = 0 if picture.eye is None else math.hypot(*picture.eye)
+    if distance <= _NEAREST:
+        return
+    centre, magnified = picture.projection.place(np.zeros(3))
+    radius = float(magnified) * look.GLASS / math.sqrt(1 - (look.GLASS / distance) ** 2)
+    strength = min(1.0, (distance - _NEAREST) / _FADING)
+    for places, colours in (_core(tint), _rim(tint, look.sides_for(radius / picture.point))):
+        draw_mesh(picture, centre + radius * places, faded(colours, strength))
+
+
+@lru_cache(maxsize=2)
+def _core(tint: Colour) -> tuple[Array, Array]:
+    """The places and colours of a mesh, in radii of the glass."""
+    places = np.outer(_CORE_RINGS, np.exp(2j * np.pi * np.arange(21) / 20))
+    radii = np.abs(places)
+    colours = faded(mix(tint, _DEEP, 0.62), 0.72 * (1 - radii / radii.max()) ** 1.5)
+    return pairs_of(places), mix(
+        colours, palette.TEXT, np.exp(-11 * radii) * (radii < _CORE_RINGS[-2])
+    )
+
+
+@lru_cache(maxsize=4)
+def _rim(tint: Colour, sides: int) -> tuple[Array, Array]:
+    around = np.exp(2j * np.pi * np.arange(sides + 1) / sides)
+    lamp = (around * (-0.6 - 0.8j)).real  # 1 on the side of the light
+    sheen = mix(mix(tint, _VIOLET, 0.9), mix(tint, _DEEP, 0.62), 0.5 + 0.5 * lamp)
+    sheen = mix(sheen, tint, lamp.clip(0, 1) ** 3)
+    radii, shares = np.transpose(_RIM_RINGS)
+    colours = faded(sheen, np.outer(shares, 0.4 + 0.4 * lamp**2))
+    return pairs_of(np.outer(radii, around)), colours

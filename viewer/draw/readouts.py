@@ -15,22 +15,23 @@ _PADDING = 12.0
 _GAP = 4.0
 _CARD_HEIGHTS = {Plot: 140.0, Gauge: 24.0}
 _FOOTER = 44.0  # kept clear for the window's key hints
+_TITLE_WIDTH = 230.0  # and for its title, with the line under that
+
+_SMALL_AREA = 900 * 600  # a frame with less has compact readouts, which come this near its edge:
+_EDGE = 6.0
+_SMALL_PLOT = 190.0, 104.0
+_CHIP_HEIGHT, _MOST_CHIP_ROWS = 25.0, 3
 
 
 def lay_out(contents: Contents, screen: Picture, headroom: float) -> None:
     """Put a picture's readouts on `screen`. The window's title takes `headroom` at the top left."""
     _, _, width, height = screen.visible
+    if width * height < _SMALL_AREA:
+        _lay_out_compactly(contents, screen, headroom)
+        return
     notes_width = width - 2 * MARGIN - (_CARD_WIDTH + _GAP if contents.cards else 0)
-    y, notes_right = height - MARGIN - headroom - 8, 260.0 if headroom else 0.0
-    for text, colour in contents.notes:
-        for line in wrap(text, 14, max(notes_width, 160)):
-            screen.text((MARGIN, y), line, colour=colour, align="left")
-            notes_right = max(notes_right, MARGIN + text_width(line, 14))
-            y -= 20
-    if contents.notes:
-        draw_corner_shade(
-            screen, contents.background, notes_right - MARGIN, height - MARGIN - y - 12
-        )
+    y, notes_right = _draw_notes(contents, screen, headroom, notes_width, size=14)
+    notes_right = max(notes_right, 260.0 if headroom else 0.0)
 
     top = height - MARGIN
     for card in contents.cards:
@@ -52,6 +53,56 @@ def lay_out(contents: Contents, screen: Picture, headroom: float) -> None:
             draw_message(screen, text, colour, y, size=16, within=notes_width + 2 * MARGIN)
         else:
             draw_message(screen, text, colour, min(y, top), size=16)
+
+
+def _lay_out_compactly(contents: Contents, screen: Picture, headroom: float) -> None:
+    """In a small frame everything keeps to the top edge, and the middle is left to the scene."""
+    _, _, width, height = screen.visible
+    plots = [card for card in contents.cards if isinstance(card, Plot)]
+    gauges = [card for card in contents.cards if isinstance(card, Gauge)]
+    plot_width, plot_height = _SMALL_PLOT
+    notes_width = width - 2 * MARGIN - (plot_width if plots else 0)
+    y, notes_right = _draw_notes(contents, screen, headroom, notes_width, size=11)
+    left, right, top = _TITLE_WIDTH if headroom else notes_right, width - _EDGE, height - _EDGE
+
+    if gauges:
+        each = max(text_width(gauge.title, 10) for gauge in gauges) + 48
+        across = int(np.clip((right - left) // (each + _GAP), 1, len(gauges)))
+        for number, gauge in enumerate(gauges[: _MOST_CHIP_ROWS * across]):
+            row, column = divmod(number, across)
+            start = right + _GAP - (across - column) * (each + _GAP)
+            _draw_chip(screen, gauge, start, start + each, top - row * (_CHIP_HEIGHT + _GAP))
+        top -= (row + 1) * (_CHIP_HEIGHT + _GAP)
+    if contents.banner:
+        text, colour = contents.banner
+        half = text_width(text, 12) / 2 + _PADDING + 2
+        if right - 2 * half > left:  # beside the title
+            draw_message(screen, text, colour, top, size=12, within=2 * (right - half))
+            top -= 37
+        else:
+            within = notes_width + 2 * MARGIN if plots and notes_width > _CARD_WIDTH else width
+            draw_message(screen, text, colour, min(y, top), size=12, within=within)
+    for plot in plots:
+        if top - plot_height > _FOOTER:
+            draw_readout(screen, plot, right - plot_width, top - plot_height, right, top)
+        top -= plot_height + _GAP
+
+
+def _draw_notes(
+    contents: Contents, screen: Picture, headroom: float, room: float, *, size: float
+) -> tuple[float, float]:
+    """Returns the height of the line after the last, and how far to the right they reach."""
+    height = screen.visible[3]
+    y, right = height - MARGIN - headroom - 8 + (14 - size), 0.0
+    for text, colour in contents.notes:
+        for line in wrap(text, size, max(room, 160)):
+            screen.text((MARGIN, y), line, colour=colour, size=size, align="left")
+            right = max(right, MARGIN + text_width(line, size))
+            y -= round(1.4 * size)
+    if contents.notes:
+        across = max(right, _TITLE_WIDTH if headroom else 0) - MARGIN
+        draw_corner_shade(screen, contents.background, across, height - MARGIN - y - 12)
+    return y, right
 
 
 def draw_readout(
@@ -119,7 +170,8 @@ def _draw_plot(
     if plot.logarithmic:
         runs = {name: np.log10(np.maximum(run, 1e-12)) for name, run in runs.items()}
     low, high = _span(np.concatenate([[], *runs.values()]), whole=plot.logarithmic)
-    shows_zero = not plot.logarithmic and 0.15 < -low / (high - low) < 0.85
+    zero = (top - bottom) * -low / (high - low)
+    shows_zero = not plot.logarithmic and 11 < zero < top - bottom - 11  # clear of the other two
     for level in (low, high, *[0.0] * int(shows_zero)):
         height = bottom + (top - bottom) * (level - low) / (high - low)
         screen.lines((left, height), (right, height), palette.LINE, width=1)
@@ -156,14 +208,36 @@ def _draw_figure(screen: Picture, x: float, y: float, value: float, align: Align
 
 
 def _draw_gauge(screen: Picture, gauge: Gauge, left: float, right: float, y: float) -> None:
+    _draw_reading(screen, gauge, right, y, size=12)
+    _draw_needle(screen, gauge, left, right - 40, y, thickness=2)
+
+
+def _draw_chip(screen: Picture, gauge: Gauge, left: float, right: float, top: float) -> None:
+    """A small gauge, whose scale underlines its title and its reading."""
+    draw_card(screen, left, top - _CHIP_HEIGHT, right, top)
+    screen.text((left + 8, top - 9), gauge.title, colour=palette.MUTED, size=10, align="left")
+    _draw_reading(screen, gauge, right - 8, top - 9, size=10)
+    _draw_needle(screen, gauge, left + 9, right - 9, top - 19.5, thickness=1)
+
+
+def _draw_reading(screen: Picture, gauge: Gauge, right: float, y: float, *, size: float) -> None:
+    reading = f"{gauge.value:z.0f}{gauge.unit}".replace("-", "−")
+    screen.text((right, y), reading, colour=_colour_of(gauge), size=size, align="right")
+
+
+def _draw_needle(
+    screen: Picture, gauge: Gauge, left: float, right: float, y: float, *, thickness: float
+) -> None:
     def place(value: float) -> tuple[float, float]:
         share = max(-1.0, min(value / gauge.limit, 1.0)) if gauge.limit > 0 else 0.0
-        return left + (right - 40 - left) * (1 + share) / 2, y
+        return left + (right - left) * (1 + share) / 2, y
 
-    colour = palette.DANGER if abs(gauge.value) > gauge.warning else palette.TEXT
-    reading = f"{gauge.value:z.0f}{gauge.unit}".replace("-", "−")
-    screen.text((right, y), reading, colour=colour, size=12, align="right")
-    screen.segments(place(-gauge.limit), place(gauge.limit), 2, palette.faded(palette.DANGER, 0.6))
-    screen.segments(place(-gauge.warning), place(gauge.warning), 2.2, palette.LINE)
-    screen.boxes(place(0), (1, 10), palette.MUTED)
-    screen.discs(place(gauge.value), 5, colour)
+    red = palette.faded(palette.DANGER, 0.6)
+    screen.segments(place(-gauge.limit), place(gauge.limit), thickness, red)
+    screen.segments(place(-gauge.warning), place(gauge.warning), 1.1 * thickness, palette.LINE)
+    screen.boxes(place(0), (1, 5 * thickness), palette.MUTED)
+    screen.discs(place(gauge.value), 2.5 * thickness, _colour_of(gauge))
+
+
+def _colour_of(gauge: Gauge) -> Colour:
+    return palette.DANGER if abs(gauge.value) > gauge.warning else palette.TEXT

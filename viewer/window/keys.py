@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from viewer.scene.scene import Scene
 from viewer.scene.settings import declarations
 
 Command = tuple[Any, ...]  # a name that the application knows, and its arguments
+# "scene" is for keys that each scene gives its own meaning, or none, and so describes by itself.
+Need = Literal["nothing", "scene", "count", "time", "orbit", "tiles"]
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,7 @@ class Binding:
     commands: Mapping[str, Command] = field(default_factory=dict)
     holds: Mapping[str, str] = field(default_factory=dict)  # key: its name in `Controls.held`
     repeats: bool = False
+    needs: Need = "nothing"  # the help leaves it out where that is lacking
 
 
 def _for_each_family(prefix: str, command: str) -> dict[str, Command]:
@@ -42,30 +45,32 @@ BINDINGS = (
         "tile that family, or take it away",
         _for_each_family("SHIFT+", "family beside"),
     ),
-    Binding(
-        "Ctrl+D, Ctrl+W",
-        "tile a copy of the scene; close a tile",
-        {"CTRL+D": ("duplicate",), "CTRL+W": ("close",)},
-    ),
+    Binding("Ctrl+D", "tile a copy of the scene", {"CTRL+D": ("duplicate",)}),
+    Binding("Ctrl+W", "close a tile", {"CTRL+W": ("close",)}, needs="tiles"),
     Binding(
         "+ −",
         "raise or lower the count",
         {"+": ("count", 1), "=": ("count", 1), "-": ("count", -1)},
         repeats=True,
+        needs="scene",
     ),
-    Binding("F5", "find the most that this machine holds", {"F5": ("limit",)}),
-    Binding("Arrows, WASD", "drive", holds=DRIVING),
-    Binding("Space", "the scene's action", holds={"SPACE": "action"}),
-    Binding("P", "pause", {"P": ("pause",)}),
+    Binding("F5", "find the most that this machine holds", {"F5": ("limit",)}, needs="count"),
+    Binding("Arrows, WASD", "drive", holds=DRIVING, needs="scene"),
+    Binding("Space", "the scene's action", holds={"SPACE": "action"}, needs="scene"),
+    Binding("P", "pause", {"P": ("pause",)}, needs="time"),
     Binding(
-        ", .", "one tick back, one tick on", {",": ("step back",), ".": ("step on",)}, repeats=True
+        ", .",
+        "one tick back, one tick on",
+        {",": ("step back",), ".": ("step on",)},
+        repeats=True,
+        needs="time",
     ),
-    Binding("[ ]", "slower, faster", {"[": ("speed", 0.5), "]": ("speed", 2)}),
+    Binding("[ ]", "slower, faster", {"[": ("speed", 0.5), "]": ("speed", 2)}, needs="time"),
     Binding("R", "restart", {"R": ("restart",)}),
-    Binding("G", "guides", {"G": ("cycle", "guides")}),
-    Binding("C", "classic rules", {"C": ("cycle", "rules", ("classic", "default"))}),
-    Binding("T", "reversing assist", {"T": ("cycle", "assist")}),
-    Binding("Drag", "orbit a 3D scene, unless Shift is held"),
+    Binding("G", "guides", {"G": ("cycle", "guides")}, needs="scene"),
+    Binding("C", "classic rules", {"C": ("cycle", "rules", ("classic", "default"))}, needs="scene"),
+    Binding("T", "reversing assist", {"T": ("cycle", "assist")}, needs="scene"),
+    Binding("Drag", "orbit a 3D scene, unless Shift is held", needs="orbit"),
     Binding("Wheel, right drag", "zoom, pan"),
     Binding("Home", "reset the view", {"HOME": ("reset view",)}),
     Binding("Tab", "panel: scenes, presets and settings", {"TAB": ("toggle", "panel")}),
@@ -91,7 +96,8 @@ def scene_help(scene: Scene | type[Scene]) -> list[tuple[str, str]]:
     hints = scene.hints
     hinted = {word.upper() for shown, _ in hints for word in shown.replace(",", " ").split()}
     keys = {**scene.keys, **setting_keys(scene)}
-    rest = [
-        (key.title(), name.replace("_", " ")) for key, name in keys.items() if key not in hinted
-    ]
-    return [*hints, *rest]
+    rest: dict[str, list[str]] = {}
+    for key, name in keys.items():
+        if key not in hinted:
+            rest.setdefault(name.replace("_", " "), []).append(key.title())
+    return [*hints, *((", ".join(shown), does) for does, shown in rest.items())]

@@ -142,6 +142,7 @@ class Painter:
             Target(stage.framebuffer, tile.camera.viewport).clear(palette.NIGHT)
             return
         tile.share_drawn = self._renderer.share_drawn(place)
+        tile.is_refining = self._renderer.is_refining(place)
         if timed:
             self._renderer.context.finish()
         if canvas.is_new:

@@ -14,7 +14,8 @@ from viewer.draw.readouts import MARGIN, draw_card
 from viewer.window.ui.timings import CARD_WIDTH
 from viewer.window.workspace.capacity import BUDGET, RATE, LiveSearch
 
-_HEIGHT, _PADDING, _LINE = 226.0, 14.0, 16.0
+_HEIGHT, _PADDING, _LINE = 238.0, 14.0, 16.0
+_GUTTER = 38.0  # to the right of the graph
 _TALLEST = 2.5 * BUDGET  # seconds at the top of the graph
 
 
@@ -61,6 +62,8 @@ def _draw_graph(
     low = math.floor(math.log10(counts[0]))
     high = max(math.ceil(math.log10(counts[-1])), low + 2)
 
+    right, top = right - _GUTTER, top - _LINE  # the labels stand outside, where no curve can go
+
     def places(counts: ArrayLike, seconds: ArrayLike) -> Array:
         across = left + (right - left) * (np.log10(counts) - low) / (high - low)
         up = bottom + (top - bottom) * np.minimum(np.divide(seconds, _TALLEST), 1)
@@ -75,9 +78,8 @@ def _draw_graph(
     screen.lines((left, bottom), (right, bottom), palette.LINE, width=1)
     start, end = places([10.0**low, 10.0**high], BUDGET)
     screen.lines(start, end, palette.faded(palette.WARNING, 0.7), width=1)
-    above = (left + 4, start[1] + 8)  # where the curve is not, as small counts are quick
-    screen.text(above, f"{RATE} fps", colour=palette.WARNING, size=10, align="left")
-    screen.text((left + 4, top - 4), "time a frame", colour=palette.MUTED, size=10, align="left")
+    screen.text((right + 8, end[1]), f"{RATE} fps", colour=palette.WARNING, size=10, align="left")
+    screen.text((left, top + 13), "Time for a frame", colour=palette.MUTED, size=10, align="left")
     if not tried:
         return
     seconds, accent = np.array([tried[count] for count in counts]), search.tile.family.accent

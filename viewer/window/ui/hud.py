@@ -20,6 +20,10 @@ FOOTROOM = 90.0  # that the hints and the timeline take from the bottom
 
 Hint = tuple[str, str]
 
+_FAMILIES, _SCENES = ("1 2 3", "chains, vehicles, snow"), ("1 2 3", "scenes")  # and for less room
+_LIMIT, _GALLERY = ("F5", "find your limit"), ("F2", "gallery")
+_PANEL, _HELP = ("Tab", "settings"), ("H", "help")
+
 _FOOTER = 26.0  # the height of the line of hints
 _SHADE = ((0, 0.86), (30, 0.76), (48, 0.42), (66, 0.12), (84, 0.0))  # heights, and their opacities
 _NAMED_AFTER = 0.5  # seconds of work, after which it is named
@@ -71,7 +75,10 @@ def _draw_title(screen: Picture, workspace: Workspace, tile: Tile, fps: float | 
 
 def _draw_footer(screen: Picture, workspace: Workspace, tile: Tile, is_remote: bool) -> None:
     width, status, colour = screen.visible[2], _status(workspace, tile), tile.family.accent
-    if tile.share_drawn < 1:
+    if tile.is_refining and (workspace.paused or tile.is_figure):
+        percent = max(1, math.floor(100 * tile.share_drawn))
+        status, colour = f"{percent}% drawn; the rest fills in when it is still", palette.MUTED
+    elif tile.share_drawn < 1:
         status, colour = (
             f"Too slow to draw it all: showing 1 in {1 / tile.share_drawn:,.0f}",
             palette.WARNING,
@@ -91,16 +98,18 @@ def hints_for(tile: Tile, is_active: bool, room: float) -> list[Hint]:
     own, declared = list(tile.scene.hints), count_declaration(tile.scene)
     counting = [("+ −", declared.name.replace("_", " "))] if declared else []
     counting = [] if any("+" in key.split() for key, _ in own) else counting
-    gallery, limit, panel, help_ = (
-        ("F2", "gallery"),
-        ("F5", "find your limit"),
-        ("Tab", "panel"),
-        ("H", "help"),
-    )
     hints = [*own, *counting]
     if is_active:
-        hints += [*([limit] if tile.scene.count_doubles else []), gallery, panel, help_]
-    for dropped in (limit, panel, *own[:0:-1], *counting, *own[:1], gallery, help_):
+        hints += [
+            _FAMILIES,
+            *([_LIMIT] if tile.scene.count_doubles else []),
+            _GALLERY,
+            _PANEL,
+            _HELP,
+        ]
+    if sum(map(_hint_width, hints)) > room:
+        hints = [_SCENES if hint == _FAMILIES else hint for hint in hints]
+    for dropped in (_PANEL, _LIMIT, *own[:0:-1], *counting, *own[:1], _SCENES, _GALLERY, _HELP):
         if sum(map(_hint_width, hints)) > room and dropped in hints:
             hints.remove(dropped)
     return hints

@@ -127,7 +127,8 @@ class Interface:
         camera, workspace = Camera.on_screen((0, 0, *stage.size), stage.scale), self._workspace
         if "help" in self.open:
             screen = camera.blank_picture()
-            draw_help(screen, workspace.active)
+            tiles, is_remote = len(workspace.shown), self._host.is_remote
+            draw_help(screen, workspace.active, tiles=tiles, is_remote=is_remote)
             _put(screen, camera, stage, "help")
         text, colour = "", palette.TEXT
         if workspace.toast:

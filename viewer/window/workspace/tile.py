@@ -37,6 +37,7 @@ class Tile:
         self.family = family_of(self.source)
         self.frame = _blank((0, 0, 1, 1), 1)  # as last drawn
         self.share_drawn = 1.0  # of what the scene asked for
+        self.is_refining = False  # whether drawing the same frame again would raise that share
         self.method = ""  # of drawing, as the renderer last reported it
         self.awaits_compile = False  # which the renderer needs in order to draw it
         self.tick_costs = deque([0.0], maxlen=2)  # seconds that the last ticks took
@@ -249,6 +250,7 @@ class Tile:
 
     def go_blank(self, viewport: Viewport, scale: float) -> None:
         self.frame, self.share_drawn, self._is_blank = _blank(viewport, scale), 1.0, True
+        self.is_refining = False
 
 
 def _blank(viewport: Viewport, scale: float) -> Frame:

@@ -23,6 +23,7 @@ _INTRODUCTION = """# Settings
 Change a setting in the panel (Tab), with `--set NAME=VALUE`, in a scene file, or as a keyword of
 `viewer.create`. Names ignore case. A count may be typed as 100000, 100k, 1M, 1e6, 100,000 or
 100_000. `auto` leaves the value to the scene. Changing one marked ↻ restarts the scene.
+A file of points has [settings of its own](points.md#settings).
 """
 
 

@@ -42,7 +42,7 @@ class Crowd(Scene):
             None,
             low=1,
             high=MOST_SEGMENTS,
-            help=f"Segments in each, and {MOST_IN_ALL:,} in all at most. Auto suits the crowd.",
+            help=f"Segments in each, and {MOST_IN_ALL:,} in all at most. Auto goes by count.",
         )
         guides: bool = setting(False, help="Show the ring within which they notice the pointer.")
 

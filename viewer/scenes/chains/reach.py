@@ -32,7 +32,7 @@ class Reach(Scene):
         mode: Literal["inverse", "forward", "steps"] = setting(
             "inverse",
             key="F",
-            help="The tip drives the joints, the joints drive the tip, or Space steps a solve.",
+            help="Reach for the pointer, drive the joints directly, or solve a step at a time.",
         )
         method: Literal["auto", "classic", "fabrik", "ccd", "dls"] = setting(
             "auto", key="M", help="The solver."

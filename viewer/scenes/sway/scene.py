@@ -49,7 +49,7 @@ class Sway(Scene):
             low=0,
             high=driver.TOP_SPEED,
             unit="km/h",
-            help="Auto is one at which the load matters.",
+            help="Auto is fast enough for a bad load to sway.",
         )
         load: float | None = setting(
             None,
@@ -61,9 +61,9 @@ class Sway(Scene):
         load_share: float = setting(
             20.0, low=5, high=50, unit="%", help="How much of the last unit's mass is the load."
         )
-        gust: float = setting(20.0, low=0, high=35, unit="m/s", help="The peak of a gust.")
+        gust: float = setting(20.0, low=0, high=35, unit="m/s", help="A gust's top speed.")
         grip: float = setting(
-            0.8, low=0.1, high=1.2, help="Of the road: 0.8 is dry, 0.5 wet and 0.1 ice."
+            0.8, low=0.1, high=1.2, help="The road's: 0.8 is dry, 0.5 wet and 0.1 ice."
         )
         rescue: bool = setting(True, help="Left alone, it brakes the trailer when sway builds.")
         assist: bool = setting(True, help="Keep to a lane; off, the wheel returns to straight.")

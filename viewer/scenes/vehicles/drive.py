@@ -148,7 +148,11 @@ class Drive(Scene):
         )
         trailers: int | None = setting(None, low=0, high=MOST_TRAILERS, help=driver.TRAILERS_HELP)
         top_speed: float = setting(
-            8.0, low=1, high=30, unit="m/s", help="Going forward. Reverse is half, up to 2.5 m/s."
+            8.0,
+            low=1,
+            high=30,
+            unit="m/s",
+            help="The forward limit. Reverse has half, up to 2.5 m/s.",
         )
         assist: bool = setting(False, help=driver.ASSIST_HELP)
         guides: bool = setting(False, help=driver.GUIDES_HELP)

@@ -48,7 +48,7 @@ class Park(Scene):
         assist: bool = setting(False, help=driver.ASSIST_HELP)
         guides: bool = setting(True, help=driver.GUIDES_HELP)
         auto_plan: bool = setting(
-            True, help="Plan the demonstration where the level has no run that wins."
+            True, help="Plan the demonstration if the level's own does not park."
         )
 
     settings: Settings

@@ -57,7 +57,7 @@ class TurnScene(Scene):
         trailers: int | None = setting(None, low=0, high=MOST_TRAILERS, help=driver.TRAILERS_HELP)
         angle: float = setting(180.0, low=5, high=360, unit="°", help="How far it turns.")
         radius: float | None = setting(
-            None, low=1, high=200, unit="m", help="Of the front axle's arc; auto is its tightest."
+            None, low=1, high=200, unit="m", help="The front axle's radius; auto is the tightest."
         )
         side: Literal["left", "right"] = setting("left", help="Which way it turns.")
         guides: bool = setting(True, help="Show the radii.")

@@ -33,7 +33,7 @@ class RobotScene(Scene):
     class Settings:
         robot: Document[Model] = document_setting("arm", ROBOTS, help="The robot, or a URDF file.")
         cloud: bool = setting(False, key="E", help="Show where the chosen link can reach.")
-        poses: int = setting(1_000_000, low=1000, high=4_000_000, help="How many make that cloud.")
+        poses: int = setting(1_000_000, low=1000, high=4_000_000, help="Random poses in the cloud.")
         sliders: bool = setting(True, key="J", help="Show a slider for each joint.")
 
     settings: Settings

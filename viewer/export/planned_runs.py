@@ -41,7 +41,8 @@ def run_of(visit: Visit) -> Recording:
             raise KinetoscopeError("The rig would take over an hour to drive this plan.")
     playback.run_to(playback.scene.tick + _REST)
     state = playback.simulation.state
-    if len(plan.moves) and (state["bumps"] or not state["settled"]):
+    is_adrift = level.value.has_bay and not state["settled"]
+    if len(plan.moves) and (state["bumps"] or is_adrift):
         raise KinetoscopeError(
             "The plan is sound, but too tight for the game's driver, so no run was written. "
             "Give it more room in the bay, or a larger --clearance."

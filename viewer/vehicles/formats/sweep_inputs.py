@@ -53,7 +53,7 @@ def read_inputs(
 
     ground = read_drawing(site, unit, shown=layer) if site and is_on_a_drawing else None
     obstacles = load_site(site) if site and not ground else None
-    theirs = ground.coordinates if ground else obstacles.coordinates if obstacles else None
+    theirs = ground.coordinates if ground else None if obstacles is None else obstacles.coordinates
     assumed = theirs.unit if theirs and theirs.unit in LENGTHS else None
     given = None
     if ground and path and site and os.path.realpath(path) == os.path.realpath(site):
@@ -72,7 +72,7 @@ def read_inputs(
         given = read_path(path, unit or assumed, on_a_map=bool(theirs and theirs.system))
     if ground:
         obstacles = ground.site(kerbs, ignore)
-    if given and obstacles:
+    if given and obstacles is not None:
         given = _on_site(given, obstacles, is_drawn=is_drawn, is_on_a_drawing=is_on_a_drawing)
     if ground and layer is not None:
         if not is_drawn:
@@ -166,7 +166,7 @@ def _on_site(given: GivenPath, site: Site, *, is_drawn: bool, is_on_a_drawing: b
     points, doubts = moved(given.points, own, theirs)
     if theirs.projection and not own.system:
         mapped = theirs.to_metres(given.points / (1 if theirs.unit == DEGREES else theirs.metres))
-        low, high = shapely.total_bounds(site.shapes).reshape(2, 2)
+        low, high = shapely.total_bounds([*site.shapes, site.area]).reshape(2, 2)
         if (np.abs(mapped - mapped.clip(low, high)) < _ON_THE_MAP).all():
             points = mapped
         else:

@@ -39,7 +39,8 @@ def stops_at(task: Task, here: Array, gear: float, index: int) -> Iterator[Array
     stops: Array = np.zeros(
         (len(headings), len(_SIDESTEPS), len(_BENDS) if len(here) > 3 else 1, len(here))
     )
-    costs, moves = np.zeros(stops.shape[:-1]), np.zeros((3, 2))
+    costs: Array = np.zeros(stops.shape[:-1])
+    moves = np.zeros((3, 2))
     prices = (problem.reversal, BACKING)
     for turn, side, bend in np.ndindex(costs.shape):
         stop = stops[turn, side, bend]

@@ -11,6 +11,7 @@ from functools import cached_property, lru_cache
 from typing import Any, cast
 
 import numpy as np
+import pydantic
 
 from viewer.base.arrays import Array
 from viewer.base.documents import Table, validate
@@ -33,6 +34,8 @@ LISTS = ("polygon", "box", "post", "line")
 MARKS = ("start", "bay", "exit")
 SINGLES = (*MARKS, "picture", "area")
 MOST_OF_A_KIND = 10_000
+
+_FLAG = pydantic.TypeAdapter(bool)  # which takes "yes" and 1, as a level file does
 
 
 @dataclass(frozen=True)
@@ -101,7 +104,7 @@ class Piece:
 
     @property
     def is_reverse(self) -> bool:
-        return self.item.get("reverse") is True
+        return _FLAG.validate_python(self.item.get("reverse", False))
 
     @property
     def title(self) -> str:

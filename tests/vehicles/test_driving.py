@@ -147,7 +147,8 @@ def test_no_added_trailer_runs_into_the_one_ahead_before_its_limit(name):
     rig = with_trailers(VEHICLES.open(name).value, 3)
     bodies = outline_of(rig).polygons(rig.start(hitch_angles=hitch_limits_of(rig)))
     for unit, trailer in enumerate(rig.trailers):
-        assert trailer.hitch <= 0 or not bodies[unit].intersects(bodies[unit + 1])
+        is_joined = trailer.hitch <= 0 or trailer.look == "bus"  # by a kingpin, or by bellows
+        assert is_joined or not bodies[unit].intersects(bodies[unit + 1])
 
 
 def test_a_second_semitrailer_comes_with_a_dolly():

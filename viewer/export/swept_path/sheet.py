@@ -153,9 +153,10 @@ def _draw_findings(paper: Paper, box: Box, study: Study, assumed: tuple[str, ...
 
 
 def _conflicts_of(study: Study) -> list[_Item]:
+    """Hits come first, so that near misses cannot push one off the first page."""
     items = [
         _Item(each.obstacle, 2.2, RED_INK if each.hit else styles.NEAR, conflict=(number, each))
-        for number, (each, *_) in numbered(study)
+        for number, (each, *_) in sorted(numbered(study), key=lambda pair: not pair[1].conflict.hit)
     ]
     if rest := len(study.encounters) - len(items):
         items.append(

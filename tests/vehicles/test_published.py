@@ -18,7 +18,7 @@ DOCS = Path(__file__).parents[2] / "docs"
 def test_the_table_of_radii_is_what_the_command_gives(kinetoscope):
     row = r"^\| `(\S+)`.*? \| ([\d.]+) \| [\d.]+ \| ([\d.]+) \|"
     rows = re.findall(row, (DOCS / "sweep.md").read_text(encoding="utf-8"), re.MULTILINE)
-    assert len(rows) == 8
+    assert len(rows) == 10
     for name, radius, inside in rows:
         out = kinetoscope("sweep", name, "--turn", 180, "--radius", radius, "--json", "-").out
         assert json.loads(out)["inside_radius_m"] == pytest.approx(float(inside), abs=0.0051)

@@ -257,7 +257,8 @@ def test_the_stored_level_with_a_picture_opens_as_it_was_saved():
 
 
 def test_the_manuals_commands_work(kinetoscope):
-    page = (Path(__file__).parents[4] / "docs/editor.md").read_text(encoding="utf-8")
+    Path("docs").symlink_to(Path(__file__).parents[4] / "docs")
+    page = Path("docs/editor.md").read_text(encoding="utf-8")
     for line in page.split("```")[1].splitlines()[1:]:
         arguments = line.partition("#")[0].split()[1:]
         assert kinetoscope("render", *arguments, "-o", "a.png", "--size", "64x36").status == 0

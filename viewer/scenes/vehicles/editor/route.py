@@ -31,7 +31,9 @@ from viewer.vehicles.swept_path.envelopes import PRECISION
 from viewer.vehicles.swept_path.studies import Study
 from viewer.vehicles.swept_path.sweep import Sweep
 
-_ROUGH = 0.008  # rig widths to which the swept ground is traced while it follows the pointer
+# Rig widths to which the swept ground is traced while it follows the pointer, for each trailer,
+# so that a long rig keeps up too.
+_ROUGH = 0.008
 _MOST_MARKS = 60  # conflicts that are numbered
 
 
@@ -78,8 +80,9 @@ def study_of(course: Course) -> Study | str:
     try:
         level = replace(_level_of(layout), via=course.via, position=xy(course.start.position))
         level = replace(level, heading=course.start.heading)
-        precision = _ROUGH * rig.width if course.is_moving else PRECISION
-        spacing = rig.wheelbase / 20 if course.is_moving else 0.0
+        rough = _ROUGH * rig.width * max(len(rig.trailers), 1)
+        precision = rough if course.is_moving else PRECISION
+        spacing = rig.wheelbase / 12 if course.is_moving else 0.0
         swept = sweep_through(rig, start_of(level, rig), course.via, spacing=spacing)
     except InputError as error:
         return str(error)

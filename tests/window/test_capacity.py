@@ -43,6 +43,17 @@ def test_it_settles_just_under_the_limit(limit):
     )
 
 
+def test_the_answer_keeps_the_method_by_which_it_was_found():
+    workspace = Workspace(scene := Swarm())
+    scene.room, workspace.active.method = 10**9, "haze"
+    workspace.toggle_search()
+    while workspace.is_searching:
+        workspace.wait_for(workspace.active)
+        workspace.search.add_frame(scene.settings.size * 1e-6)
+    workspace.active.method = "sprites"
+    assert words_for(workspace.search)[0] == "At 60 fps, with draw=haze, this machine holds"
+
+
 def test_it_climbs_over_slow_sprites_to_quick_haze():
     _, scene = search_on(lambda count: 0.04 if 1000 < count < 50_000 else 0.005 + count * 1e-8)
     assert scene.settings.size == pytest.approx(1_166_000, rel=0.06)

@@ -133,7 +133,7 @@ def test_a_still_cloud_that_is_filling_in_is_no_cause_for_alarm():
     tile = workspace.active
     tile.share_drawn, tile.is_refining, workspace.paused = 0.25, True, True
     hud.draw_tile(screen := Picture((0, 0, 1280, 720), 1), workspace, tile, None)
-    assert "25% drawn; the rest fills in when it is still" in texts_of(screen)
+    assert "Showing a sample until all is drawn: 25%" in texts_of(screen)
 
 
 def test_no_curve_can_cross_a_label_of_the_search():

@@ -120,8 +120,10 @@ def draw_readout(
 def draw_corner_shade(screen: Picture, background: Colour, width: float, height: float) -> None:
     """One soft patch under the text at the top left. On a dark scene it never lightens."""
     size = np.array([width, height]) + MARGIN + 24  # from the corner, about which it is centred
-    is_dark = max(background[:3]) < 0.5
-    shade = palette.faded(np.minimum(background, palette.NIGHT) if is_dark else background, 0.75)
+    needs_darkening = 0.16 < max(background[:3]) < 0.5  # or else a patch would show on bare ground
+    shade = palette.faded(
+        np.minimum(background, palette.NIGHT) if needs_darkening else background, 0.75
+    )
     screen.boxes((0, screen.visible[3]), 2 * size, shade, corner=60, softness=44)
 
 

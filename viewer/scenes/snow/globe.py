@@ -28,7 +28,7 @@ _MOST_PLACED = 1_000_000  # flakes; more are copies, which are ten times as quic
 
 
 class Snow(Scene):
-    """A globe of depth-blurred snow that spins with the pointer."""
+    """A globe of snow that streams from a glowing core, and spins with the pointer."""
 
     class Settings:
         flakes: int = setting(

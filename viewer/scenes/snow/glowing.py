@@ -13,8 +13,6 @@ from viewer.draw.picture import Picture
 from viewer.scenes.snow import look
 from viewer.snow import flow
 
-FEWEST = 1000  # flakes; with fewer, all are crystals
-
 # The first flakes, by kind: how many, their usual size, and their blur.
 _CRYSTALS = ((30, 33.0, 0.17), (130, 12.0, 0.1))
 _GLINTS, _GLINT, _POWDER = 1100, 3.6, 2.0  # how many specks are bright; their size; the others'
@@ -41,11 +39,13 @@ def draw_flakes(picture: Picture, positions: Array, style: look.Style, fade: loo
 
     def draw(stop: int | None, size: Array | float, opacity: Array | float, blur: float) -> None:
         part, sizes = positions[:, first:stop].T, size / look.GLOBE
-        picture.particles(part, sizes, white, None, opacity, "flake", style.method, blur=blur)
+        if len(part):
+            picture.particles(part, sizes, white, None, opacity, "flake", style.method, blur=blur)
 
     for count, size, blur in _CRYSTALS:
         kind = slice(first, first + count)
-        draw(kind.stop, size * look.statures()[kind], fade(positions[:, kind]) if fade else 1, blur)
+        sizes = size * look.statures()[: positions.shape[1]][kind]
+        draw(kind.stop, sizes, fade(positions[:, kind]) if fade else 1, blur)
         first = kind.stop
     draw(first + _GLINTS, _GLINT, 1, _SPECK_BLUR)
     first += _GLINTS
@@ -62,8 +62,7 @@ def draw_wakes(picture: Picture, positions: Array, motion: flow.Flow, tint: Colo
     ticks = _WAKE_STEP / motion.swell
     u, v, swell, eddy_x, eddy_y, eddy_spin = motion
     back = flow.Flow(-ticks * u, -ticks * v, -ticks * swell, eddy_x, eddy_y, -ticks * eddy_spin)
-    path = np.empty((_WAKE_STEPS + 1, 3, _WAKES), "f4")
-    path[0] = positions[:, :_WAKES]
+    path = np.tile(positions[:, :_WAKES], (_WAKE_STEPS + 1, 1, 1))
     for step in range(1, len(path)):
         path[step] = path[step - 1]
         flow.step(path[step], back, 0.0, np.uint64(0))

@@ -55,7 +55,7 @@ class Rigid:
 
     def draw(self, picture: Picture, state: State, style: look.Style) -> None:
         positions = state["positions"]
-        if style.size is None and positions.shape[1] >= glowing.FEWEST:
+        if style.size is None:
             glowing.draw_globe(picture, style.tint)
             self.draw_wakes(picture, state, style)
             glowing.draw_flakes(picture, positions, style, self.fade)

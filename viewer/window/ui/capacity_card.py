@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from viewer.base.arrays import Array
 from viewer.base.typeface import text_width, wrap
 from viewer.draw import palette
-from viewer.draw.picture import Align, Picture
+from viewer.draw.picture import Picture
 from viewer.draw.readouts import MARGIN, draw_card
 from viewer.window.ui.timings import CARD_WIDTH
 from viewer.window.workspace.capacity import BUDGET, RATE, LiveSearch
@@ -28,7 +28,9 @@ def words_for(search: LiveSearch) -> tuple[str, str, str]:
         best = 1 / min(search.counts.times.values(), default=math.inf)
         return f"No count holds {RATE} fps", f"{best:.0f} fps at best", "Try a smaller window."
     limit = "There is no room for more." if search.is_at_ceiling else "F5 tries again."
-    return f"At {RATE} fps this machine holds", count, f"{limit} Esc closes this."
+    method = search.methods.get(search.count, "")  # the figure outlasts a change of method
+    how = "" if method in ("", "quads") else f", with draw={method},"
+    return f"At {RATE} fps{how} this machine holds", count, f"{limit} Esc closes this."
 
 
 def draw_search(screen: Picture, search: LiveSearch, bottom: float) -> float:
@@ -73,8 +75,7 @@ def _draw_graph(
         foot, head = places(10.0**power, [0, _TALLEST])
         screen.lines(foot, head, palette.faded(palette.LINE, 0.6), width=1)
         name = f"{10 ** (power % 3)}{['', 'k', 'M', 'G'][min(power // 3, 3)]}"
-        side: Align = "left" if power == low else "right" if power == high else "centre"
-        screen.text((foot[0], foot[1] - 10), name, colour=palette.MUTED, size=10, align=side)
+        screen.text((foot[0], foot[1] - 10), name, colour=palette.MUTED, size=10)
     screen.lines((left, bottom), (right, bottom), palette.LINE, width=1)
     start, end = places([10.0**low, 10.0**high], BUDGET)
     screen.lines(start, end, palette.faded(palette.WARNING, 0.7), width=1)

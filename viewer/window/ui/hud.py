@@ -7,7 +7,6 @@ import numpy as np
 from viewer.base.kernels import is_compiling
 from viewer.base.typeface import text_width
 from viewer.draw import palette
-from viewer.draw.colours import one_colour
 from viewer.draw.picture import Picture
 from viewer.draw.readouts import MARGIN, draw_corner_shade, draw_message
 from viewer.scene.declared import count_declaration
@@ -65,8 +64,10 @@ def _draw_title(screen: Picture, workspace: Workspace, tile: Tile, fps: float | 
     if ink == palette.TEXT and not tile.frame.has_notes:  # whose own shade takes in the title
         width = max(17 + text_width(scene.name, 22), text_width(line, 13))
         width = 50 * math.ceil(width / 50)  # in steps, or it would tremble with the frame rate
-        darkest = np.minimum(tile.frame.background or palette.NIGHT, palette.NIGHT)
-        draw_corner_shade(screen, one_colour(darkest), width, HEADROOM)
+        ground = tile.frame.background or palette.NIGHT
+        draw_corner_shade(
+            screen, ground if max(ground[:3]) < 0.5 else palette.NIGHT, width, HEADROOM
+        )
     is_active = tile is workspace.active
     screen.discs((MARGIN + 5, top), 5, tile.family.accent, outline=0 if is_active else 1.2)
     screen.text((MARGIN + 17, top), scene.name, colour=ink, size=22, align="left")
@@ -77,7 +78,7 @@ def _draw_footer(screen: Picture, workspace: Workspace, tile: Tile, is_remote: b
     width, status, colour = screen.visible[2], _status(workspace, tile), tile.family.accent
     if tile.is_refining and (workspace.paused or tile.is_figure):
         percent = max(1, math.floor(100 * tile.share_drawn))
-        status, colour = f"{percent}% drawn; the rest fills in when it is still", palette.MUTED
+        status, colour = f"Showing a sample until all is drawn: {percent}%", palette.MUTED
     elif tile.share_drawn < 1:
         status, colour = (
             f"Too slow to draw it all: showing 1 in {1 / tile.share_drawn:,.0f}",

@@ -29,6 +29,7 @@ class LiveSearch:
         first = int(present * _FIRST_SHARE)
         self.counts = CapacitySearch(declared, first, BUDGET, may_recover=True)
         self.samples: list[float] = []  # of the count being tried
+        self.methods: dict[int, str] = {}  # by which each count was drawn
         self.is_over = False
         self.warnings: list[str] = []  # of what may have lowered the answer
         self._before = getattr(tile.scene.settings, declared.name)
@@ -65,6 +66,7 @@ class LiveSearch:
             self._set(self._before)
 
     def _record(self, seconds: float) -> None:
+        self.methods[self.count] = self.tile.method
         self.counts.record(seconds)
         if self.counts.is_over:
             self.is_over, self.warnings = True, self._load.warnings()

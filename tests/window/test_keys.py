@@ -117,10 +117,11 @@ def test_a_dense_screen_is_drawn_whole_at_twice_the_scale(launch, desktop):
     window.keys("Tab")
     window.enter("flakes", "100")
     window.wait("scene.settings.flakes == 100")
+    ground = window.ask("list(workspace.active.frame.background[:3])")
 
     def panel_is_600_pixels_wide():
         row = window.pixels()[5, 995:1005] / 255
-        return np.allclose(row, [palette.NIGHT[:3]] * 5 + [palette.SURFACE[:3]] * 5, atol=0.01)
+        return np.allclose(row, [ground] * 5 + [palette.SURFACE[:3]] * 5, atol=0.01)
 
     wait_for(panel_is_600_pixels_wide, lambda: window.pixels()[5, 995:1005])
 

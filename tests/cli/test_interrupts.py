@@ -43,6 +43,9 @@ def calling(name):
     return f"frame.f_code.co_name == {name!r}"
 
 
+ADDING_A_FRAME = f"{calling('add')} and frame.f_code.co_filename.endswith('films.py')"
+
+
 @pytest.fixture
 def interrupt(tmp_path, tmp_path_factory):
     """Runs a command line, checks that Ctrl+C ended it cleanly, and returns what it printed."""
@@ -81,10 +84,12 @@ def test_a_signal_leaves_the_old_output_whole(tmp_path, name, number):
 
 
 @pytest.mark.parametrize("place", PLACES)
-@pytest.mark.parametrize("moment", ["open_recording", "add_frame"])  # without a draft, and with one
+@pytest.mark.parametrize(
+    "moment", [calling("open_recording"), ADDING_A_FRAME], ids=["no draft", "a draft"]
+)
 def test_ctrl_c_is_never_lost_inside_a_library(interrupt, tmp_path, moment, place):
     (tmp_path / "a.mp4").write_text("old")
-    interrupt([*ENDLESS, "-o", "a.mp4"], calling(moment), PLACES[place])
+    interrupt([*ENDLESS, "-o", "a.mp4"], moment, PLACES[place])
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 
 
@@ -104,7 +109,7 @@ def test_ctrl_c_after_the_last_tick_still_spares_the_old_output(interrupt, tmp_p
 
 def test_a_double_tap_is_one_press_and_a_later_one_does_not_wait(interrupt, tmp_path):
     presses = "press(); press(); print('waited'); time.sleep(1.1); press(); print('waited again')"
-    assert interrupt([*ENDLESS, "-o", "a.gif"], calling("add_frame"), presses) == "waited\n"
+    assert interrupt([*ENDLESS, "-o", "a.gif"], ADDING_A_FRAME, presses) == "waited\n"
     assert not list(tmp_path.iterdir())
 
 

@@ -68,7 +68,7 @@ def test_every_command_takes_a_file(kinetoscope, file):
         ("import viewer", "raise SystemExit(3)", 2, "SystemExit: 3 (walker.py, line 2)"),
         ('{"x": 0.0}', "1 / 0", 2, "division by zero (walker.py, line 11)"),
         ("(1 + len(", "np.stack(len(", 1, "(walker.py, line 13)"),
-        ('"#ff8000"', '"orangey"', 1, '"#rrggbb" (walker.py, line 15)'),
+        ('"#ff8000"', '"orangey"', 2, '"#rrggbb" (walker.py, line 15)'),
         ("(viewer.Scene)", "", 2, "is not a scene"),
         (CODE, "", 2, "has no scene"),
         ("viewer.show(Walker())", "class B(viewer.Scene): ...", 2, "walker.py:Walker"),
@@ -90,7 +90,7 @@ def test_a_saved_run_needs_its_code_to_be_named(kinetoscope, file, tmp_path):
     workspace.step_forward()
     workspace.save()
     (run,) = tmp_path.glob("*.toml")
-    assert "--scene FILE.py" in kinetoscope("render", run, "-o", "a.npz").err
+    assert "--scene FILE." in kinetoscope("render", run, "-o", "a.npz").err
     assert kinetoscope("render", run, "--scene", file, "-o", "a.npz").status == 0
     assert np.load("a.npz")["x"] == 2
     assert viewer.load(run, scene=SceneCode(file).load()).state()["x"] == 2

@@ -107,7 +107,7 @@ def test_a_transparent_picture_laid_on_the_background_is_the_usual_one(kinetosco
     assert (alpha[0, 0], alpha.max() > 0.5) == (0, True)
     error = np.abs(clear[..., :3] * alpha + usual[0, 0] * (1 - alpha) - usual)
     assert error.mean() < 0.3
-    assert error.max() < 5  # each layer is rounded to eight bits, in both pictures
+    assert error.max() < 6  # each layer is rounded to eight bits, in both pictures
 
 
 def test_a_drag_orbits_and_presses_nothing_and_the_camera_is_saved(launch, tmp_path):

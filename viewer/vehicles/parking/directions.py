@@ -64,9 +64,8 @@ def steps_of(plan: Plan) -> list[Step]:
             error, digits = math.degrees(slack) / _touchiness(rig) ** 2, min(len(rig.trailers), 2)
             angles = (_rounded(each, error, 0, digits) for each in np.degrees(end.hitch_angles))
             is_held = distance < -rig.trailers[0].length / 2
-            is_held &= np.abs(end.hitch_angles - start.hitch_angles).max() < _EVEN / _touchiness(
-                rig
-            )
+            bent = np.abs(end.hitch_angles - start.hitch_angles).max()
+            is_held &= bent < _EVEN / _touchiness(rig)
             hitch = "hold hitch at " if is_held else "hitch to "
             hitch += " ".join(f"{each:zg}°" for each in angles)
         heading = f"heading {math.degrees(math.remainder(end.headings[0], math.tau)):z.0f}°"
@@ -104,8 +103,11 @@ def _parts_of(plan: Plan) -> Iterator[tuple[float, float, Pose, Pose]]:
 
 
 def _touchiness(rig: Rig) -> float:
-    """How many times more exactly its hitches must be held in reverse than one trailer's."""
-    return 3.0 ** (len(rig.trailers) - 1)
+    """How many times more exactly its hitches are given in reverse than one trailer's.
+
+    Three trailers cannot be backed from any list, so finer steps would only bury their route.
+    """
+    return 3.0 if len(rig.trailers) == 2 else 1.0
 
 
 def _rounded(value: float, error: float, fewest: int, most: int) -> float:

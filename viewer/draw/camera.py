@@ -110,9 +110,7 @@ class Camera:
         """From offsets about `origin` on the plane to clip space, for row vectors."""
         x, y = self.centre[0] - origin[0], self.centre[1] - origin[1]
         across, up = (self.pixel * side / 2 for side in self.viewport[2:])
-        return matrix44.create_orthogonal_projection(
-            x - across, x + across, y - up, y + up, -1, 1, dtype="f8"
-        )
+        return _orthographic(x - across, x + across, y - up, y + up)
 
     def view_matrix(self, origin: tuple[float, float, float]) -> Array:
         """From offsets about `origin` in the world to *view space*, for row vectors.
@@ -226,6 +224,11 @@ def union(regions: Iterable[Viewport | None]) -> Viewport | None:
         return None
     lefts, bottoms, rights, tops = zip(*corners, strict=True)
     return min(lefts), min(bottoms), max(rights) - min(lefts), max(tops) - min(bottoms)
+
+
+@lru_cache(maxsize=32)  # most layers share an origin
+def _orthographic(left: float, right: float, bottom: float, top: float) -> Array:
+    return matrix44.create_orthogonal_projection(left, right, bottom, top, -1, 1, dtype="f8")
 
 
 @lru_cache(maxsize=8)  # pyrr takes a fifth of a millisecond, and most cameras stand still

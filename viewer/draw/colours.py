@@ -46,8 +46,10 @@ def check_scale(colours: Array) -> None:
     """Refuse channels of 0 to 255, or of any other scale, which would all be drawn as white."""
     if colours.size > 4 * _SAMPLES:
         colours = colours[sample(len(colours), _SAMPLES)]
+    if colours.max(initial=0) < _BRIGHTEST:
+        return
     red_green_blue = colours[..., :3]
-    if (high := red_green_blue >= _BRIGHTEST).any() and np.isfinite(red_green_blue[high]).any():
+    if np.isfinite(red_green_blue[red_green_blue >= _BRIGHTEST]).any():
         raise InputError(
             "colour takes numbers from 0 to 1, or uint8. Divide by their range, such as 255."
         )
@@ -94,9 +96,12 @@ def along_ramp(stops: Array, values: Array) -> Array:
 
 def span_of(values: Array) -> tuple[float, float]:
     """The ends of a ramp that was given none: 0 and 1, unless the values plainly lie elsewhere."""
-    some = values.flat[sample(values.size, _SAMPLES)]
-    some = some[np.isfinite(some)]
-    if np.count_nonzero((some >= 0) & (some <= 1)) >= _FEWEST_INSIDE * len(some):
+    for most, fewest_inside in ((32, 0.5), (_SAMPLES, _FEWEST_INSIDE)):  # a glance often tells
+        some = values.flat[sample(values.size, most)]
+        some = some[np.isfinite(some)]
+        if len(some) and np.count_nonzero((some >= 0) & (some <= 1)) >= fewest_inside * len(some):
+            return 0.0, 1.0
+    if not len(some):
         return 0.0, 1.0
     low, high = float(some.min()), float(some.max())
     return (low, high) if low < high else (0.0, 1.0)

@@ -217,7 +217,9 @@ class Picture:
             return
         rows, origin = np.empty((len(corners), 3, 6), "f4"), self._origin_near(corners)[:2]
         rows[..., :2], rows[..., 2:] = corners[..., :2] - origin, colours
-        if len(rows := rows[np.isfinite(rows).all(axis=(1, 2))]):
+        if not (finite := np.isfinite(rows)).all():
+            rows = rows[finite.all(axis=(1, 2))]
+        if len(rows):
             self._contents.layers.append(Triangles(origin, rows.reshape(-1, 6)))
 
     def mesh(

@@ -46,20 +46,24 @@ def _quads(count: int) -> dict[str, Any]:
 class ShapePass(_FlatPass):
     def __init__(self, device: Device) -> None:
         super().__init__(device)
-        layout = ("2f 2f 2f 4f 4f 1f/i", "start", "end", "radii", "colour", "style", "swell")
-        self._vertex_array = device.context.vertex_array(
-            device.programs.get("shape", "shape"), [(self._stream.buffer, *layout)]
-        )
+        self._vertex_arrays: dict[tuple[str, ...], moderngl.VertexArray] = {}
 
     def upload(self, layer: Shapes, frame: Frame) -> None:
         self._stream.fill(layer.rows)
         self._origin, self._call = layer.origin, _quads(len(layer.rows))
+        finish = () if layer.rows["gloss"].any() else ("MATTE",)
+        if finish not in self._vertex_arrays:
+            layout = ("2f 2f 2f 4f 4f 1f/i", "start", "end", "radii", "colour", "style", "swell")
+            program = self._device.programs.get("shape", "shape", *finish)
+            content = [(self._stream.buffer, *layout)]
+            self._vertex_arrays[finish] = self._device.context.vertex_array(program, content)
+        self._vertex_array = self._vertex_arrays[finish]
 
 
 class ChainPass(_FlatPass):
     def __init__(self, device: Device) -> None:
         super().__init__(device)
-        program = device.programs.get("chain", "shape")
+        program = device.programs.get("chain", "shape", "MATTE")
         self._values = Stream(device)
         self._vertex_array = device.context.vertex_array(
             program,

@@ -28,7 +28,16 @@ from viewer.scene.scene import simulation_of
 from viewer.snow import flow, fountain
 
 _ENVIRONMENT = Path(".venv-peers")
-_PACKAGES = ("vispy", "pygfx", "arcade", "pygame-ce", "datashader", "taichi", "numba")
+_PACKAGES = (
+    "vispy",
+    "pygfx",
+    "arcade",
+    "pygame-ce",
+    "datashader",
+    "taichi",
+    "numba",
+    "lazy-loader",
+)
 _GL_PEERS = ("VisPy", "pygfx", "arcade")
 _STAMPERS = (*_GL_PEERS, "pygame-ce")  # which draw each flake
 _COUNTERS = ("Taichi", "Datashader")  # which count flakes in cells

@@ -137,7 +137,9 @@ def with_bare_compute(arrays: Sequence[Points], *, mapped: bool = False) -> Cont
             return
         parts = (np.array_split(each[start : start + _CHUNK], 8) for each in (memory, points))
         list(pool.map(np.copyto, *parts))
-        context.copy_buffer(chunk, staging, chunk.size, read_offset=12 * start)
+        gl.bind_buffer(driver.COPY_READ_BUFFER, staging.glo)
+        gl.bind_buffer(driver.COPY_WRITE_BUFFER, chunk.glo)
+        gl.copy_buffer(driver.COPY_READ_BUFFER, driver.COPY_WRITE_BUFFER, 12 * start, 0, chunk.size)
         gl.flush()
 
     def frame(number: int, kept_open: object = opening) -> None:

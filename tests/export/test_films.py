@@ -116,7 +116,7 @@ def test_an_mp4_has_the_colours_that_players_assume_for_its_size(tmp_path, size,
 
 
 FILLING = """
-import sys, pathlib, resource, numpy
+import av, pathlib, resource, numpy
 from viewer.base.errors import MachineError
 from viewer.export.films import filming
 noise = numpy.random.default_rng(0).integers(0, 256, (70, 64, 96, 3), "u1")
@@ -130,9 +130,14 @@ for suffix in (".gif", ".webp", ".mp4"):
     film(whole := pathlib.Path("whole" + suffix))
     length = whole.stat().st_size
     for name, limit in (("half", length // 2), ("nearly", length - 9), ("none", 50)):
-        resource.setrlimit(resource.RLIMIT_FSIZE, (limit, -1))
         try:
-            film(pathlib.Path(name + suffix))
+            while True:  # x264's films differ by some bytes from run to run, so one may just fit
+                resource.setrlimit(resource.RLIMIT_FSIZE, (limit, -1))
+                film(path := pathlib.Path(name + suffix))
+                with av.open(path) as fitted:
+                    assert len(list(fitted.decode())) == len(noise)
+                limit = path.stat().st_size - 9
+                path.unlink()
         except MachineError as error:
             print(error)
 """

@@ -61,11 +61,11 @@ def steps_of(plan: Plan) -> list[Step]:
         hitch = ""
         if rig.trailers:
             slack = turn * rig.trailers[0].length / -distance if distance < 0 else math.inf
-            error, digits = math.degrees(slack) / _touchiness(rig) ** 2, min(len(rig.trailers), 2)
+            error, digits = math.degrees(slack) / _touchiness(plan) ** 2, min(len(rig.trailers), 2)
             angles = (_rounded(each, error, 0, digits) for each in np.degrees(end.hitch_angles))
             is_held = distance < -rig.trailers[0].length / 2
             bent = np.abs(end.hitch_angles - start.hitch_angles).max()
-            is_held &= bent < _EVEN / _touchiness(rig)
+            is_held &= bent < _EVEN / _touchiness(plan)
             hitch = "hold hitch at " if is_held else "hitch to "
             hitch += " ".join(f"{each:zg}°" for each in angles)
         heading = f"heading {math.degrees(math.remainder(end.headings[0], math.tau)):z.0f}°"
@@ -92,7 +92,7 @@ def _parts_of(plan: Plan) -> Iterator[tuple[float, float, Pose, Pose]]:
         if distance < 0 and plan.rig.trailers:
             between = plan.rig.advance(start, steer, [distance / 4] * 3)
             even = np.linspace(start.hitch_angles, end.hitch_angles, 5)[1:-1]
-            if np.abs(between.hitch_angles - even).max() > _EVEN / _touchiness(plan.rig):
+            if np.abs(between.hitch_angles - even).max() > _EVEN / _touchiness(plan):
                 yield from halved(steer, distance / 2, start, between[1])
                 yield from halved(steer, distance / 2, between[1], end)
                 return
@@ -102,12 +102,14 @@ def _parts_of(plan: Plan) -> Iterator[tuple[float, float, Pose, Pose]]:
         yield from halved(move[0], move[1], start, end)
 
 
-def _touchiness(rig: Rig) -> float:
+def _touchiness(plan: Plan) -> float:
     """How many times more exactly its hitches are given in reverse than one trailer's.
 
-    Three trailers cannot be backed from any list, so finer steps would only bury their route.
+    An error grows with the way reversed, so a shunt shorter than the rig keeps its few steps.
     """
-    return 3.0 if len(rig.trailers) == 2 else 1.0
+    reversed_for = -plan.moves[:, 1].clip(max=0).sum()
+    is_long = reversed_for > outline_of(plan.rig).length
+    return 3.0 ** (len(plan.rig.trailers) - 1) if is_long else 1.0
 
 
 def _rounded(value: float, error: float, fewest: int, most: int) -> float:

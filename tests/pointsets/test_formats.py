@@ -148,6 +148,17 @@ def test_names_and_blanks_in_a_table(read):
     assert_array_equal(points.attributes["depth"], [np.nan, 0.5])
 
 
+@pytest.mark.parametrize("error", ["#DIV/0!", "#N/A", "#NAME?", "#WERT!"])
+@pytest.mark.parametrize("separator", [",", ";", "\t", " "])
+@pytest.mark.parametrize("row", [0, 1, 2])
+def test_a_row_that_starts_with_a_spreadsheets_error_is_no_comment(read, error, separator, row):
+    lines = [f"{error if place == row else 0.5} {place}.5 2.5 3.5" for place in range(3)]
+    text = "\n".join(["ratio x y z", *lines]).replace(" ", separator)
+    points = read(f"{text}\n#NOTE! this is one\n")
+    assert points.positions[:, 0].tolist() == [0.5, 1.5, 2.5]
+    assert_array_equal(points.attributes["ratio"], np.where(np.arange(3) == row, np.nan, 0.5))
+
+
 def test_points_part_the_thousands_where_commas_are_decimal(read):
     points = read("x;y;z;level\n1.194.506,86;2,5;3;25.856\n")
     assert (points.positions[0, 0], points.attributes["level"][0]) == (1194506.86, 25856)

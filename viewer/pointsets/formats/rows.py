@@ -27,6 +27,8 @@ _WORTH_A_KERNEL = 2**25  # bytes of file, which repay loading the compiler
 _LONGEST_NAME = 64  # characters that are kept of a field of text
 _MISSING = frozenset({"", "na", "n/a", "#n/a", "null", "none", "nan(ind)", "-nan(ind)", "-"})
 _SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]")
+# A row whose first field is such an error only looks like a comment.
+ERROR_FIRST = re.compile(r"\s*#(?:N/A|[A-Z/0]+[!?])\s*[-+.,;|#\d\t]")
 _THOUSANDS = re.compile(r"[-+]?\d{1,3}(?:[,' \xa0\u202f]\d{3})+(?:\.\d*)?")
 _FORTRAN_EXPONENT = re.compile(r"(?<=[\d.])[dD](?=[-+]?\d+$)")
 
@@ -91,6 +93,8 @@ def parse_block(
 
 
 def _parse_plain(lines: list[str], is_text: Sequence[bool], dialect: Dialect) -> list[Array]:
+    if any(ERROR_FIRST.match(line) for line in lines if "#" in line):
+        raise ValueError("NumPy would take a row for a comment")
     if dialect.decimal_comma:
         if any(is_text) or any("." in line for line in lines):
             raise ValueError("a name may hold a comma, and a point parts the thousands")
@@ -119,7 +123,8 @@ def _parse_each_field(
     """The slow way, which takes blank fields and odd spellings, and can say what is wrong."""
     columns: list[list[object]] = [[] for _ in is_text]
     for place, line in enumerate(lines):
-        fields = [] if line.lstrip().startswith(("#", "//")) else dialect.split(line.strip("\x1a"))
+        is_comment = line.lstrip().startswith(("#", "//")) and not ERROR_FIRST.match(line)
+        fields = [] if is_comment else dialect.split(line.strip("\x1a"))
         if not any(fields):
             continue
         where = f"The row {quoted(line.strip())}" if first is None else f"Line {first + place:,}"

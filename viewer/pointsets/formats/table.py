@@ -19,13 +19,13 @@ from viewer.pointsets.columns import (
     split_unit,
 )
 from viewer.pointsets.formats.datafile import BLOCK, DataFile, Index, cut_off
-from viewer.pointsets.formats.rows import LONGEST_LINE, Dialect, parse_block
+from viewer.pointsets.formats.rows import ERROR_FIRST, LONGEST_LINE, Dialect, parse_block
 from viewer.pointsets.pointset import PointSet
 
 _DIALECTS = tuple(map(Dialect, ("\t", ";", ",", "|", None)))
 _SAMPLED_LINES = 300
 _DECIMAL_COMMA = re.compile(r"[-+−]?(?:\d*|\d{1,3}(?:[. \xa0\u202f]\d{3})+),\d+(?:[eE][-+]?\d+)?")
-_COMMENT = re.compile(r"\s*(?:#|//|%)+\s*")
+_COMMENT = re.compile(rf"(?!{ERROR_FIRST.pattern})\s*(?:#|//|%)+\s*")
 _COUNT = re.compile(r"\s*(\d{1,12})\s*")
 # Text with rows of numbers that are not all points: OBJ, OFF, STL, VTK, LAMMPS data, JSON, TOML.
 _OTHER_KINDS = re.compile(

@@ -24,7 +24,7 @@ _FEWEST_INSIDE = 0.05  # the share of values between 0 and 1, under which they h
 def as_colours(colour: Any) -> Array:
     """One colour or many, as float32 with four channels along the last axis."""
     if isinstance(colour, str):
-        return np.array(palette.from_hex(colour), "f4")
+        return np.array(palette.from_text(colour), "f4")
     is_list = isinstance(colour, list | tuple)
     if is_list and len(colour) and isinstance(colour[0], str):
         colour = [as_colours(each) for each in colour]

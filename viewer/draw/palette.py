@@ -13,7 +13,7 @@ Colour = tuple[float, float, float, float]
 
 
 @lru_cache(maxsize=1024)
-def from_hex(text: str) -> Colour:
+def from_text(text: str) -> Colour:
     """A colour from "#rrggbb", or from any other name that Pillow knows."""
     try:
         red, green, blue, opacity = (*ImageColor.getrgb(text.strip()), 255)[:4]
@@ -46,48 +46,53 @@ def mix(first: ArrayLike, second: ArrayLike, share: ArrayLike) -> Array:
     return np.asarray(first) * (1 - weight) + np.asarray(second) * weight
 
 
-NIGHT = from_hex("#090d17")  # behind everything
-SURFACE = from_hex("#131a2a")  # cards, the panel, the chains' stage
-LINE = from_hex("#2a3550")  # grids and borders
-MUTED = from_hex("#8593b0")  # second-rank text
-TEXT = from_hex("#e6edf8")
+NIGHT = from_text("#090d17")  # behind everything
+SURFACE = from_text("#131a2a")  # cards, the panel, the chains' stage
+LINE = from_text("#2a3550")  # grids and borders
+MUTED = from_text("#8593b0")  # second-rank text
+TEXT = from_text("#e6edf8")
 SHADOW: Colour = (0.0, 0.0, 0.0, 0.5)
 
-GOOD = from_hex("#6fdc9a")
-WARNING = from_hex("#ffc857")
-DANGER = from_hex("#ff5d6c")
+GOOD = from_text("#6fdc9a")
+WARNING = from_text("#ffc857")
+DANGER = from_text("#ff5d6c")
 
 # One accent for each family.
-CHAINS = from_hex("#4fd6c0")
-VEHICLES = from_hex("#ffb347")
-SNOW = from_hex("#8fc2ff")
+CHAINS = from_text("#4fd6c0")
+VEHICLES = from_text("#ffb347")
+SNOW = from_text("#8fc2ff")
 
 # For telling the lines of a plot apart.
-SERIES = (CHAINS, VEHICLES, SNOW, from_hex("#e58cff"), from_hex("#ff7f8e"))
+SERIES = (CHAINS, VEHICLES, SNOW, from_text("#e58cff"), from_text("#ff7f8e"))
 
 # Vehicles, and the ground that they drive on.
-ASPHALT = from_hex("#1a2030")
-ROAD = from_hex("#222a3d")
-ROAD_PAINT = from_hex("#c9d4ea")
-GRASS = from_hex("#1b3a35")
-LEAVES = from_hex("#2b6152")
-WATER = from_hex("#163a5c")
-CONCRETE = from_hex("#59657f")
-ROOF = from_hex("#303a54")
-TYRE = from_hex("#07090f")
-STEEL = from_hex("#6c7892")
-CHASSIS = from_hex("#353e54")
-GLASS = from_hex("#16263f")
-PANEL = from_hex("#dde4f0")  # trailers' white bodies
-TIMBER = from_hex("#b98a5a")
-HEADLAMP = from_hex("#fff4d6")
-BRAKE_LAMP = from_hex("#ff3b4a")
-CARGO = (from_hex("#4fb8c9"), from_hex("#e9755c"), from_hex("#8f9df0"), from_hex("#7cc98f"))
-CONE = (from_hex("#ff7a3d"), PANEL, from_hex("#ff7a3d"))  # from its foot to its tip
-PARKED_PAINTS = (from_hex("#4b6a94"), from_hex("#7b879f"), from_hex("#8c5560"), from_hex("#47807a"))
+ASPHALT = from_text("#1a2030")
+ROAD = from_text("#222a3d")
+ROAD_PAINT = from_text("#c9d4ea")
+GRASS = from_text("#1b3a35")
+LEAVES = from_text("#2b6152")
+WATER = from_text("#163a5c")
+CONCRETE = from_text("#59657f")
+ROOF = from_text("#303a54")
+TYRE = from_text("#07090f")
+STEEL = from_text("#6c7892")
+CHASSIS = from_text("#353e54")
+GLASS = from_text("#16263f")
+PANEL = from_text("#dde4f0")  # trailers' white bodies
+TIMBER = from_text("#b98a5a")
+HEADLAMP = from_text("#fff4d6")
+BRAKE_LAMP = from_text("#ff3b4a")
+CARGO = (from_text("#4fb8c9"), from_text("#e9755c"), from_text("#8f9df0"), from_text("#7cc98f"))
+CONE = (from_text("#ff7a3d"), PANEL, from_text("#ff7a3d"))  # from its foot to its tip
+PARKED_PAINTS = (
+    from_text("#4b6a94"),
+    from_text("#7b879f"),
+    from_text("#8c5560"),
+    from_text("#47807a"),
+)
 
 # Drawings, which are made to be printed.
-PAPER = from_hex("#ffffff")
-INK = from_hex("#1a2338")
-BLUE_INK = from_hex("#2563c9")
-RED_INK = from_hex("#d6283c")
+PAPER = from_text("#ffffff")
+INK = from_text("#1a2338")
+BLUE_INK = from_text("#2563c9")
+RED_INK = from_text("#d6283c")

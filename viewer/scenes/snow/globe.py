@@ -105,7 +105,7 @@ class Snow(Scene):
 
     def draw(self, state: State, picture: Picture) -> None:
         settings = self.settings
-        style = Style(settings.flake_size, palette.from_hex(settings.tint), settings.draw)
+        style = Style(settings.flake_size, palette.from_text(settings.tint), settings.draw)
         self._rules.draw(picture, state, style)
 
     def _with_count(self, positions: Array, age: float) -> Array:

@@ -8,7 +8,7 @@ import numpy as np
 from viewer.base.arrays import Array
 from viewer.draw import palette
 from viewer.draw.grids import draw_mesh, pairs_of
-from viewer.draw.palette import Colour, faded, from_hex, mix
+from viewer.draw.palette import Colour, faded, from_text, mix
 from viewer.draw.picture import Picture
 from viewer.scenes.snow import look
 from viewer.snow import flow
@@ -24,7 +24,7 @@ _WAKE_STEP = 0.024  # lifetimes
 _WAKE_FROM = 0.2  # globe radii; from nearer, a step back could pass through the centre
 _MOST_WAKED = 8000  # flakes; with more, the frame has no time to spare
 
-_DEEP, _VIOLET, _MINT = from_hex("#0d33e6"), from_hex("#9a7dff"), from_hex("#5cf0dc")
+_DEEP, _VIOLET, _MINT = from_text("#0d33e6"), from_text("#9a7dff"), from_text("#5cf0dc")
 _NEAREST, _FADING = 1.1, 0.7  # globe radii: the light fades away as the eye flies in
 # The dark between the core and the rim is not drawn, since every pixel counts in software.
 _CORE_RINGS = (0, 0.06, 0.14, 0.27, 0.45, 0.68)

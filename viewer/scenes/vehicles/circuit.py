@@ -6,7 +6,7 @@ import numpy as np
 
 from viewer.draw import palette
 from viewer.draw.grids import draw_mesh, pairs_of, points_of
-from viewer.draw.palette import faded, from_hex, mix
+from viewer.draw.palette import faded, from_text, mix
 from viewer.draw.picture import Picture
 from viewer.scenes.vehicles.backdrops import blank_backdrop
 from viewer.scenes.vehicles.scenery import draw_trees
@@ -14,7 +14,7 @@ from viewer.scenes.vehicles.yard import Yard
 
 LAWN = mix(palette.GRASS, palette.NIGHT, 0.22)
 
-_KERBS = np.array([from_hex("#a8445a"), mix(palette.ROAD_PAINT, palette.ROAD, 0.35)])
+_KERBS = np.array([from_text("#a8445a"), mix(palette.ROAD_PAINT, palette.ROAD, 0.35)])
 _KERB = 0.055  # of the lane's width
 _BLOOMS = np.array([palette.VEHICLES, palette.SERIES[4], palette.SERIES[3], palette.PANEL])
 # Across and up as shares of the field's half width and half height, and a radius in its widths.

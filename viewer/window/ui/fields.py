@@ -123,7 +123,7 @@ def _typed(shown: str, hint: str = "") -> str | None:
 
 def _swatch(colour: str) -> str | None:
     flags = imgui.ColorEditFlags.NO_INPUTS | imgui.ColorEditFlags.NO_TOOLTIP
-    changed, channels = imgui.color_edit3("##swatch", palette.from_hex(colour)[:3], flags)
+    changed, channels = imgui.color_edit3("##swatch", palette.from_text(colour)[:3], flags)
     return palette.to_hex((*channels, 1.0)) if changed else None
 
 

@@ -6,15 +6,15 @@ from viewer.base.arrays import Array
 from viewer.chains.planar.poses import tree_angles_of
 from viewer.draw import palette
 from viewer.draw.grids import pairs_of, points_of
-from viewer.draw.palette import faded, from_hex, mix
+from viewer.draw.palette import faded, from_text, mix
 from viewer.draw.picture import Picture
 from viewer.scenes.chains import look, soft_bodies
 from viewer.scenes.chains.frog.anatomy import FEET, LIMBS, LIMITS, PARENTS, SHOULDERS, SIDES, SNOUT
 from viewer.scenes.chains.soft_bodies import ACROSS
 
-_GREEN, _LIME, _BLUE = from_hex("#46c06a"), from_hex("#9be564"), from_hex("#3a7fe0")
-_ORANGE, _RED, _CREAM = from_hex("#ff9d42"), from_hex("#f2402f"), from_hex("#f4f6c4")
-_EDGE = from_hex("#0f3a2e")
+_GREEN, _LIME, _BLUE = from_text("#46c06a"), from_text("#9be564"), from_text("#3a7fe0")
+_ORANGE, _RED, _CREAM = from_text("#ff9d42"), from_text("#f2402f"), from_text("#f4f6c4")
+_EDGE = from_text("#0f3a2e")
 _FALL = 4 - 7j  # px from a part to its shadow
 
 # The body: px along the spine from the pelvis, and its half width there.

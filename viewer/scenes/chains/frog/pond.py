@@ -7,14 +7,14 @@ import numpy as np
 from viewer.base.arrays import Array
 from viewer.draw import palette
 from viewer.draw.grids import draw_mesh, pairs_of, points_of
-from viewer.draw.palette import faded, from_hex, mix
+from viewer.draw.palette import faded, from_text, mix
 from viewer.draw.picture import Picture
 from viewer.scene.scene import State
 from viewer.scenes.chains import look, soft_bodies, stage
 
 _WATER = mix(palette.NIGHT, palette.WATER, 0.24)
 _LEAF, _VEIN = mix(_WATER, palette.LEAVES, 0.62), mix(_WATER, palette.GOOD, 0.34)
-_PETAL, _PETAL_TIP = from_hex("#f6e9f4"), from_hex("#d876b0")
+_PETAL, _PETAL_TIP = from_text("#f6e9f4"), from_text("#d876b0")
 _RIPPLES, _RIPPLE_TICKS = 20, 80  # how many at once, and for how many ticks
 # Each pad's x, y, radius, and the direction of its notch in radians.
 _PADS = np.array(

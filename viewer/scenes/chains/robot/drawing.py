@@ -17,13 +17,13 @@ from viewer.scenes.chains.robot.model import Grip, Model, grip_name, gripped
 from viewer.scenes.chains.robot.posing import Kind
 from viewer.scenes.chains.robot.shapes import FAR_CELLS, frozen
 
-BACKGROUND = palette.from_hex("#0a101d")
+BACKGROUND = palette.from_text("#0a101d")
 CLOUD_RAMP = "#3a3fb8", "#3f8fe8", "#4fd6c0", "#c8ec8c", "#ffd166"
 
-_FLOOR, _GRID = palette.from_hex("#293d63"), palette.from_hex("#6f8fc8")
-_SHADE = palette.from_hex("#0e1627")
-_BALL = palette.from_hex("#ffb347")
-_AXES = np.array([palette.from_hex(each) for each in ("#ff7f8e", "#8be28f", "#7fb2ff")])
+_FLOOR, _GRID = palette.from_text("#293d63"), palette.from_text("#6f8fc8")
+_SHADE = palette.from_text("#0e1627")
+_BALL = palette.from_text("#ffb347")
+_AXES = np.array([palette.from_text(each) for each in ("#ff7f8e", "#8be28f", "#7fb2ff")])
 _SUN = np.array([0.38, 0.3])  # how far a shadow falls along x and y, for each metre of height
 _FLOOR_RADIUS = 1.35  # of the view's
 _FINEST = 3.0  # points. Cells that look larger than this call for the full meshes.

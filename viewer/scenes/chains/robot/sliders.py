@@ -20,7 +20,7 @@ HEADING = -1  # in place of a joint: a click there turns the page
 _WIDTH, _INSET, _END = 236.0, 14.0, 40.0  # the card, its padding, and the room for a limit's number
 _TOP, _HEAD, _ROW = 64.0, 34.0, 38.0
 _THEME = Theme(palette.CHAINS)
-_NAME = palette.from_hex("#b4c0d8")
+_NAME = palette.from_text("#b4c0d8")
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,12 @@ import numpy as np
 from viewer.base.arrays import Array
 from viewer.draw import palette
 from viewer.draw.grids import pairs_of, points_of
-from viewer.draw.palette import faded, from_hex, mix
+from viewer.draw.palette import faded, from_text, mix
 from viewer.draw.picture import Picture
 from viewer.scenes.chains import balls, stage
 
 _STUD = 50.0
-_WALL, _COOL, _WARM = from_hex("#131b33"), from_hex("#35508f"), from_hex("#ff9d3c")
+_WALL, _COOL, _WARM = from_text("#131b33"), from_text("#35508f"), from_text("#ff9d3c")
 _LAMP = -0.6 + 0.8j  # toward the room's own light
 _FALLOFF = 78.0  # from the ball to where its light is half as bright
 _CORNERS = np.array([0, stage.WIDTH, complex(stage.WIDTH, stage.HEIGHT), 1j * stage.HEIGHT, 0])

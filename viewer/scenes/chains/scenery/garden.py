@@ -7,14 +7,14 @@ import numpy as np
 from viewer.base.arrays import Array
 from viewer.draw import palette
 from viewer.draw.grids import pairs_of, points_of
-from viewer.draw.palette import faded, from_hex, mix
+from viewer.draw.palette import faded, from_text, mix
 from viewer.draw.picture import Picture
 from viewer.scenes.chains import look, soft_bodies, stage
 
-_SAND, _RIDGE = from_hex("#151d33"), from_hex("#33426a")
-_MOSS, _STONE = mix(palette.GRASS, palette.LEAVES, 0.4), from_hex("#7583a8")
-_MAPLE, _MAPLE_TIP = from_hex("#b8324e"), from_hex("#ff9a5c")
-_BACK, _FLANK, _MARKING = from_hex("#2fc9ae"), from_hex("#c8f7c0"), from_hex("#0d4a5c")
+_SAND, _RIDGE = from_text("#151d33"), from_text("#33426a")
+_MOSS, _STONE = mix(palette.GRASS, palette.LEAVES, 0.4), from_text("#7583a8")
+_MAPLE, _MAPLE_TIP = from_text("#b8324e"), from_text("#ff9a5c")
+_BACK, _FLANK, _MARKING = from_text("#2fc9ae"), from_text("#c8f7c0"), from_text("#0d4a5c")
 _FURROW = 16.0  # from one ridge of the sand to the next
 _ISLANDS = ((-22 + 78j, 66, 4), (566 + 58j, 36, 3), (215 + 412j, 26, 2))  # centre, radius, ripples
 _STONES = ((-34 + 92j, 40), (14 + 62j, 21), (-26 + 38j, 14), (564 + 60j, 26), (213 + 402j, 15))
@@ -105,7 +105,7 @@ def _draw_stone(
 def _maple() -> Picture:
     picture, random = Picture(stage.OPEN_VIEW, 1.0), np.random.default_rng(8)
     roots, tips = np.transpose(_BOUGHS)[..., np.newaxis]
-    picture.segments(pairs_of(roots), pairs_of(tips), 3.2, from_hex("#3a2430"), end_radius=0.8)
+    picture.segments(pairs_of(roots), pairs_of(tips), 3.2, from_text("#3a2430"), end_radius=0.8)
     shares, spans = np.linspace(0.1, 1, 12), tips - roots
     turns = np.angle(spans) + (-1) ** np.arange(12) * random.uniform(0.5, 1.2, (len(spans), 12))
     places = roots + shares * spans + random.uniform(4, 20, turns.shape) * np.exp(1j * turns)

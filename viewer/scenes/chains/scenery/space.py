@@ -7,14 +7,14 @@ import numpy as np
 from viewer.base.arrays import Array
 from viewer.draw import palette
 from viewer.draw.grids import draw_mesh, pairs_of
-from viewer.draw.palette import faded, from_hex, mix
+from viewer.draw.palette import faded, from_text, mix
 from viewer.draw.picture import Picture
 from viewer.scenes.chains import stage
 
 _PLANET, _RADIUS = 10 - 520j, 690.0
 _DAWN = 1.5  # the bearing from its centre, in radians, at which the sun is about to rise
-_OCEAN, _AIR, _SUNRISE = from_hex("#0b1830"), from_hex("#3f8cff"), from_hex("#ffd9a8")
-_CELL, _FOIL = from_hex("#233f8f"), from_hex("#c9973f")
+_OCEAN, _AIR, _SUNRISE = from_text("#0b1830"), from_text("#3f8cff"), from_text("#ffd9a8")
+_CELL, _FOIL = from_text("#233f8f"), from_text("#c9973f")
 _MOON = 548 + 322j
 
 

@@ -7,13 +7,13 @@ import numpy as np
 from viewer.base.arrays import Array
 from viewer.draw import palette
 from viewer.draw.grids import draw_mesh, pairs_of
-from viewer.draw.palette import faded, from_hex, mix
+from viewer.draw.palette import faded, from_text, mix
 from viewer.draw.picture import Picture
 from viewer.scenes.chains import stage
 
-_BEAM = from_hex("#33477f")
-_VELVET, _FOLD = from_hex("#8a1f3e"), from_hex("#240a1c")
-_BOARDS, _GOLD = from_hex("#8a5a36"), from_hex("#d9a648")
+_BEAM = from_text("#33477f")
+_VELVET, _FOLD = from_text("#8a1f3e"), from_text("#240a1c")
+_BOARDS, _GOLD = from_text("#8a5a36"), from_text("#d9a648")
 _MIDDLE = stage.WIDTH / 2
 _CURTAIN, _TOP, _FRONT = 230.0, 470.0, -44.0  # its width; the heights of the edges of the picture
 _SWAGS = 7

@@ -7,19 +7,19 @@ import numpy as np
 from viewer.base.arrays import Array
 from viewer.draw import palette
 from viewer.draw.grids import draw_mesh, pairs_of, points_of
-from viewer.draw.palette import faded, from_hex, mix
+from viewer.draw.palette import faded, from_text, mix
 from viewer.draw.picture import Picture
 from viewer.scenes.chains.walk.ground import Ground
 
-_DUSK = from_hex("#1b3158")
+_DUSK = from_text("#1b3158")
 _SOIL, _TURF = mix(palette.NIGHT, palette.GRASS, 0.55), mix(palette.LEAVES, palette.CHAINS, 0.3)
 _DEEP_SOIL = mix(palette.NIGHT, palette.GRASS, 0.08)
 _MOST_ITEMS = 260  # of anything along the ground, however far the view is zoomed out
 # Ridges, the farthest first: its share of the ground's motion, its height, its stretch, its colour.
 _RIDGES = (
-    (0.12, -4, 1.25, from_hex("#16274a")),
-    (0.3, -32, 0.8, from_hex("#111f3a")),
-    (0.55, -58, 0.5, from_hex("#0d182c")),
+    (0.12, -4, 1.25, from_text("#16274a")),
+    (0.3, -32, 0.8, from_text("#111f3a")),
+    (0.55, -58, 0.5, from_text("#0d182c")),
 )
 _MOON = np.array([240.0, 132])  # from the middle of the view
 

@@ -52,3 +52,9 @@ def test_auto_widens_a_turn_that_would_fold():
     words = words_of(viewer.create("turn", vehicle="WB-67", angle=360, trailers=3))
     assert "Inside" in words
     assert "fold" not in words
+
+
+@pytest.mark.parametrize("size", [(640, 360), (480, 480)])
+def test_no_label_runs_off_a_small_picture(size):
+    edge = viewer.render(viewer.create("turn"), size=size)[:, -3:, :3]
+    assert edge.max() < 100  # the ground and its grid are dark, and text is nearly white

@@ -10,6 +10,7 @@ import numpy as np
 from viewer.base.arrays import Array
 from viewer.base.documents import Document
 from viewer.base.lazy_shapely import shapely
+from viewer.base.typeface import text_width
 from viewer.draw import palette
 from viewer.draw.palette import faded, mix
 from viewer.draw.picture import Align, Picture, Rectangle
@@ -35,6 +36,7 @@ _CROSSING = 10.0  # seconds that the whole route takes at full speed
 _EASING = 0.8  # seconds to reach that speed
 _PAUSE = 120  # ticks at the end, before it starts again
 _MOST_TRACKED = 6  # axles
+_LABEL_SIZE = 15.0  # points
 
 
 @dataclass(frozen=True)
@@ -210,4 +212,11 @@ def _draw_dimensions(picture: Picture, study: Study) -> None:
         place = end + picture.point * outward * (8, 14)
         is_upright = abs(across) < 0.3 * abs(up)
         align: Align = "centre" if is_upright else "left" if across > 0 else "right"
-        picture.text(place, dimension.label, align=align, size=15)
+        width = text_width(dimension.label, _LABEL_SIZE) * picture.point
+        start = place[0] - width * {"left": 0, "centre": 0.5, "right": 1}[align]
+        left, _, right, _ = picture.visible
+        margin = 6 * picture.point
+        inward = np.clip(start, left + margin, right - margin - width) - start
+        if inward and left < end[0] < right:
+            place += (inward, 12 * picture.point)  # and above its leader, which it would cross
+        picture.text(place, dimension.label, align=align, size=_LABEL_SIZE)

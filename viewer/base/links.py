@@ -15,6 +15,7 @@ from typing import Any, TypeVar
 TreeT = TypeVar("TreeT")
 
 _LINK_KEYS = ("file", "path")
+_FOLDERS = re.compile(r"\S*[/\\](?:.*[/\\])?")  # in a sentence, up to its last slash
 _LINK_LINE = re.compile(r'^file = "(?:[^"\\]|\\.)*"$', re.MULTILINE)  # in the text of a draft
 
 
@@ -41,6 +42,16 @@ def link_to(folder: Path, file: Path) -> str:
 def kept_in(folder: Path, tree: TreeT) -> TreeT:
     """Nested tables and lists, with each `file` and `path` as a file in `folder` holds it."""
     return _with_links(tree, lambda link: link_to(folder, Path(link)))
+
+
+def without_folders(answer: Any) -> Any:
+    """An answer to a scene, less the folders that its error names or its typed keys spell."""
+    match answer:
+        case {"error": str(text)}:
+            return answer | {"error": _FOLDERS.sub("…/", text)}
+        case {"path keys": list(keys)}:  # spaces and quotes stay, as they may be all of it
+            return {"path keys": [re.sub(r"^[^ '\"]$", "•", str(key)) for key in keys]}
+    return answer
 
 
 def taken_from(folder: Path, tree: TreeT) -> TreeT:

@@ -22,7 +22,7 @@ from viewer.base.documents import (
 )
 from viewer.base.errors import InputError, quoted
 from viewer.base.files import LARGEST_FILE, write_text
-from viewer.base.links import kept_in, link_to, taken_from
+from viewer.base.links import kept_in, link_to, taken_from, without_folders
 from viewer.base.toml_writing import inline
 from viewer.base.values import choose
 from viewer.draw.viewpoint import Viewpoint
@@ -37,7 +37,7 @@ from viewer.scene.source import Source
 SCENE_FORMAT = 3
 MOST_TICKS = 10**9  # half a year
 
-_HAS_LINK = re.compile(r'"(file|path)":|file = ')
+_HAS_LINK = re.compile(r'"(file|path|path keys|error)":|file = ')
 _Tick = Annotated[Count, pydantic.Field(ge=0, le=MOST_TICKS)]
 
 Upgrade = Callable[[Recording, int], None]  # brings a recording up from an older format, in place
@@ -216,7 +216,7 @@ class _Links:
         return settings
 
     def keep_answer(self, text: str) -> str:
-        return self._converted(text, kept_in)
+        return self._converted(text, lambda folder, tree: kept_in(folder, without_folders(tree)))
 
     def take_answer(self, text: str) -> str:
         return self._converted(text, taken_from)

@@ -33,11 +33,13 @@ class Keys(Request):
     """The keys pressed since the last tick, or None. Ask in every tick that wants them.
 
     The scene takes those in `names`, such as "ESCAPE" or "CTRL+S", ahead of the window. With `text`
-    it also takes each character that is typed.
+    it also takes each character that is typed. If that text is a `path`, the answer is
+    {"path keys": keys}, and a saved run holds dots in place of the characters.
     """
 
     names: tuple[str, ...] = ()
     text: bool = False
+    path: bool = False
 
 
 @dataclass(frozen=True)

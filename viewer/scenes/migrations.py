@@ -11,7 +11,7 @@ from viewer.scenes.chains.pose.scene import Pose
 from viewer.scenes.chains.reach import Reach
 from viewer.scenes.points import Points
 from viewer.scenes.sway.scene import Sway
-from viewer.scenes.vehicles.editor.opening import picture_question
+from viewer.scenes.vehicles.editor.opening import question_about
 from viewer.scenes.vehicles.editor.scene import Editor
 from viewer.scenes.vehicles.park import Park
 
@@ -62,10 +62,10 @@ def _keep_the_air_still(recording: Recording) -> None:
 
 
 @_before(3, Editor)
-def _name_pictures_without_their_folders(recording: Recording) -> None:
+def _name_files_without_their_folders(recording: Recording) -> None:
     for answers in (entry.answers for entry in recording.inputs if entry.answers):
-        for name in [name for name in answers if name.startswith("picture ")]:
-            answers[picture_question(name.removeprefix("picture "))] = answers.pop(name)
+        for name in [name for name in answers if name.startswith(("picture ", "vehicle "))]:
+            answers[question_about(*name.split(" ", 1))] = answers.pop(name)
 
 
 @_before(3, Points)

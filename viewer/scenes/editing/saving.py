@@ -3,6 +3,7 @@
 All of it is done by requests to the window, so a replay writes nothing.
 """
 
+import os
 import re
 import tomllib
 from collections.abc import Callable, Container
@@ -14,7 +15,7 @@ from viewer import requests
 from viewer.base.documents import Document, Shelf, ValueT, read_table
 from viewer.base.errors import InputError
 from viewer.scene.controls import Controls
-from viewer.scenes.editing.session import EditSession
+from viewer.scenes.editing.session import PATH_ENTRIES, EditSession
 
 # The commands of the keys that an editor takes from the window.
 TAKEN_KEYS = {"CTRL+S": "save", "ESCAPE": "cancel", "ENTER": "accept", "BACKSPACE": "delete"}
@@ -37,9 +38,14 @@ def begin(session: EditSession, controls: Controls, opened: Document[Any] | None
 def keys_wanted(session: EditSession, *, is_typing: bool, is_busy: bool) -> requests.Keys:
     """Esc is left to the window, which quits, once it would lose nothing unannounced."""
     if is_typing:
-        return requests.Keys(tuple(TAKEN_KEYS), text=True)
+        return requests.Keys(tuple(TAKEN_KEYS), text=True, path=session.entry in PATH_ENTRIES)
     holds_on = is_busy or not (session.is_saved or session.is_warned)
     return requests.Keys(("CTRL+S", "ESCAPE") if holds_on else ("CTRL+S",))
+
+
+def keys_pressed(controls: Controls, wanted: requests.Keys) -> list[str]:
+    answer = controls.ask("keys", wanted) or []
+    return answer["path keys"] if isinstance(answer, dict) else answer
 
 
 # Files.
@@ -68,7 +74,7 @@ def status(session: EditSession) -> str:
 def save(
     session: EditSession, controls: Controls, name: str, write: Writer, title: object
 ) -> str | None:
-    """The path as a shell should be given it, or None if the user is now asked about a file.
+    """The path from the working folder, or None if the user is now asked about a file.
 
     `title` is the `name` inside the file. Comments come from the session's own file, or else from
     the one that is replaced if that has the same title, as when a draft has been reopened.
@@ -93,8 +99,9 @@ def save(
     session.file, session.file_digest = answer["path"], answer["digest"]
     session.saved = session.digest
     backup = f" The old file is now {answer['backup']}." if answer["backup"] else ""
-    session.say(f"Saved {session.file}.{backup}", "good")
-    return session.file if path.startswith("~") else path  # a shell leaves a quoted ~ alone
+    shown = session.file.removeprefix(f"{Path.cwd()}{os.sep}")
+    session.say(f"Saved {shown}.{backup}", "good")
+    return shown
 
 
 def _is_titled(file: Path, title: object) -> bool:

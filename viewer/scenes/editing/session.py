@@ -15,6 +15,8 @@ from viewer.scene.scene import State
 from viewer.scenes.editing import history
 
 SAVING_ENTRIES = ("file", "replace")  # a file's name, and whether to replace a file
+OPENING_ENTRIES = ("level", "vehicle", "picture")  # the path of such a file
+PATH_ENTRIES = (*SAVING_ENTRIES, *OPENING_ENTRIES)
 
 
 @dataclass(kw_only=True)

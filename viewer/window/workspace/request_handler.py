@@ -73,7 +73,7 @@ class RequestHandler(Tasks):
                 return value
             case requests.Keys():
                 self._asked, keys, self._keys = request, self._keys, []
-                return keys or None
+                return {"path keys": keys} if keys and request.path else keys or None
             case requests.Save():
                 return self._save(request)
             case requests.KeepDraft(name, text):

@@ -3,7 +3,6 @@
 import json
 import re
 import shutil
-import time
 from pathlib import Path
 
 import ezdxf
@@ -22,11 +21,6 @@ class Engineer(User):
         shutil.copy(ROOT / "docs/examples/yard.dxf", "yard.dxf")
         super().__init__(open_path(Path("yard.dxf")))
         self.corner = complex(451900, 5410900) - complex(*self.table["source"]["zero"])
-
-    def finish(self):
-        while self.session.rereading or self.session.printing:
-            time.sleep(0.01)
-            self.wait()
 
     def take(self, *names):
         for name in names:

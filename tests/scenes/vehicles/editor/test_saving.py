@@ -1,12 +1,15 @@
 """Saving loses nothing and surprises nobody, and unsaved work comes back."""
 
 import json
+import re
 import tomllib
 from pathlib import Path
 
 import numpy as np
 import pytest
 import shapely
+import tomlkit
+from PIL import Image
 
 import viewer
 from tests.scenes.vehicles.editor.user import User
@@ -15,6 +18,7 @@ from viewer.base.toml_writing import lines_of
 from viewer.runtime.scene_file import write_scene_file
 from viewer.scenes.catalogue import open_source
 from viewer.scenes.vehicles.editor import cards, dimensions
+from viewer.scenes.vehicles.editor.session import Session
 from viewer.vehicles.formats.level_files import LEVEL_FORMAT, LEVELS
 from viewer.vehicles.formats.level_writing import level_text
 
@@ -222,8 +226,7 @@ def test_a_vehicle_file_of_ones_own_goes_into_the_level(user):
     user.push("Vehicle")
     user.push("Your own vehicle file…")
     user.enter("van.toml")
-    while user.session.fetching:
-        user.wait()
+    user.finish()
     assert user.save("a.toml")["vehicle"] == van
 
 
@@ -279,3 +282,49 @@ def test_a_run_replays_though_its_buttons_and_labels_have_moved(user, monkeypatc
     dimensions.dimensions_of.cache_clear()
     assert bits(viewer.load("run.toml")) == bits(user.scene)
     dimensions.dimensions_of.cache_clear()
+
+
+def test_a_saved_run_names_no_folder_that_was_typed_and_still_replays(user, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (secret := tmp_path / "Ωmega jobs").mkdir()
+    (secret / "van.toml").write_text(lines_of(tomllib.loads(FEET)["vehicle"]))
+    Image.new("RGB", (30, 20)).save(secret / "plan.png")
+    for buttons, path in (
+        (["Vehicle", "Your own vehicle file…"], secret / "gone.toml"),
+        (["Vehicle", "Your own vehicle file…"], secret / "van.toml"),
+        (["Picture"], secret / "gone.png"),
+        (["Picture"], "'~/Ωmega jobs/plan.png'"),
+        (["Open", "A file…"], secret / "level.toml"),
+        (["Save as"], secret / "nowhere/a"),
+        (["Cancel", "Save as"], secret / "a"),
+    ):
+        for name in buttons:
+            user.push(name)
+        user.enter(str(path))
+        user.finish()
+    add_post(user)
+    assert (user.table["vehicle"]["wheelbase"], "picture" in user.table) == (3.1, True)
+
+    (run := tmp_path / "out/run.toml").parent.mkdir()
+    write_scene_file(run, user.playback.recording())
+    assert not re.search(f"Ω|u03a9|jobs|{tmp_path.name}", run.read_text(encoding="utf-8"))
+    again, expected = Session.of(viewer.load(run).state()), user.table
+    assert again.layout.table == expected | {
+        "picture": expected["picture"] | {"file": str(run.with_name("plan.png"))}
+    }
+
+
+def test_a_run_of_format_2_finds_the_vehicle_whose_whole_path_was_typed():
+    def answer(tick, name, value):
+        return {"tick": tick, "answer": {"to": name, "value": json.dumps(value)}}
+
+    inputs = [
+        {"tick": 1, "pointer": [0, 0], "held": ["press"]},
+        answer(1, "target", ["card", "type vehicle"]),
+        answer(2, "keys", [*"/old/van.toml", "ENTER"]),
+        answer(3, "vehicle /old/van.toml", {"table": tomllib.loads(FEET)["vehicle"]}),
+    ]
+    inputs.insert(3, {"tick": 2, "answer": {"to": "vehicle /old/van.toml"}})
+    run = {"format": 2, "scene": "editor", "ticks": 5, "input": inputs}
+    Path("run.toml").write_text(tomlkit.dumps(run))
+    assert Session.of(viewer.load("run.toml").state()).layout.rig.wheelbase == 3.1

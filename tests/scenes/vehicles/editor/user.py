@@ -1,5 +1,6 @@
 """A user of the level editor."""
 
+import time
 from pathlib import Path
 
 from tests.support.editing import EditorUser
@@ -44,7 +45,12 @@ class User(EditorUser):
     def drop(self, path):
         self.playback.change({"picture": str(path)})
         self.wait()
-        while self.session.loading:
+        self.finish()
+
+    def finish(self):
+        """Wait for what is being read or printed."""
+        while (now := self.session).loading or now.fetching or now.rereading or now.printing:
+            time.sleep(0.005)
             self.wait()
 
     def save(self, name):

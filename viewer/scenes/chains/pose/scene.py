@@ -103,7 +103,7 @@ class Pose(Scene):
         if self.tick == 0:
             saving.begin(session, controls, self.settings.skeleton)
         wanted = _keys_wanted(session)
-        typed = controls.ask("keys", wanted) or []
+        typed = saving.keys_pressed(controls, wanted)
         began, ended = pulling.read_mouse(state, controls)
         state["pointer"] = state["pointer"].clip(-_FARTHEST, _FARTHEST)
         down = np.array([name in controls.held for name in _KEYS])

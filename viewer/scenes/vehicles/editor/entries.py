@@ -1,13 +1,14 @@
 """What the user types: a figure, a name or a path."""
 
 import cmath
+import os
 import re
 
 from viewer import requests
 from viewer.base.errors import InputError
 from viewer.scene.controls import Controls
 from viewer.scenes.editing import saving
-from viewer.scenes.editing.session import SAVING_ENTRIES
+from viewer.scenes.editing.session import OPENING_ENTRIES, PATH_ENTRIES, SAVING_ENTRIES
 from viewer.scenes.vehicles.editor import gestures, opening, output
 from viewer.scenes.vehicles.editor.dimensions import gaps_around
 from viewer.scenes.vehicles.editor.lengths import parse_angle, parse_length, show_angle, show_length
@@ -17,7 +18,6 @@ from viewer.scenes.vehicles.editor.tools import TOOLS
 from viewer.vehicles.formats.level_files import LEVELS
 
 _LONGEST_NAME, _LONGEST_TEXT = 200, 1000
-_PATHS = ("level", "vehicle", "picture")
 _QUESTIONS = {
     "length": "How long is it?",
     "width": "How wide is it?",
@@ -39,7 +39,7 @@ def question(session: Session) -> str:
 
 
 def is_about_piece(session: Session) -> bool:
-    return bool(session.selected) and session.entry not in (*SAVING_ENTRIES, *_PATHS)
+    return bool(session.selected) and session.entry not in PATH_ENTRIES
 
 
 def begin(session: Session, entry: str) -> None:
@@ -97,7 +97,7 @@ def accept(session: Session, controls: Controls) -> None:
     if entry in SAVING_ENTRIES:
         output.save(session, controls, text)
         return
-    if entry in _PATHS:
+    if entry in OPENING_ENTRIES:
         _open(session, controls, text.strip("'\""))
     elif entry == "title":
         session.edit(session.layout.with_keys(name=text or None))
@@ -121,6 +121,10 @@ def accept(session: Session, controls: Controls) -> None:
 def _open(session: Session, controls: Controls, path: str) -> None:
     if not path:
         raise InputError("Type a path, or press Esc.")
+    # A saved run hides the keys that spelt it, and holds this as it does any other path.
+    typed = {"path": os.path.abspath(os.path.expanduser(path))}  # noqa: PTH100, PTH111
+    path = (controls.ask("typed path", requests.Remember(typed)) or typed)["path"]
+    session.typed = ""
     if session.entry == "picture":
         session.loading = path
     elif session.entry == "vehicle":

@@ -114,7 +114,7 @@ def fetch_vehicle(session: Session, controls: Controls) -> None:
         except InputError as error:
             return {"error": str(error)}
 
-    if answer := controls.ask(f"vehicle {path}", read):
+    if answer := controls.ask(question_about("vehicle", path), read):
         session.fetching = ""
         if "error" in answer:
             raise InputError(answer["error"])
@@ -147,7 +147,9 @@ def load_picture(session: Session, controls: Controls) -> None:
     """Only its proportions enter the run, so a replay does not need the file."""
     if not (path := session.loading):
         return
-    if (answer := controls.ask(picture_question(path), lambda: _proportions(path))) is None:
+    if (
+        answer := controls.ask(question_about("picture", path), lambda: _proportions(path))
+    ) is None:
         return
     session.loading = ""
     if "error" in answer:
@@ -168,9 +170,9 @@ def load_picture(session: Session, controls: Controls) -> None:
     )
 
 
-def picture_question(path: str) -> str:
+def question_about(kind: str, path: str) -> str:
     """It leaves out the folders, which change when a run is moved."""
-    return f"picture {PureWindowsPath(path).name}"  # which splits at either kind of slash
+    return f"{kind} {PureWindowsPath(path).name}"  # which splits at either kind of slash
 
 
 def _is_like(picture: Table, answer: dict[str, Any]) -> bool:

@@ -95,7 +95,7 @@ class Editor(Scene):
         if self.tick == 0:
             saving.begin(session, controls, self.settings.level)
         wanted = entries.keys_wanted(session)
-        keys = controls.ask("keys", wanted) or []
+        keys = saving.keys_pressed(controls, wanted)
         if keys or controls.held - {"free"}:
             demonstration.end(session)
         if session.is_demonstration:

@@ -97,7 +97,7 @@ FIRST_SCENE = "snow"
 _PRESET_FOLDER = Path(__file__).parent / "presets"
 # Other TOML files: the table that tells each kind, and the scene and setting that take it.
 _DOCUMENTS = {"bay": ("park", "level"), "via": ("editor", "level"), "bone": ("pose", "skeleton")}
-_DRAWINGS = (".dxf", ".dwg", ".geojson")  # which open in the editor
+_DRAWINGS = (".dxf", ".dwg", ".geojson", ".json")  # which open in the editor
 
 
 @dataclass(frozen=True)

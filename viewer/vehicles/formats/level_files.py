@@ -29,15 +29,15 @@ from viewer.base.documents import (
 from viewer.base.errors import InputError
 from viewer.base.files import note_input
 from viewer.base.lazy_shapely import shapely
-from viewer.vehicles.formats.feature_files import is_drawing, read_drawing
+from viewer.vehicles.formats.feature_files import is_drawing
 from viewer.vehicles.formats.fields import METRES, Degrees, FileName, Name, Point, one_of
 from viewer.vehicles.formats.level_grounds import (
     MOST_SHAPES,
     REACH,
     LinkTable,
     ShapeTable,
-    clear_start,
     embed_site,
+    keys_for_drawing,
     refresh_site,
     require_room,
 )
@@ -283,9 +283,8 @@ class _Course(Shelf[Level]):
         if not (isinstance(source, str | os.PathLike) and is_drawing(Path(source))):
             return super().open(source, folder)
         path, vehicle = folder / Path(source).expanduser(), VEHICLES.open(_USUAL_VEHICLE)
-        start = {"position": clear_start(read_drawing(path).site(), vehicle.value), "heading": 0}
-        table = {"name": path.stem[:200], "vehicle": _USUAL_VEHICLE, "start": start, "via": []}
-        table["site"] = {"file": str(path.absolute())}
+        table = {"name": path.stem[:200], "vehicle": _USUAL_VEHICLE, "via": []}
+        table |= keys_for_drawing(path, vehicle.value)
         return Document(path.stem, table, _build(table, str(path), folder))
 
     @property

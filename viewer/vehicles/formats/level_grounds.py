@@ -21,16 +21,19 @@ from viewer.base.errors import InputError, quoted
 from viewer.base.lazy_shapely import shapely
 from viewer.base.values import choose
 from viewer.vehicles.formats.feature_files import is_drawing, read_drawing
-from viewer.vehicles.formats.fields import FARTHEST, METRES, FileName, Name, Unit, one_of
+from viewer.vehicles.formats.features import Drawing
+from viewer.vehicles.formats.fields import FARTHEST, LENGTHS, METRES, FileName, Name, Unit, one_of
 from viewer.vehicles.formats.site_files import BOX_LOOKS, POST_LOOKS, SITE_FORMAT, SiteTable
 from viewer.vehicles.model.outlines import outline_of
 from viewer.vehicles.model.rig import Rig
 from viewer.vehicles.model.sites import Obstacle, Site, Source, mended, one_line, pieces_of
+from viewer.vehicles.model.verdicts import Doubt
 
 MOST_SHAPES = 100_000
 
 _MOST_CORNERS = 500_000
 REACH = 2000  # metres from the start, within which a drawing's obstacles are kept
+_WIDEST = 10_000  # metres; a wider drawing that seems to be in metres is likelier in millimetres
 _WKT = re.compile(r"(POINT|LINESTRING|POLYGON) ?\([-+\d.e, ()]*\)")  # which cannot nest
 _PLACES = ("position", "centre", "points")
 
@@ -66,6 +69,7 @@ class ShapeTable(Section):
 class _SourceTable(Section):
     file: FileName
     unit: str | None = None
+    guess: str | None = None  # a unit that nobody has confirmed
     kerbs: list[str] = Field([])
     ignore: list[str] = Field([])
     area: list[str] = Field([])
@@ -75,11 +79,20 @@ class _SourceTable(Section):
     def _take_one(cls, layers: object) -> object:
         return [layers] if isinstance(layers, str) else layers
 
-    def read(self, folder: Path) -> Site:
+    def read(self, folder: Path, drawing: Drawing | None = None) -> Site:
+        """`drawing` is its file, if that has been read already."""
         path = folder / self.file
         if is_drawing(path):
-            return read_drawing(path, self.unit).site(self.kerbs, self.ignore, self.area)
-        if self.unit or self.kerbs or self.ignore or self.area:
+            drawing = drawing or read_drawing(path, self.unit or self.guess)
+            if self.guess and not self.unit:
+                doubt = Doubt(
+                    f"The unit of {one_line(path.name)} is only a guess, from its size: "
+                    f"{drawing.coordinates.unit_name}. Give the true one with --unit."
+                )
+                source = replace(drawing.source, doubts=(doubt, *drawing.source.doubts))
+                drawing = replace(drawing, source=source)
+            return drawing.site(self.kerbs, self.ignore, self.area)
+        if self.unit or self.guess or self.kerbs or self.ignore or self.area:
             raise InputError(f"{path} is no drawing. Give its unit and kerbs in the file itself.")
         return validate(SiteTable, read_table(path), str(path), SITE_FORMAT).site()
 
@@ -139,10 +152,10 @@ def embed_site(table: Table, origin: str, folder: Path, newest: int) -> Site | N
     return site
 
 
-def refresh_site(table: Table) -> Site:
+def refresh_site(table: Table, drawing: Drawing | None = None) -> Site:
     """Replace a level's copy of its drawing with the drawing as it is now, and return that."""
     link = LinkTable.model_validate(table["source"])
-    site = _near_start(link.read(Path()), link.zero)
+    site = _near_start(link.read(Path(), drawing), link.zero)
     metres = METRES[choose(table.get("unit", "m"), METRES, "unit")]
     drawn, shapes = list(_shape_tables(site, metres)), table.get("shape", [])
     table["shape"], table["source"]["shapes"] = [*drawn, *shapes[link.shapes :]], len(drawn)
@@ -164,7 +177,33 @@ def _keep_findings(link: Table, site: Site, metres: float) -> None:
         link["doubts"] = [each.text for each in site.source.doubts]
 
 
-def clear_start(site: Site, rig: Rig) -> list[float]:
+def keys_for_drawing(path: Path, rig: Rig) -> Table:
+    """The `site` and the `start` of a new level on a drawing, whose own unit may well be wrong."""
+    try:
+        drawing = read_drawing(path)
+        guess = _likelier_unit(drawing, rig) if path.suffix.lower() == ".dxf" else None
+        drawing = read_drawing(path, guess) if guess else drawing
+    except InputError as error:
+        try:  # a survey grid in millimetres, taken for metres, is past the limits
+            drawing = read_drawing(path, guess := "mm")
+        except InputError:
+            raise error from None
+    site = {"file": str(path.absolute())} | ({"guess": guess} if guess else {})
+    return {"site": site, "start": {"position": _clear_start(drawing.site(), rig), "heading": 0}}
+
+
+def _likelier_unit(drawing: Drawing, rig: Rig) -> str | None:
+    """None if its own gives it a site's size. A title block far from the rest does not count."""
+    bounds = shapely.bounds(drawing.site().shapes)
+    bulk = np.ptp(np.percentile(bounds.reshape(-1, 2), (10, 90), axis=0, method="nearest"), axis=0)
+    span, least = np.max([bulk, *(bounds[:, 2:] - bounds[:, :2])]), outline_of(rig).length
+    if span >= least and not (span > _WIDEST and drawing.coordinates.unit == "m"):
+        return None
+    sizes = {unit: span / drawing.coordinates.metres * LENGTHS[unit] for unit in ("m", "mm")}
+    return next((unit for unit, size in sizes.items() if least <= size <= _WIDEST), None)
+
+
+def _clear_start(site: Site, rig: Rig) -> list[float]:
     """A place in a drawing's own coordinates, near its middle, where a rig can stand."""
     corners = shapely.get_coordinates(site.shapes)
     middle = corners[np.abs(corners - np.median(corners, axis=0)).sum(axis=1).argmin()]

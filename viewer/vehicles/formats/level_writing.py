@@ -61,7 +61,7 @@ def _link_drawing(table: Table) -> None:
     for owner, key in positions_in(table):
         owner[key] = drawing.from_metres(np.multiply(owner[key], metres)).round(places).tolist()
     table["site"] = link.model_dump(
-        include={"file", "unit", "kerbs", "ignore", "area"}, exclude_defaults=True
+        include={"file", "unit", "guess", "kerbs", "ignore", "area"}, exclude_defaults=True
     )
     if own := table.pop("shape", [])[link.shapes :]:
         table["shape"] = own

@@ -6,12 +6,15 @@ import shutil
 from pathlib import Path
 
 import ezdxf
+import numpy as np
 import pytest
 
 from scripts.manual import ROOT
 from tests.scenes.vehicles.editor.user import User
+from viewer.base.documents import read_table
 from viewer.scenes.catalogue import open_path
 from viewer.scenes.vehicles.editor import layers
+from viewer.vehicles.formats.level_files import LEVELS
 
 
 class Engineer(User):
@@ -120,3 +123,28 @@ def test_the_sheet_the_overlay_and_the_saved_level_are_of_the_route_shown(engine
     figures = json.loads(kinetoscope("sweep", "--route", "route.toml", "--json", "-").out)
     assert (figures["verdict"], figures["clearance_m"]) == ("fits", pytest.approx(shown, abs=0.006))
     assert open_path(Path("route.toml")).scene_class.name == "editor"
+
+
+def draw_site(code, scale):
+    """A yard 60 by 40 m on a survey grid, with a title block at the origin."""
+    document = ezdxf.new(units=code)
+    for layer, points in [("FENCE", [(x, 0), (x, 40)]) for x in range(0, 61, 6)]:
+        grid = [(scale * (531_200 + x), scale * (181_400 + y)) for x, y in points]
+        document.modelspace().add_lwpolyline(grid, dxfattribs={"layer": layer})
+    document.modelspace().add_line((0, 0), (841, 0), {"layer": "TITLE"})
+    document.saveas("site.dxf")
+    return document
+
+
+@pytest.mark.parametrize(
+    ("code", "scale", "guess"),
+    [(4, 1000, None), (6, 1, None), (4, 1, "m"), (0, 1000, "mm"), (6, 1000, "mm")],
+)
+def test_a_drawing_in_the_wrong_unit_opens_at_a_likely_size_and_in_doubt(code, scale, guess):
+    draw_site(code, scale)
+    level = LEVELS.open(User(open_path(Path("site.dxf"))).save("a.toml")).value
+    assert np.ptp(level.site.bounds, axis=0) == pytest.approx([60, 40])
+    assert read_table(Path("a.toml"))["site"].get("guess") == guess
+    assert ["only a guess" in each.text for each in level.site.source.doubts] == [True] * bool(
+        guess
+    )

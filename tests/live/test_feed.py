@@ -1,7 +1,9 @@
 """Which updates reach the viewer's real process. It draws off screen, as it does for a notebook."""
 
 import itertools
+import math
 import time
+from types import SimpleNamespace
 
 import numpy as np
 import psutil
@@ -12,10 +14,11 @@ from tests.live.pictures import BLUE, GREEN, RED, SHADES, shades_in
 from tests.support.desktop import wait_for
 from viewer.base.errors import InputError
 from viewer.draw.viewpoint import Viewpoint
+from viewer.live import feed
 from viewer.live.feed import Feed
 from viewer.live.options import Options
-from viewer.live.recent import Recent
-from viewer.live.updates import Update
+from viewer.live.updates import HeldUpdate
+from viewer.live.window import Recent
 from viewer.notebook.cells import WANTED
 from viewer.pointsets.arrays import as_point_set
 
@@ -43,14 +46,15 @@ class Screen:
         )
         self.feed.on_picture, self.seen = self.take, []
         self.feed.post(WANTED)
-        self._numbers = itertools.count(1)
+        self.numbers = itertools.count(1)
 
     def take(self, pixels):
         self.seen.append(shades_in(pixels))
         self.feed.post(WANTED)
 
-    def update(self, positions, **attributes):
-        self.feed.offer(next(self._numbers), positions, attributes)
+    def update(self, positions, *, is_copy_due=False, **attributes):
+        self.feed._copy_due = 0 if is_copy_due else math.inf
+        self.feed.offer(next(self.numbers), positions, attributes)
 
     def busy(self):
         """Stop the viewer just after it has been sent a red frame. Returns its process."""
@@ -110,26 +114,75 @@ def test_only_what_is_shown_is_fetched_from_a_device(screen):
     assert [array.fetches for array in arrays] == [0] * 49 + [1]
 
 
-def test_a_small_update_is_shown_as_it_was_given(screen):
-    viewer, shade = screen.busy(), np.full(2000, GREEN)
-    screen.update(CLOUD[:2000], shade=shade)
-    shade[:] = BLUE
+class Table:
+    """As a data frame is: nothing cheap tells whether it has changed."""
+
+    def __init__(self, values):
+        self.values = values
+
+    def __array__(self, dtype=None, copy=None):
+        return self.values
+
+    def copy(self):
+        return Table(self.values.copy())
+
+
+@pytest.mark.parametrize(
+    ("count", "kind", "is_copy_due"),
+    [(2000, np.asarray, False), (COUNT, np.asarray, True), (COUNT, Table, False)],
+)
+def test_an_update_that_was_copied_is_shown_as_it_was_given(screen, count, kind, is_copy_due):
+    viewer, shade = screen.busy(), np.full(count, GREEN)
+    screen.update(CLOUD[:count], shade=kind(shade), is_copy_due=is_copy_due)
+    shade[1:] = BLUE
     viewer.resume()
     assert screen.at_the_end() == {GREEN}
 
 
-def test_a_large_update_that_was_overwritten_is_never_shown(screen):
+def test_an_update_that_was_overwritten_gives_way_to_the_newest_copy(screen):
     viewer, shade = screen.busy(), np.full(COUNT, GREEN)
+    screen.update(CLOUD, shade=shade, is_copy_due=True)
+    shade[:] = RED
     screen.update(CLOUD, shade=shade)
     shade[COUNT // 2 :] = BLUE
+    screen.seen.clear()
     viewer.resume()
-    with pytest.warns(UserWarning, match="Call update after each step"):
-        assert screen.at_the_end() == {RED}
+    wait_for(lambda: {GREEN} in screen.seen, lambda: screen.seen)
+    with pytest.warns(UserWarning, match=f"Update {screen.feed._last_sent:,} is on show"):
+        assert screen.at_the_end() == {GREEN}
+
+
+@pytest.mark.parametrize(
+    ("step", "copying", "apart"), [(0.5, 0.01, 1), (0.03, 0.001, 4), (0.03, 0.02, 14)]
+)
+def test_copies_are_made_ten_times_a_second_in_a_twentieth_of_the_time(
+    screen, monkeypatch, step, copying, apart
+):
+    viewer, copied = screen.busy(), []
+    screen.feed._copy_due = 0
+    with screen.feed._lock, monkeypatch.context() as patch:
+        for number in range(30):
+            began = screen.feed._began + 10 + number * step
+            clock = SimpleNamespace(
+                sleep=time.sleep, monotonic=iter([began, began + copying]).__next__
+            )
+            patch.setattr(feed, "time", clock)
+            screen.feed.offer(next(screen.numbers), CLOUD, {"shade": GREEN})
+            copied.append(screen.feed._held.is_copy)
+    viewer.resume()
+    assert screen.at_the_end() == {GREEN}
+    assert np.flatnonzero(copied).tolist() == list(range(0, 30, apart))
 
 
 @pytest.mark.parametrize(
     ("positions", "attributes", "said"),
-    [(CLOUD.T, {}, "Transpose"), (CLOUD, {"shade": [1, 2]}, "2 values"), ({"a": [1]}, {}, "x")],
+    [
+        (CLOUD.T, {}, "Transpose"),
+        (CLOUD, {"shade": [1, 2]}, "2 values"),
+        ({"a": [1]}, {}, "x"),
+        ({"x": ["a"], "y": [1]}, {}, "real numbers"),
+        ({"positions": np.ones((2, 5))}, {}, "x"),
+    ],
 )
 def test_a_bad_update_is_refused_in_the_loop(screen, positions, attributes, said):
     with pytest.raises(InputError, match=said):
@@ -142,7 +195,7 @@ def test_a_bad_update_is_refused_in_the_loop(screen, positions, attributes, said
 @pytest.mark.parametrize("kind", [torch.float32, torch.bfloat16])
 def test_a_write_to_a_tensor_is_noticed(kind):
     tensor = torch.zeros(COUNT, 3, dtype=kind, requires_grad=True)
-    update = Update(1, tensor, {})
+    update = HeldUpdate(1, tensor, {})
     assert (update.can_be_checked, update.has_changed) == (True, False)
     with torch.no_grad():
         tensor += 1

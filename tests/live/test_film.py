@@ -1,5 +1,6 @@
 import runpy
 import sys
+import weakref
 from pathlib import Path
 
 import av
@@ -39,6 +40,14 @@ def test_the_view_holds_still_while_the_points_shrink(tmp_path):
             view.update(CLOUD[:, :2] * scale, shade=GREEN)
     first, second = (np.ptp(places_of(each, GREEN)[1]) for each in frames_of(tmp_path / "a.mp4"))
     assert second / first == pytest.approx(0.5, abs=0.03)
+
+
+def test_a_finished_watch_keeps_nothing_alive(tmp_path):
+    with viewer.watch(film=tmp_path / "a.gif", **SMALL) as view:
+        view.update(CLOUD, shade=RED)
+    kept = weakref.ref(view)
+    del view
+    assert kept() is None
 
 
 def test_a_loop_with_no_update_leaves_the_old_film(tmp_path):

@@ -58,8 +58,21 @@ def test_what_holds_no_array_is_refused(given):
         to_numpy(given)
 
 
+class WithUnits(np.ndarray):
+    """As Astropy's and unyt's arrays do, it refuses to be mixed with plain numbers."""
+
+    def __array_function__(self, *_):
+        raise TypeError("The units differ")
+
+
 @pytest.mark.parametrize(
-    "given", [torch.tensor(VALUES, requires_grad=True) * 1, OnACard(), [OnlyDlpack()]]
+    "given",
+    [
+        torch.tensor(VALUES, requires_grad=True) * 1,
+        OnACard(),
+        [OnlyDlpack()],
+        VALUES.view(WithUnits),
+    ],
 )
 def test_points_are_drawn_as_numpys_are(given):
     def picture(positions, masses):

@@ -4,47 +4,28 @@ The viewer says "taken" when it has copied an update out of the shared memory, a
 could show another. Nothing is written before both, so no frame is torn and none is queued.
 """
 
+import math
 import os
 import sys
 import threading
 import time
 import warnings
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from contextlib import suppress
+from typing import Any
 
 from viewer.base import background
 from viewer.base.arrays import Array
 from viewer.base.errors import InputError, printable
 from viewer.live.channel import kill, start_process
 from viewer.live.options import Options
-from viewer.live.updates import Update
-from viewer.pointsets.arrays import as_columns, collected
-from viewer.pointsets.columns import axes_among
+from viewer.live.updates import HeldUpdate, Update
 
 _QUIET_SECONDS = 0.1  # without a newer update, after which one that was held back is sent
 _CLOSING_SECONDS = 5.0  # that a window has to finish its own film, before it is killed
-_OVERWRITTEN = (
-    "The arrays of the last update changed before the viewer could take them, so an earlier update "
-    "is on show. Call update after each step, or pass it copies."
-)
-
-
-class _Checked(NamedTuple):
-    """An update as the viewer takes it."""
-
-    number: int
-    columns: Mapping[str, Array]
-    facts: Mapping[str, Any]
-
-    @classmethod
-    def of(cls, number: int, positions: Any, attributes: Mapping[str, Any]) -> "_Checked":
-        columns, facts = as_columns(positions, attributes)
-        if not axes_among(columns):
-            collected(columns, facts)  # which says what is missing
-        return cls(number, columns, facts)
-
-    def copy(self) -> "_Checked":
-        return self._replace(columns={name: each.copy() for name, each in self.columns.items()})
+# After a whole update has been copied, the next is due in this many seconds, or in this share of
+# the run so far if that is less. But copying never takes more than its share of the loop's time.
+_COPY_SECONDS, _COPY_RUN_SHARE, _COPYING_SHARE = 0.1, 0.1, 0.05
 
 
 class Feed:
@@ -54,10 +35,13 @@ class Feed:
         self.has_ended = False
         self._process, self._channel = start_process("viewer.live.process")
         self._channel.send("open", (os.getpid(), options))
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
         self._changed = threading.Condition(self._lock)
         self._is_ready = self._is_taken = True
-        self._held: Update | _Checked | None = None  # the newest, if it has not been sent
+        # Updates that have not been sent: the newest, and the newest that was copied whole.
+        self._held: HeldUpdate | None = None
+        self._copied: HeldUpdate | None = None
+        self._began = self._copy_due = time.monotonic()
         self._last_sent = 0
         self._last_picture: Array | None = None
         self._has_answered = False  # until then it is starting up, and has nothing to finish
@@ -69,28 +53,43 @@ class Feed:
         if self.has_ended:
             return
         with self._lock:
-            is_wanted = self._is_ready and self._is_taken
-            self._held = None if is_wanted else Update(number, positions, attributes)
-        if is_wanted:
-            self._send(_Checked.of(number, positions, attributes))
+            began = time.monotonic()
+            if self._is_ready and self._is_taken:
+                self._send(Update.of(number, positions, attributes))
+            elif began >= self._copy_due:
+                self._hold(HeldUpdate(number, positions, attributes, math.inf))
+            else:
+                self._hold(HeldUpdate(number, positions, attributes))
+                return
+            rest = min(_COPY_SECONDS, _COPY_RUN_SHARE * (began - self._began))
+            self._copy_due = began + max(rest, (time.monotonic() - began) / _COPYING_SHARE)
+
+    def _hold(self, update: HeldUpdate) -> None:
+        self._held = update
+        if update.is_copy:
+            self._copied = update
 
     def secure(self, *, warns: bool = True) -> None:
         """Copy an update that was held back, as the loop is over and its arrays may be reused."""
-        with self._changed:
-            if isinstance(update := self._held, Update):
-                self._held = None
-                if not update.has_changed:
-                    checked = _Checked.of(update.number, update.positions, update.attributes)
-                    self._held = checked.copy()
-                elif warns:
-                    warnings.warn(_OVERWRITTEN, stacklevel=4)
+        with self._lock:
+            held, self._held = self._held, None
+            if held is None:
+                return
+            copied, self._copied = self._copied, None  # which stays so if `held` is refused
+            self._copied = held if held.secured() else copied
+            if warns and self._copied is not held:
+                shown = copied.number if copied else self._last_sent
+                warnings.warn(
+                    f"Update {shown:,} is on show, as the arrays of update {held.number:,} changed "
+                    "before they were copied. Call update after each step, and not before it.",
+                    stacklevel=4,
+                )
 
     def flush(self, seconds: float | None = None) -> None:
         """Send what `secure` has copied, though the viewer has not asked for it."""
         with self._changed:
-            self._changed.wait_for(lambda: self._is_taken or self._held is None, seconds)
-            if isinstance(self._held, _Checked) and self._is_taken:
-                update, self._held = self._held, None
+            self._changed.wait_for(lambda: self._is_taken or not self._copied, seconds)
+            if self._is_taken and (update := _as_update(self._copied)):
                 self._send(update)
 
     def post(self, event: Mapping[str, Any]) -> None:
@@ -119,14 +118,13 @@ class Feed:
             kill(self._process)
             self._listening.wait()
 
-    def _send(self, update: _Checked) -> None:
+    def _send(self, update: Update) -> None:
+        """Under the lock. If Ctrl+C stops the copy, the viewer has heard nothing of it."""
+        self._channel.send("update", (update.number, update.facts), update.columns)
         self._is_ready = self._is_taken = False
-        try:
-            self._channel.send("update", (update.number, update.facts), update.columns)
-        except BaseException:  # such as Ctrl+C, during the copy
-            self._is_ready = self._is_taken = True
-            raise
-        self._last_sent = update.number
+        self._last_sent, self._copied = update.number, None
+        if self._held and self._held.number <= update.number:
+            self._held = None
 
     def _listen(self) -> None:
         failure = ""
@@ -147,7 +145,7 @@ class Feed:
                 self._changed.notify_all()
         status = self._process.wait()
         with self._changed:
-            self.has_ended, self._held = True, None
+            self.has_ended, self._held, self._copied = True, None, None
             self._changed.notify_all()
         if status and not self._is_closing:
             cause = failure or f"It ended with status {status}."
@@ -159,31 +157,23 @@ class Feed:
         earlier = tried = None  # numbers of updates
         while not self.has_ended:
             time.sleep(_QUIET_SECONDS)
-            held = self._held
-            is_quiet, earlier = held and held.number == earlier, held and held.number
-            if held and is_quiet and held.number != tried and self._is_ready and self._is_taken:
-                tried, update = held.number, _copy_if_unchanged(held)
-                with self._changed:
-                    is_claimed = self._held is held and self._is_taken
-                    if update and is_claimed:
-                        self._held, self._is_taken, self._last_sent = None, False, update.number
-                if update and is_claimed:
-                    self._send(update)
-            held = update = None  # the loop may want their memory
+            with self._lock:
+                newest = getattr(self._held or self._copied, "number", None)
+                if newest == earlier != tried and self._is_ready and self._is_taken:
+                    tried = newest
+                    self._send_newest()
+                earlier = newest
+
+    def _send_newest(self) -> None:
+        update = None
+        if self._held and self._held.can_be_checked:
+            update = _as_update(self._held)
+        if update := update or _as_update(self._copied):
+            self._send(update)
 
 
-def _copy_if_unchanged(held: Update | _Checked) -> _Checked | None:
-    """The loop is running, so its arrays are checked both before and after the copy."""
-    if isinstance(held, _Checked):
-        return held
-    if not held.can_be_checked or held.has_changed:
-        return None
-    try:
-        update = _Checked.of(held.number, held.positions, held.attributes)
-    except InputError:
-        return None  # `secure` raises it, on the loop's own thread
-    copy = update.copy()
-    is_same = (
-        each.tobytes() == copy.columns[name].tobytes() for name, each in update.columns.items()
-    )
-    return copy if all(is_same) and not held.has_changed else None
+def _as_update(held: HeldUpdate | None) -> Update | None:
+    """None if it has changed or is refused. `secure` says so, on the loop's own thread."""
+    with suppress(InputError):
+        return held.secured() if held else None
+    return None

@@ -45,7 +45,7 @@ class Filming:
                 raise error from None
 
     def finish(self, *, has_failed: bool) -> None:
-        self.close()
+        """Every update has been written already."""
 
     def close(self) -> None:
         if self._has_ended:

@@ -35,19 +35,21 @@ class _Outlet(Protocol):
     def offer(self, number: int, positions: Any, attributes: dict[str, Any]) -> None: ...
 
     def finish(self, *, has_failed: bool) -> None:
-        """The loop is over."""
+        """The loop is over. Unless the outlet is a cell, `close` comes next."""
 
     def close(self) -> None: ...
 
 
 class Watch:
-    """What `watch` returns. It is closed when the program ends, if not before."""
+    """What `watch` returns. A window or a film is closed when the program ends, if not before."""
 
     def __init__(self, outlet: _Outlet) -> None:
         self._outlet: _Outlet | None = outlet
         self._updates = 0
         self._owner = os.getpid()
-        atexit.register(self.close)
+        self._is_in_cell = isinstance(outlet, _InCell)
+        if not self._is_in_cell:
+            atexit.register(self.close)
 
     def update(self, positions: Any, **attributes: Any) -> None:
         """Show these (n, 2) or (n, 3) positions, each attribute having a value or a row for each.
@@ -71,8 +73,12 @@ class Watch:
     def __exit__(
         self, kind: type[BaseException] | None, error: object, traceback: TracebackType | None
     ) -> None:
-        if self._outlet:
-            self._outlet.finish(has_failed=kind is not None)
+        try:
+            if self._outlet:
+                self._outlet.finish(has_failed=kind is not None)
+        finally:
+            if not self._is_in_cell:
+                self.close()
 
 
 def watch(
@@ -116,13 +122,10 @@ class _InWindow:
         self.offer, self.close = self._feed.offer, self._feed.close
 
     def finish(self, *, has_failed: bool) -> None:
-        try:
-            if not has_failed:
-                self._feed.secure()
-                self._feed.flush()
-                self._feed.wait_until_closed()
-        finally:
-            self.close()
+        if not has_failed:
+            self._feed.secure()
+            self._feed.flush()
+            self._feed.wait_until_closed()
 
 
 class _InCell:

@@ -8,7 +8,6 @@ from viewer.base.arrays import Array
 from viewer.base.background import short_switch_interval
 from viewer.live.channel import Channel, Message
 from viewer.live.options import Options
-from viewer.live.recent import Recent
 from viewer.pointsets.arrays import collected
 from viewer.pointsets.pointset import PointSet
 from viewer.scenes.points import Points
@@ -23,6 +22,26 @@ _WAITING = "Waiting for the first update…"
 _ENDED = "The loop has ended. Close this window, and the program goes on."
 _QUICK_FRAME_SECONDS = 0.04
 _INPUT_SECONDS = 0.3  # after an event, during which the scene ticks so as to see it
+_MOST_FRAMES = 10_000  # that are kept to be scrubbed through
+
+
+class Recent:
+    """As many of the newest frames as fit in `memory` bytes, and always the newest of all."""
+
+    def __init__(self, memory: int) -> None:
+        self.frames: deque[PointSet] = deque()
+        self._room = memory
+
+    def add(self, points: PointSet) -> None:
+        self.frames.append(points)
+        self._room -= _bytes_in(points)
+        while len(self.frames) > _MOST_FRAMES or (self._room < 0 and len(self.frames) > 1):
+            self._room += _bytes_in(self.frames.popleft())
+
+
+def _bytes_in(points: PointSet) -> int:
+    arrays = (points.stored, points.colours, *points.attributes.values())
+    return sum(each.nbytes for each in arrays if each is not None)
 
 
 class Viewer:

@@ -58,7 +58,7 @@ def as_array(value: object) -> Array:
     if isinstance(value, np.ma.MaskedArray) and not value.dtype.names and np.ma.is_masked(value):
         return np.where(np.ma.getmaskarray(value), np.nan, value.data)
     if not isinstance(value, list | tuple):
-        return to_numpy(value)
+        return np.asarray(to_numpy(value))  # a subclass may carry units, or be always 2D
     try:
         return np.asarray(value)
     except ValueError:

@@ -15,7 +15,7 @@ from tests.support import point_files as files
 from tests.support.point_files import COLOURS, HEAT, PLACES, dump_frame, text_of, write_las
 from viewer import load_points
 from viewer.base.errors import InputError
-from viewer.pointsets.formats import las, rows, table
+from viewer.pointsets.formats import hdf5, las, rows, table
 from viewer.pointsets.formats.decimals import parse_decimals
 
 
@@ -271,7 +271,7 @@ def test_xyz_may_have_a_blank_comment_atomic_numbers_and_fortrans_exponents(read
 
 
 def test_a_proteins_alpha_carbon_is_not_calcium(tmp_path):
-    points = load_points(files.write_pdb(tmp_path / "a.pdb"))[0]
+    points = load_points(files.write_pdb(tmp_path / "a.pdb"))[2]  # whose cell came before the first
     assert points.attributes["element"][:2].tolist() == ["Ca", "C"]
     assert_allclose(points.box.edges, [[20, 0, 0], [15, 675**0.5, 0], [0, 0, 40]], atol=1e-9)
 
@@ -308,6 +308,42 @@ def test_a_snapshot_has_every_type_of_particle(tmp_path):
     assert_array_equal(points.attributes["Density"], [*HEAT[:30], *[np.nan] * 10])
     assert_array_equal(points.attributes["Masses"], [*HEAT[:30], *[5] * 10])
     assert_array_equal(points.attributes["Velocities"], PLACES)
+
+
+def write_split_snapshot(folder, time):
+    """The first part has only gas, the second both types, and the third nothing."""
+    for part, (gas, dark) in enumerate(
+        [(slice(20), None), (slice(20, 30), slice(30, 40)), [None] * 2]
+    ):
+        with h5py.File(folder / f"snap_{time}.{part}.hdf5", "w") as root:
+            root.create_group("Header").attrs.update(NumFilesPerSnapshot=3, Time=time)
+            if gas:
+                root["PartType0/Coordinates"] = PLACES[gas] + time
+                root["PartType0/Density"] = HEAT[gas]
+            if dark:
+                root["PartType1/Coordinates"] = PLACES[dark] + time
+
+
+@pytest.mark.parametrize(("names", "count"), [("snap_1.1.*", 1), ("snap_1.2.*", 1), ("snap_*", 2)])
+def test_a_snapshot_that_is_split_over_files_is_one_frame(tmp_path, names, count):
+    for time in (0, 1):
+        write_split_snapshot(tmp_path, time)
+    frames = load_points(tmp_path.glob(names))
+    assert len(frames) == count
+    assert_array_equal(frames[-1].positions, PLACES + 1)
+    assert_array_equal(frames[-1].attributes["Density"], [*HEAT[:30], *[np.nan] * 10])
+
+
+def test_parts_that_are_missing_foreign_or_too_large_are_left_out_aloud(tmp_path, monkeypatch):
+    for time in (0, 1):
+        write_split_snapshot(tmp_path, time)
+    (tmp_path / "snap_1.1.hdf5").replace(tmp_path / "snap_0.1.hdf5")
+    with pytest.warns(UserWarning, match="Only 2 of its snapshot's 3 files"):
+        assert_array_equal(load_points(tmp_path / "snap_0.0.hdf5")[0].positions, PLACES[:20])
+    write_split_snapshot(tmp_path, 0)
+    monkeypatch.setattr(hdf5, "free_memory", lambda: 1000)
+    with pytest.warns(UserWarning, match="do not fit in memory"):
+        assert_array_equal(load_points(tmp_path / "snap_0.1.hdf5")[0].positions, PLACES[20:])
 
 
 def test_h5md_follows_each_quantitys_own_steps(tmp_path):

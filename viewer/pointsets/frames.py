@@ -37,26 +37,29 @@ class FileFrames(LazyFrames):
         return [f"{file.path.name}: {index.note}" for file, index in self._parts if index.note]
 
     @property
-    def has_changed(self) -> bool:
-        return any(file.has_changed for file, _ in self._parts)
-
-    @property
     def has_only_grown(self) -> bool:
         """Whether it is one trajectory, to which frames have been added since `earlier`."""
         return len(self._parts) == 1 and self._parts[0][0].is_continued
 
     def _index(self, known: list[tuple[DataFile, Index]]) -> None:
+        earlier = {file.path: (file, index) for file, index in known}
         parts: list[tuple[DataFile, Index]] = []
-        for path, old in itertools.zip_longest(self.paths, known):
-            if old and not old[0].has_changed:
-                parts.append(old)
-            elif len(self.paths) == 1:
-                parts.append((file := DataFile(path, old and old[0]), formats.index(file)))
-            else:
-                progress.report(len(parts) / len(self.paths))
-                with progress.reporting_to(None):
-                    parts.append((file := DataFile(path, old and old[0]), formats.index(file)))
-                file.release()
+        covered: set[Path] = set()  # by a frame that is split over several files
+        for done, path in enumerate(self.paths):
+            if path in covered:
+                continue
+            file, index = earlier.get(path, (None, None))
+            if not (file and index) or any(each.has_changed for each in (file, *index.other_files)):
+                file = DataFile(path, file)
+                if len(self.paths) == 1:
+                    index = formats.index(file)
+                else:
+                    progress.report(done / len(self.paths))
+                    with progress.reporting_to(None):
+                        index = formats.index(file)
+                    file.release()
+            parts.append((file, index))
+            covered.update(each.path for each in index.other_files)
         self._parts, self._last_read = parts, parts[0][0]
         self._firsts = [0, *itertools.accumulate(index.frames for _, index in parts)]
         self._count = self._firsts[-1]

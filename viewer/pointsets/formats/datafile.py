@@ -40,6 +40,7 @@ class Index(NamedTuple):
     frames: int
     read: Callable[[int], PointSet]
     note: str = ""  # what had to be left out
+    other_files: tuple["DataFile", ...] = ()  # that its frames are also read from
 
 
 class FileChangedError(InputError):
@@ -184,6 +185,8 @@ class DataFile:
             if str(error).startswith(f"{self.path}: "):
                 raise
             raise type(error)(f"{self.path}: {str(error)[:400]}") from None
+        except MemoryError:
+            raise MachineError(f"{self.path}: Memory ran out. Save a part of its points.") from None
         except BaseException as error:
             # Libraries fail on a damaged file in any way, and one in Rust by a BaseException.
             if not _is_failure(error):

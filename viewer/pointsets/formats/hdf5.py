@@ -1,5 +1,6 @@
 """HDF5, through h5py: Gadget and SWIFT snapshots, H5MD trajectories, and plain arrays of points."""
 
+import itertools
 import math
 import re
 from collections.abc import Iterator
@@ -7,16 +8,16 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from types import EllipsisType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from viewer.base.arrays import Array
 from viewer.base.errors import InputError
-from viewer.base.memory import require_memory
+from viewer.base.memory import free_memory, require_memory
 from viewer.base.units import METRES
 from viewer.pointsets import arrays, elements, progress
-from viewer.pointsets.columns import Collector, check_count, narrowed, split_unit
+from viewer.pointsets.columns import Collector, GrowingArray, check_count, narrowed, split_unit
 from viewer.pointsets.density import number_density
 from viewer.pointsets.formats.datafile import BLOCK, DataFile, Index, cut_off, natural_key
 from viewer.pointsets.formats.named_arrays import axes_in, frames_among, holds_points
@@ -25,6 +26,8 @@ from viewer.pointsets.pointset import Attributes, Box, Loader, PointSet
 _MARK = b"\x89HDF\r\n\x1a\n"
 _PARTICLE_TYPES = ("gas", "dark matter", "type 2", "type 3", "stars", "black holes", "neutrinos")
 _CENTIMETRES = {unit: 100 * METRES[unit] for unit in ("Mpc", "kpc", "pc", "R⊕", "km")}
+_PART_NAME = re.compile(r"(.+)\.(\d+)(\.\D.*)")
+_BYTES_A_PARTICLE = 120  # at the peak, while their density is estimated
 _MOST_GROUPS = 20_000
 _READ_AT_ONCE = 200_000  # particles; a larger snapshot's attributes wait until they are asked for
 
@@ -77,9 +80,9 @@ def _fetch(dataset: Any, rows: int | slice | EllipsisType) -> Array:
 
 def index(file: DataFile) -> Index:
     with _opened(file) as root:
-        types = [name for name in root if re.fullmatch(r"PartType\d{1,2}", name)]
-        if types := [name for name in types if "Coordinates" in root[name]]:
-            return _index_snapshot(file, root, types)
+        own, series = _groups_in(file, root), _series_of(root)
+        if own or series[0] > 1:  # one part may happen to hold no particles
+            return _index_snapshot(file, own, series)
         groups = root["particles"] if hasattr(root.get("particles"), "keys") else {}
         names = [name for name in groups if hasattr(groups.get(name), "keys")]
         if names := [name for name in names if "position" in groups[name]]:
@@ -90,35 +93,86 @@ def index(file: DataFile) -> Index:
 # Snapshots of Gadget, SWIFT, AREPO and GIZMO.
 
 
-def _index_snapshot(file: DataFile, root: Any, types: list[str]) -> Index:
-    for name in types:
-        _checked(root[name]["Coordinates"])
-    header = root["Header"].attrs if "Header" in root else {}
-    parts = int(np.max(header.get("NumFilesPerSnapshot", 1)))
-    note = f"It is one of the {parts:,} files of a snapshot." if parts > 1 else ""
-    return Index(1, lambda _: _read_snapshot(file, types), note)
+class _Group(NamedTuple):
+    """The particles of one type in one file."""
+
+    file: DataFile
+    name: str
+    size: int
+
+    @property
+    def type(self) -> int:
+        return int(self.name.removeprefix("PartType"))
 
 
-def _read_snapshot(file: DataFile, types: list[str]) -> PointSet:
+def _groups_in(file: DataFile, root: Any) -> list[_Group]:
+    names = [name for name in root if re.fullmatch(r"PartType\d{1,2}", name)]
+    return [
+        _Group(file, name, len(_checked(root[name]["Coordinates"])))
+        for name in names
+        if "Coordinates" in root[name]
+    ]
+
+
+def _header_of(root: Any) -> Any:
+    return root["Header"].attrs if "Header" in root else {}
+
+
+def _series_of(root: Any) -> tuple[int, bytes]:
+    """How many files its snapshot is split over, and the time that they have in common."""
+    header = _header_of(root)
+    time = np.ravel(header.get("Time", 0))
+    return int(np.max(header.get("NumFilesPerSnapshot", 1))), time.tobytes()
+
+
+def _other_parts(file: DataFile, series: tuple[int, bytes]) -> dict[DataFile, list[_Group]]:
+    """The parts of a split snapshot are named as snap.0.hdf5 and snap.1.hdf5 are."""
+    parts = {}
+    if series[0] > 1 and (own := _PART_NAME.fullmatch(file.path.name)):
+        for path in file.path.parent.iterdir():
+            other = _PART_NAME.fullmatch(path.name)
+            if other and other.group(1, 3) == own.group(1, 3) and path.name != file.path.name:
+                with _opened(part := DataFile(path)) as root:
+                    if _series_of(root) == series:
+                        parts[part] = _groups_in(part, root)
+                progress.report(len(parts) / series[0])
+    return parts
+
+
+def _index_snapshot(file: DataFile, own: list[_Group], series: tuple[int, bytes]) -> Index:
+    parts, note = _other_parts(file, series), ""
+    groups = [*own, *itertools.chain.from_iterable(parts.values())]
+    groups.sort(key=lambda group: (group.type, natural_key(group.file.path.name)))
+    if parts and sum(group.size for group in groups) * _BYTES_A_PARTICLE > free_memory():
+        groups, parts = own, {}
+        note = f"Its snapshot's {series[0]:,} files do not fit in memory, so this is one alone."
+    elif len(parts) + 1 < series[0]:
+        note = f"Only {len(parts) + 1:,} of its snapshot's {series[0]:,} files were found."
+    return Index(1, lambda _: _read_snapshot(file, groups), note, tuple(parts))
+
+
+def _read_snapshot(file: DataFile, groups: list[_Group]) -> PointSet:
+    total, labels = sum(group.size for group in groups), {"type": dict(enumerate(_PARTICLE_TYPES))}
     with _opened(file) as root:
-        counts = {name: len(root[name]["Coordinates"]) for name in types}
-        total = sum(counts.values())
-        labels = {"type": dict(enumerate(_PARTICLE_TYPES))}
         collector = Collector(total, kind="snapshot", up="z", labels=labels, **_header_facts(root))
-        names: dict[str, None] = {}
-        for name, count in counts.items():
-            for first in range(0, count, BLOCK // 8):
-                positions = _fetch(root[name]["Coordinates"], slice(first, first + BLOCK // 8))
-                kind = np.full(len(positions), int(name.removeprefix("PartType")), "u1")
+    shapes: dict[str, tuple[int, ...]] = {}  # of a row of each attribute
+    for group in groups:
+        with _opened(group.file) as root:
+            datasets = _datasets(root[group.name])
+            for first in range(0, group.size, BLOCK // 8):
+                positions = _fetch(datasets["Coordinates"], slice(first, first + BLOCK // 8))
+                kind = np.full(len(positions), group.type, "u1")
                 share = (collector.count + len(positions)) / total
                 collector.add({"positions": positions, "type": kind}, share)
-            for key, each in _datasets(root[name]).items():
-                if len(each) == count and each.dtype.kind in "fiub" and key != "Coordinates":
-                    names[key] = None
+            for name, each in datasets.items():
+                if len(each) == group.size and each.size and each.dtype.kind in "fiub":
+                    shapes.setdefault(name, each.shape[1:])
+    shapes.pop("Coordinates", None)
     points = collector.finish()
     columns: dict[str, Array | Loader] = dict(points.attributes)
-    columns |= {name: partial(_read_field, file, counts, name) for name in names}
-    if not names.keys() & {"Density", "Densities"} or len(types) > 1:  # which only the gas has
+    columns |= {name: partial(_read_field, groups, name, row) for name, row in shapes.items()}
+    types = {group.type for group in groups if group.size}
+    if not shapes.keys() & {"Density", "Densities"} or len(types) > 1:  # which only the gas has
         columns["NumberDensity"] = partial(_number_density, points.stored)
     attributes = Attributes(columns)
     if total <= _READ_AT_ONCE:
@@ -126,28 +180,27 @@ def _read_snapshot(file: DataFile, types: list[str]) -> PointSet:
     return replace(points, attributes=attributes)
 
 
-def _read_field(file: DataFile, counts: dict[str, int], name: str, rows: slice) -> dict[str, Array]:
-    """One attribute, across the types of particle. It is NaN for a type that lacks it."""
-    start, stop, _ = rows.indices(sum(counts.values()))
-    parts: list[Array | int] = []
-    with _opened(file) as root:
-        table = root["Header"].attrs.get("MassTable", ()) if "Header" in root else ()
-        for group, count in counts.items():
-            own = slice(*np.clip((start, stop), 0, count).tolist())
-            length, number = own.stop - own.start, int(group.removeprefix("PartType"))
-            if len(dataset := _datasets(root[group]).get(name, ())) == count > 0:
-                parts.append(arrays.as_column(name, _fetch(dataset, own), length))
-            elif name == "Masses" and number < len(table):  # for a type whose masses are equal
-                parts.append(np.full(length, table[number], "f4"))
-            else:
-                parts.append(length)
-            start, stop = start - count, stop - count
-            progress.report(len(parts) / len(counts))
-    row = next(each.shape[1:] for each in parts if not isinstance(each, int))
-    filled = [
-        np.full((each, *row), np.nan, "f4") if isinstance(each, int) else each for each in parts
-    ]
-    return {name: np.concatenate([each for each in filled if len(each)] or filled)}
+def _read_field(
+    groups: list[_Group], name: str, row: tuple[int, ...], rows: slice
+) -> dict[str, Array]:
+    """One attribute, across the groups. It is NaN for a type of particle that lacks it."""
+    start, stop, _ = rows.indices(sum(group.size for group in groups))
+    column, first = GrowingArray(stop - start), 0
+    for done, group in enumerate(groups):
+        low, high = max(start - first, 0), min(stop - first, group.size)
+        first += group.size
+        if low < high:
+            progress.report(done / len(groups))
+            with _opened(group.file) as root:
+                dataset = root[group.name].get(name)
+                masses = _header_of(root).get("MassTable", ()) if name == "Masses" else ()
+                if getattr(dataset, "shape", None) == (group.size, *row):
+                    values = _fetch(dataset, slice(low, high))
+                else:  # a type whose masses are equal has them in the header
+                    usual = masses[group.type] if group.type < len(masses) else np.nan
+                    values = np.full((high - low, *row), usual, "f4")
+                column.extend(arrays.as_column(name, values, high - low))
+    return {name: column.rows(slice(None))}
 
 
 def _number_density(positions: Array, rows: slice) -> dict[str, Array]:
@@ -155,7 +208,7 @@ def _number_density(positions: Array, rows: slice) -> dict[str, Array]:
 
 
 def _header_facts(root: Any) -> dict[str, Any]:
-    header, facts = dict(root["Header"].attrs) if "Header" in root else {}, dict[str, Any]()
+    header, facts = _header_of(root), dict[str, Any]()
     sides = np.ravel(header.get("BoxSize", 0)).astype(float)
     if len(sides) in (1, 3) and (sides > 0).all() and np.isfinite(sides).all():
         facts["box"] = Box(np.zeros(3), np.diag(np.broadcast_to(sides, 3)))
@@ -275,9 +328,7 @@ def _index_plain(file: DataFile, root: Any) -> Index:
     path = max(groups, key=promise, default="/")
     layout = groups.get(path, {}).keys()
     # Groups with the same members, such as H5Part's Step#0 and Step#1, are frames.
-    alike = [each for each in sorted(groups, key=natural_key) if groups[each].keys() == layout] or [
-        path
-    ]
+    alike = [each for each in sorted(groups, key=natural_key) if groups[each].keys() == layout]
 
     def fetch(group: str, name: str, frame: int | EllipsisType) -> Array:
         with _opened(file) as opened:

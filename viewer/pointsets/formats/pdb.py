@@ -1,8 +1,10 @@
 """The Protein Data Bank's format, whose fields have fixed columns. Each MODEL is a frame."""
 
+import itertools
 import math
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import BinaryIO
 
 import numpy as np
@@ -26,24 +28,29 @@ def recognises(head: bytes) -> bool:
 
 
 def index(file: DataFile) -> Index:
-    return rows.index_trajectory(file, _skip_frame, _read_frame)
+    """Many programs give the cell once, before the first model."""
+    cell = re.search(rb"(?m)^CRYST1.*", file.head())
+    usual_cell = cell[0].decode(errors="replace") if cell else ""
+    return rows.index_trajectory(file, _skip_frame, partial(_read_frame, usual_cell))
 
 
 def _lines_of_frame(stream: BinaryIO, size: int) -> Iterator[str]:
     """From here to the next frame's first line, so with whatever follows this one's END."""
     is_model = has_atoms = has_ended = False
-    count = 0
-    while line := rows.read_line(stream):
+    for count in itertools.count(1):
+        start = stream.tell()
+        if not (line := rows.read_line(stream)):
+            break
         is_atom = line.startswith(_ATOMS)
         if has_ended and (is_atom or line.startswith(("MODEL", "CRYST1"))):
-            stream.seek(-len(line.encode()), 1)
+            stream.seek(start)
             return
         if is_atom and len(line.rstrip()) < _NUMBERS["z"][1]:
             raise InputError("An atom's line is cut short. Copy or write it again.")
         is_model, has_atoms = is_model or line.startswith("MODEL"), has_atoms or is_atom
         has_ended = has_ended or (has_atoms and line.startswith("END"))
-        if not (count := count + 1) % 50_000:
-            progress.report(stream.tell() / size)
+        if not count % 50_000:
+            progress.report(start / size)
         yield line
     if not has_atoms or (is_model and not has_ended):
         raise InputError("It ends before its atoms do. Copy or write it again.")
@@ -54,7 +61,7 @@ def _skip_frame(stream: BinaryIO, size: int) -> None:
         pass
 
 
-def _read_frame(stream: BinaryIO, size: int) -> PointSet:
+def _read_frame(usual_cell: str, stream: BinaryIO, size: int) -> PointSet:
     lines = list(_lines_of_frame(stream, size))
     atoms = [line for line in lines if line.startswith(_ATOMS)]
     fields = [",".join(line[a:b].strip() for a, b in _NUMBERS.values()) for line in atoms]
@@ -64,7 +71,7 @@ def _read_frame(stream: BinaryIO, size: int) -> PointSet:
         columns[name] = np.array([line[start:stop].strip() for line in atoms])
     columns["element"] = np.array(list(map(_element_of, atoms)))
     columns["resid"] = narrowed(np.array([rows.SPACES.number(x[22:26]) for x in atoms], float))
-    cell = next((line for line in lines if line.startswith("CRYST1")), "")
+    cell = next((line for line in lines if line.startswith("CRYST1")), usual_cell)
     return as_point_set(columns, kind="atoms", up="z", unit="Å", box=_box_of(cell))
 
 

@@ -2,11 +2,17 @@
 
 xvfb-run -a python -m scripts.soak window [--events 20000]
 python -m scripts.soak scenes [--minutes 60]
+xvfb-run -a python -m scripts.soak watch [--minutes 10]
+python -m scripts.soak points FILE... [--copies 1000]
 """
+
+from pathlib import Path
 
 import click
 
+from scripts.soak_points import soak_file
 from scripts.soak_scenes import soak_scenes
+from scripts.soak_watch import soak_watch
 from scripts.soak_window import soak_window
 
 seed_option = click.option("--seed", default=0)
@@ -31,6 +37,29 @@ def window(events: int, seed: int) -> None:
 def scenes(minutes: float, seed: int) -> None:
     """Every scene's invariants, under each of its rules."""
     soak_scenes(minutes, seed)
+
+
+@main.command()
+@click.option("--minutes", default=10.0)
+@seed_option
+def watch(minutes: float, seed: int) -> None:
+    """Random updates of a watched loop, in real windows that are closed at any moment."""
+    soak_watch(minutes, seed)
+
+
+@main.command()
+@click.argument("paths", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
+@click.option("--copies", default=1000, help="Of each file.")
+@seed_option
+def points(paths: tuple[Path, ...], copies: int, seed: int) -> None:
+    """Damaged copies of some files of points."""
+    faults: set[str] = set()
+    for path in paths:
+        outcomes = soak_file(path, copies, seed)
+        print(path.name, dict(outcomes), flush=True)
+        faults |= outcomes.keys() - {"read", "refused"}
+    if faults:
+        raise click.ClickException(f"{len(faults)} copies gave neither points nor a short error.")
 
 
 if __name__ == "__main__":

@@ -3,13 +3,13 @@
 import gzip
 import struct
 import tracemalloc
-import warnings
 
 import h5py
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from scripts.soak_points import soak_file
 from tests.support import point_files as files
 from tests.support.point_files import PLACES, dump_frame
 from viewer import load_points
@@ -153,33 +153,8 @@ def test_a_dataset_that_was_never_written_is_refused(tmp_path, chunks):
         load_points(tmp_path / "a.h5")
 
 
-def damaged(whole, random):
-    data = np.frombuffer(whole, "u1").copy()
-    places = random.integers(0, random.choice([min(len(data), 400), len(data)]), 3)
-    match random.integers(4):
-        case 0:
-            return data[: places[0]]
-        case 1:
-            return np.delete(data, slice(places[0], places[0] + random.integers(1, 30)))
-        case 2:
-            data[places] = random.choice(list(b"09-.e\n ,\xff\x00"), 3)
-        case 3:
-            data[places] = random.integers(0, 256, 3)
-    return data
-
-
 @pytest.mark.parametrize("name", files.WRITERS)
 def test_a_damaged_file_gives_points_or_a_short_error(tmp_path, name):
-    path, random = files.WRITERS[name](tmp_path / name), np.random.default_rng(0)
-    whole, refusals = path.read_bytes(), []
-    for _ in range(25):
-        damaged(whole, random).tofile(path)
-        try:
-            with warnings.catch_warnings(action="ignore", category=UserWarning):
-                for points in load_points(path):
-                    assert points.positions.shape == (len(points), 3)
-                    assert all(len(each) == len(points) for each in points.attributes.values())
-        except InputError as error:
-            refusals.append(str(error).removeprefix(str(path)))
-    assert refusals
-    assert all(each.startswith(": ") and len(each) < 300 for each in refusals)
+    outcomes = soak_file(files.WRITERS[name](tmp_path / name), copies=25, seed=0)
+    assert outcomes["refused"] > 0
+    assert outcomes.keys() <= {"refused", "read"}

@@ -456,6 +456,13 @@ def test_a_live_view_and_scale_hold_still_until_the_points_outgrow_them():
     assert (seen[3][0].radius, seen[3][1]) > (2 * 3**0.5 * 0.9, 2)
 
 
+def test_a_live_attribute_may_turn_from_codes_to_names():
+    scene = Points(source := PointSource("loop", is_live=True), colour="type")
+    for values in ([1, 2, 2], ["ice", "steam", "ice"]):
+        source.frames = [as_point_set(np.eye(3), {"type": values})]
+        assert set(map(str, values)) < set(words(scene))
+
+
 # The commands.
 
 

@@ -30,9 +30,7 @@ _LIVE_SAMPLE = 20_000  # points
 _PREVIEW_SECONDS = 1.0  # between the previews of a long read
 _EARLY = 0.05  # the share of a file that is read at its first report, if it is a long one
 _OPENING_SECONDS = 1.5  # that a scene waits for its first points before it opens without them
-_REST_RATIO = (
-    10  # a file that keeps changing is left for this many times as long as it took to read
-)
+_REST_RATIO = 10  # times as long as a file took to read, before it is checked again
 _LONGEST_REST = 2.0  # seconds
 
 

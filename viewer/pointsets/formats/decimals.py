@@ -30,8 +30,9 @@ def parse_decimals(text: str, width: int, separator: str | None) -> list[Array] 
 def _parse(letters: Array, separator: int, powers: Array, columns: Array) -> int:
     """The number of rows, or −1. It takes a letter at a time, and the last is a line feed."""
     width, most_rows = columns.shape
-    row = column = partings = 0  # the separators that this row has had
-    part, sign, whole, digits, decimals, direction, exponent = _BETWEEN, 1, 0, 0, 0, 1, 0
+    row = column = separators = 0  # `separators` counts those in this row
+    part, sign, direction = _BETWEEN, 1, 1  # `direction` is the exponent's sign
+    whole = digits = decimals = exponent = 0
     for letter in letters:
         is_sign = abs(letter - _COMMA) == 1  # + and − lie to each side of it
         is_space = letter == _SPACE or _TAB <= letter <= _RETURN
@@ -40,11 +41,8 @@ def _parse(letters: Array, separator: int, powers: Array, columns: Array) -> int
                 part, exponent = _EXPONENT, min(exponent, 999) * 10 + (letter - _ZERO)
             else:
                 whole = min(whole, _LARGEST_EXACT) * 10 + (letter - _ZERO)  # so it cannot overflow
-                part, digits, decimals = (
-                    max(part, _WHOLE),
-                    digits + 1,
-                    decimals + (part == _FRACTION),
-                )
+                part, digits = max(part, _WHOLE), digits + 1
+                decimals += part == _FRACTION
         elif letter == _POINT and part < _FRACTION:
             part = _FRACTION
         elif letter == separator or is_space:
@@ -52,26 +50,19 @@ def _parse(letters: Array, separator: int, powers: Array, columns: Array) -> int
                 power = direction * exponent - decimals
                 is_whole = digits > 0 and part != _EXPONENT_SIGN and part != _EXPONENT_START
                 is_exact = whole <= _LARGEST_EXACT and abs(power) < len(powers)
-                is_parted = separator == _SPACE or partings == column
+                is_parted = separator == _SPACE or separators == column
                 if not (is_whole and is_exact and is_parted and column < width and row < most_rows):
                     return -1
                 size = whole / powers[-power] if power < 0 else whole * powers[power]
                 columns[column, row] = sign * size
                 column += 1
-                part, sign, whole, digits, decimals, direction, exponent = (
-                    _BETWEEN,
-                    1,
-                    0,
-                    0,
-                    0,
-                    1,
-                    0,
-                )
-            partings += letter == separator
+                part, sign, direction = _BETWEEN, 1, 1
+                whole = digits = decimals = exponent = 0
+            separators += letter == separator
             if letter == _LINE_FEED:
                 if 0 < column < width:
                     return -1
-                row, column, partings = row + (column > 0), 0, 0
+                row, column, separators = row + (column > 0), 0, 0
         elif is_sign and part == _BETWEEN:
             part, sign = _WHOLE, -1 if letter == _MINUS else 1
         elif is_sign and part == _EXPONENT_SIGN:

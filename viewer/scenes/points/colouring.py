@@ -1,8 +1,13 @@
 """What colours the points: their own colours, a key of categories, or a ramp over a range."""
 
 import colorsys
+import heapq
+import itertools
 import math
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -25,17 +30,8 @@ PLAIN = "#4fc3f0"
 LARGEST = 1e150  # of the numbers on a scale, so that their differences and ratios are finite
 UNKNOWN = "#6c7892"  # for a point that lacks the attribute
 
-_DISTINCT: tuple[str, ...] = (
-    "#4fa3f7",
-    "#ffa23e",
-    "#4fd68a",
-    "#f0566a",
-    "#b48cff",
-    "#f5dd4a",
-    "#3fd9dc",
-    "#ff8fd0",
-)
-_DISTINCT += ("#a9744a", "#b8c2d4", "#9ac13c", "#5a5fd8")
+_DISTINCT = ("#4fa3f7", "#ffa23e", "#4fd68a", "#f0566a", "#b48cff", "#f5dd4a",
+             "#3fd9dc", "#ff8fd0", "#a9744a", "#b8c2d4", "#9ac13c", "#5a5fd8")  # fmt: skip
 _LAND = {
     "never classified": "#8d96a8",
     "unclassified": "#b8c2d4",
@@ -50,18 +46,10 @@ _LAND = {
     "bridge deck": "#f5dd4a",
 }
 _SPECIES = ("element", "species", "typelabel", "type", "Z", "group")  # what tells atoms apart
-_CODE_WORDS = (
-    "type",
-    "class",
-    "species",
-    "label",
-    "category",
-    "cluster",
-    "segment",
-    "kind",
-    "group",
-)
+_CODE_NAME = re.compile("type|class|species|label|category|cluster|segment|kind|group")
 _FEW, _MANY = 12, 256  # whole numbers that are categories: under any name, and under a code's name
+_MOST_REMEMBERED = 10_000  # categories of a live source
+_GOLDEN = (math.sqrt(5) - 1) / 2
 _FAR = 5  # times the spread of the middle four fifths, beyond which a value is an outlier
 _WIDE = 100  # the ratio of a snapshot's ends, beyond which its scale is logarithmic
 _LIVE_ROOM = 0.15  # of a live range, that is added at an end which the values have passed
@@ -88,19 +76,17 @@ class Scale:
 
     def with_ends(self, low: float | None, high: float | None) -> "Scale":
         """An end that is left to us keeps clear of one that is given."""
-        if low is not None and high is None and low >= self.high:
-            high = (
-                low * 10 if self.is_logarithmic else low + max(self.high - self.low, abs(low) / 1e6)
-            )
-        if high is not None and low is None and high <= self.low:
-            low = (
-                high / 10
-                if self.is_logarithmic
-                else high - max(self.high - self.low, abs(high) / 1e6)
-            )
-        return replace(
-            self, low=self.low if low is None else low, high=self.high if high is None else high
-        )
+
+        def beyond(end: float, direction: int) -> float:
+            if self.is_logarithmic:
+                return end * 10.0**direction
+            return end + direction * max(self.high - self.low, abs(end) / 1e6)
+
+        if low is None:
+            low = self.low if high is None or high > self.low else beyond(high, -1)
+        if high is None:
+            high = self.high if low < self.high else beyond(low, 1)
+        return replace(self, low=low, high=high)
 
     def steadied(self, old: "Scale | None") -> "Scale":
         """For live data: it holds still until the values pass its ends, or shrink far within it."""
@@ -120,10 +106,10 @@ class Scale:
 class Categories:
     """A colour for each distinct value. One that turns up late takes the next colour."""
 
-    def __init__(self, labels: Any, *, of_atoms: bool) -> None:
-        self._labels, self._of_atoms = labels, of_atoms
+    def __init__(self, labels: Mapping[int, str], *, of_atoms: bool, of_names: bool) -> None:
+        self._labels, self._of_atoms, self.of_names = labels, of_atoms, of_names
         self._colours: dict[Any, Array] = {}
-        self._used = 0  # of the colours that mean nothing in themselves
+        self._unused = itertools.cycle(_category_colours())
 
     def add(self, values: Array) -> None:
         for value in distinct_values(values)[0].tolist():
@@ -131,37 +117,44 @@ class Categories:
                 label = str(self._labels.get(value, value))
                 known = elements.COLOURS.get(label.capitalize()) if self._of_atoms else None
                 known = known or (_LAND.get(label) if self._labels else None)
-                self._colours[value] = _as_bytes(known or self._next_colour())
+                self._colours[value] = _as_bytes(known) if known else next(self._unused)
 
-    def _next_colour(self) -> Any:
-        number, self._used = self._used, self._used + 1
-        if number < len(_DISTINCT):
-            return _DISTINCT[number]
-        hue = number * (math.sqrt(5) - 1) / 2 % 1  # the golden ratio keeps hues furthest apart
-        return colorsys.hsv_to_rgb(hue, 0.45 + 0.2 * (number % 3), 0.95 - 0.25 * (number % 2))
+    def can_take(self, newer: "Categories") -> bool:
+        """Whether it may go on in place of a newer one. A loop can make up values for ever."""
+        return self.of_names == newer.of_names and len(self._colours) <= _MOST_REMEMBERED
 
     def colours_of(self, points: PointSet, name: str) -> Array:
         values = points.values(name)
-        if any(isinstance(each, str) != (values.dtype.kind == "U") for each in self._colours):
+        if (values.dtype.kind == "U") != self.of_names:
             raise _changed_type(name)
         self.add(values)
         known = sorted(self._colours)
         table = np.array([*map(self._colours.get, known), _as_bytes(UNKNOWN)])
-        colours = np.empty((len(values), 3), "u1")
-        for first in range(0, len(values), 2**16):
-            rows = slice(first, first + 2**16)
-            np.take(table, np.searchsorted(known, values[rows]), axis=0, out=colours[rows])
+        keys, colours = np.array(known), np.empty((len(values), 3), "u1")
+        for rows in points.blocks():
+            np.take(table, np.searchsorted(keys, values[rows]), axis=0, out=colours[rows])
         return frozen(colours)
 
     def key(self, most: int) -> tuple[list[tuple[str, Array]], int]:
         """The first names with their colours, and how many more there are."""
-        rows = [(self._name(value), self._colours[value]) for value in sorted(self._colours)[:most]]
+        firsts = heapq.nsmallest(most, self._colours)
+        rows = [(self._name(value), self._colours[value]) for value in firsts]
         return rows, len(self._colours) - len(rows)
 
     def _name(self, value: Any) -> str:
         text = f"{value:g}" if isinstance(value, float) else str(value)
         label = self._labels.get(value)
         return text if label is None else label if self._of_atoms else f"{text}  {label}"
+
+
+@cache
+def _category_colours() -> Array:
+    """Those that mean nothing in themselves. Steps of the golden ratio keep hues furthest apart."""
+    others = [
+        colorsys.hsv_to_rgb(n * _GOLDEN % 1, 0.45 + 0.2 * (n % 3), 0.95 - 0.25 * (n % 2))
+        for n in range(len(_DISTINCT), _MANY)
+    ]
+    return np.vstack([*map(_as_bytes, _DISTINCT), np.rint(np.multiply(others, 255))]).astype("u1")
 
 
 def _changed_type(name: str) -> InputError:
@@ -209,23 +202,19 @@ def scheme_for(
         return None
     first, columns = samples[0], [sample.values(name) for sample in samples]
     name = first.named(name)
-    values = np.concatenate(
-        [each for each in columns if (each.dtype.kind == "U") == (columns[0].dtype.kind == "U")]
-    )
+    of_names = columns[0].dtype.kind == "U"
+    values = np.concatenate([each for each in columns if (each.dtype.kind == "U") == of_names])
     if _are_categories(name, values, wants_ramp or bool(log)):
-        categories = Categories(first.labels.get(name, {}), of_atoms=first.kind == "atoms")
+        labels = first.labels.get(name, {})
+        categories = Categories(labels, of_atoms=first.kind == "atoms", of_names=of_names)
         categories.add(values)
         return categories
     values = values.astype(float)
     values = values[np.abs(values) < LARGEST]
     if log is None:
         low, high = _robust_range(values[values > 1 / LARGEST])
-        log = (
-            first.kind == "snapshot"
-            and name not in AXES
-            and (values >= 0).all()
-            and high > _WIDE * low > 0
-        )
+        is_wide = bool((values >= 0).all()) and high > _WIDE * low > 0
+        log = first.kind == "snapshot" and name not in AXES and is_wide
     if log:
         low, high = (10.0**each for each in _robust_range(np.log10(values[values > 1 / LARGEST])))
         return Scale(low, high, True) if high / low > 1 + 1e-9 else Scale(low / 10, low * 10, True)
@@ -237,7 +226,7 @@ def scheme_for(
 def _are_categories(name: str, values: Array, wants_ramp: bool) -> bool:
     if values.dtype.kind == "U":
         return True
-    is_code = name in _SPECIES or any(word in fold(name) for word in _CODE_WORDS)
+    is_code = name in _SPECIES or bool(_CODE_NAME.search(fold(name)))
     if wants_ramp or name in AXES or (values.dtype.kind == "f" and not is_code):
         return False
     found = distinct_values(values[values == values])[0]

@@ -131,17 +131,16 @@ def frame_film(film: Film, up: Up | None, *, as_release_2: bool = False) -> Fram
     bulk = world.place(bulk / typical.stretch)
     framed = _with_box(bulk, [world.place(s.box.corners) for s, _ in film.samples if s.box])
     low, high = framed.min(axis=0), framed.max(axis=0)
-    radius = float(np.linalg.norm(framed - (low + high) / 2, axis=1).max())
+    centre = (low + high) / 2
+    radius = float(np.linalg.norm(framed - centre, axis=1).max())
     radius = radius or max(1.0, 1e-6 * np.abs(low).max())
     atom_size = _atom_size(film, world, radius) if typical.kind == "atoms" else 0.0
     radius += atom_size
     angles = _angles(typical, up, sides)
-    seen = (bulk - (low + high) / 2) @ _screen_axes(up, *angles).T
+    seen = (bulk - centre) @ _screen_axes(up, *angles).T
     usual, dense = _densities(seen, radius) * each_stands_for
     is_plain = up == "y" and not any(angles)
-    height = (
-        1.0 if is_plain else _height(framed - (low + high) / 2, up, angles[1], radius, atom_size)
-    )
+    height = 1.0 if is_plain else _height(framed - centre, up, angles[1], radius, atom_size)
     return Framing(
         world, typical.is_flat, up, angles, low, high, radius, usual, dense, height, atom_size
     )
@@ -149,16 +148,12 @@ def frame_film(film: Film, up: Up | None, *, as_release_2: bool = False) -> Fram
 
 def steadied(old: Framing | None, new: Framing) -> Framing:
     """For live data: the view holds still until the points outgrow it, or shrink far within it."""
-    if (
-        old is not None
-        and not old.is_empty
-        and (old.world, old.is_flat) == (new.world, new.is_flat)
-    ):
-        reach = np.linalg.norm(new.centre - old.centre) + new.radius
-        is_inside = (new.low >= old.low).all() and (new.high <= old.high).all()
-        if new.is_empty or (
-            (is_inside if new.is_flat else reach <= old.radius) and new.radius > old.radius / 5
-        ):
+    if old and not old.is_empty and (old.world, old.is_flat) == (new.world, new.is_flat):
+        if new.is_flat:
+            is_inside = bool((new.low >= old.low).all() and (new.high <= old.high).all())
+        else:
+            is_inside = bool(np.linalg.norm(new.centre - old.centre) + new.radius <= old.radius)
+        if new.is_empty or (is_inside and new.radius > old.radius / 5):
             return replace(old, usual_density=new.usual_density, high_density=new.high_density)
         new = replace(new, up=old.up, angles=old.angles)
     room = (new.high - new.low) * (_LIVE_ROOM - 1) / 2

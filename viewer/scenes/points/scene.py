@@ -26,9 +26,7 @@ _REST = 10  # ticks that a film's last frame stays before it begins again
 _REPEAT_AFTER = 10  # ticks that an arrow is held before it steps in every tick
 _KEYS = ("action", "left", "right", "up", "down")
 _OFFERED_RAMPS = ("viridis", "magma", "turbo", "coolwarm", "gray", *RAMPS)
-_END_ON = (
-    0.95  # the cosine of an axis with the line of sight, past which it cannot be dragged along
-)
+_END_ON = 0.95  # the cosine of an axis with the line of sight, past which no drag can follow it
 _FLAT_REACH = 0.05  # radii, within which a click in a flat view takes the closest point
 _RELEASED, _PRESSED, _DRAGGING = range(3)
 
@@ -83,10 +81,8 @@ class Points(DataScene[PointSource]):
         )
         check_settings(source.latest, settings, is_complete=is_checked)
         if settings.frame is not None:
-            state["frame"], state["clock"] = (
-                np.array(settings.frame - 1),
-                np.array(settings.frame - 1),
-            )
+            state["frame"] = np.array(settings.frame - 1)
+            state["clock"] = state["frame"].copy()
 
     @np.errstate(all="ignore")
     def advance(self, state: State, controls: Controls) -> None:
@@ -207,7 +203,7 @@ class Points(DataScene[PointSource]):
 
     @np.errstate(all="ignore")  # the data may hold any numbers
     def draw(self, state: State, picture: Picture) -> None:
-        source, film = self.data, self.data.latest
+        film = self.data.latest
         whole, problem = self._frame(film, state)
         drawing = Drawing(picture, film, whole, self.settings, self._cache)
         picked = state["picked"].tolist()
@@ -219,6 +215,12 @@ class Points(DataScene[PointSource]):
 
         number = self.frame_number(state) + 1
         picture.in_use(frame=number)
+        self._draw_messages(drawing, number, problem)
+
+    def _draw_messages(self, drawing: Drawing, number: int, problem: str) -> None:
+        """The notes in the corner, and a banner for the first problem."""
+        source, film, picture = self.data, drawing.film, drawing.picture
+        whole = drawing.selection.whole
         place = f"frame {number:,} of {len(film):,}" if len(film) > 1 and not source.is_live else ""
         lines = [source.status]
         if self.settings.legend and not drawing.framing.is_empty:

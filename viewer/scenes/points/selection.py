@@ -87,10 +87,12 @@ class Cache:
 
         def make() -> Scale | Categories | None:
             new = colouring.scheme_for(film, name, log=log, wants_ramp=wants_ramp)
-            if film.is_live and isinstance(new, Scale):
+            if not film.is_live:
+                return new
+            if isinstance(new, Scale):
                 return new.steadied(old)
-            is_alike = new is None or isinstance(new, type(old))
-            return old if film.is_live and is_alike else new  # so categories keep their colours
+            is_alike = new is None or (isinstance(old, Categories) and old.can_take(new))
+            return old if is_alike else new  # so that categories keep their colours
 
         return self.get("scheme", make, film.samples, name, log, wants_ramp)
 
@@ -177,9 +179,8 @@ def slab_of(framing: Framing, settings: PointSettings) -> Slab | None:
         return None
     axis = AXES.index(settings.slab)
     low, side = framing.low[axis], framing.high[axis] - framing.low[axis]
-    share = (
-        settings.slab_at / 100 if framing.world.factors[axis] > 0 else 1 - settings.slab_at / 100
-    )
+    share = settings.slab_at / 100
+    share = share if framing.world.factors[axis] > 0 else 1 - share
     middle, half = low + side * share, (side or framing.radius) * settings.slab_width / 200
     return Slab(axis, float(middle - half), float(middle + half))
 

@@ -1,21 +1,21 @@
 """Laying out cards of widgets, and the cards that every editor has. Lengths are in points."""
 
-import textwrap
 from collections.abc import Callable, Sequence
 
 from viewer import requests
+from viewer.base.typeface import text_width, wrap
 from viewer.scene.controls import Controls
 from viewer.scenes.editing import saving
 from viewer.scenes.editing.screen import Screen
 from viewer.scenes.editing.session import SAVING_ENTRIES, EditSession
-from viewer.scenes.editing.widgets import Style, Widget
+from viewer.scenes.editing.widgets import ADVICE_SIZE, Style, Widget
 
 MARGIN, PADDING = 20.0, 8.0
 FOOTER = 74.0  # that the window takes
 
 _GAP, _ROW = 4.0, 24.0
 _MESSAGE_WIDTH = 640.0
-_LETTER = 7.1  # the most that a letter of advice is wide, on average
+_MOST_LINES = 5  # of one piece of advice
 
 
 class Card:
@@ -53,9 +53,15 @@ class Card:
             self.row(*(widgets + blank)[first : first + columns], height=22, gap=3)
 
     def say(self, text: str, tone: str = "") -> None:
-        columns = int((self._width - 2 * PADDING) / _LETTER)
-        for line in textwrap.wrap(text, columns, max_lines=5, break_on_hyphens=False):
+        for line in wrap(text[:1000], ADVICE_SIZE, self._width - 3 * PADDING)[:_MOST_LINES]:
             self.row(widget_of("advice", line, tone=tone), height=17)
+
+    def standing_on(self, foot: float) -> "Card":
+        """Moved up or down, so that its lower edge is there."""
+        by = 1j * (foot + PADDING - self.bottom)
+        self._rows = [row._replace(low=row.low + by, high=row.high + by) for row in self._rows]
+        self._corner, self.bottom = self._corner + by, self.bottom + by.imag
+        return self
 
     @property
     def widgets(self) -> list[Widget]:
@@ -90,9 +96,10 @@ def screen_seen(controls: Controls) -> Screen | None:
     return Screen(tuple(seen["visible"]), seen["point"]) if seen else None
 
 
-def centred(left: float, right: float, top: float, letters: int) -> Card:
-    """A card between two others, as wide as a line of so many letters."""
-    width = min(right - left - 4 * PADDING, _MESSAGE_WIDTH, (letters + 1) * _LETTER + 2 * PADDING)
+def centred(left: float, right: float, top: float, *texts: str, least: float = 0) -> Card:
+    """A card between two others, as wide as the longest of some texts."""
+    longest = max(text_width(text[:1000], ADVICE_SIZE) for text in texts) + 4 * PADDING
+    width = min(right - left - 4 * PADDING, _MESSAGE_WIDTH, max(longest, least))
     return Card((left + right - width) / 2, top, width)
 
 
@@ -106,7 +113,7 @@ def entry_card(
 ) -> Card:
     """`question` is for an entry that is the editor's own."""
     asked = saving.question(session) if session.entry in SAVING_ENTRIES else question()
-    card = centred(left, right, top, max(len(asked), 64))
+    card = centred(left, right, top, asked, least=480)
     card.say(asked)
     if session.entry != "replace":
         typed = widget_of("input", session.typed, tone="chosen" if session.is_suggested else "")
@@ -119,7 +126,8 @@ def entry_card(
 
 
 def offer_card(session: EditSession, left: float, right: float, bottom: float) -> Card:
-    card = centred(left, right, bottom + 61, 52)
-    card.say(f"You have unsaved work from {session.offer_time}.", "warning")
+    news = f"You have unsaved work from {session.offer_time}."
+    card = centred(left, right, bottom, news, least=390)
+    card.say(news, "warning")
     card.row(button("Reopen it", "reopen", chosen=True), button("Delete it", "discard"), inset=50)
-    return card
+    return card.standing_on(bottom)

@@ -5,7 +5,7 @@ import json
 import numpy as np
 
 MOST_STEPS = 1000
-_MOST_CHARACTERS = 4_000_000  # of all the steps but the last
+_MOST_CHARACTERS = 16_000_000  # of all the steps but the last
 
 
 def recorded(steps: str, before: str, after: str) -> str:

@@ -15,11 +15,15 @@ from viewer.draw.palette import Colour, faded, mix
 from viewer.draw.picture import Align, Picture
 from viewer.scenes.editing.screen import Screen, xy
 
+ADVICE_SIZE = 14.0
+
 _TONES = {"good": palette.GOOD, "bad": palette.DANGER, "warning": palette.WARNING}
 _INSET = 8.0
 _ICON = 22.0  # across
 
-Style = Literal["card", "heading", "note", "advice", "tool", "button", "field", "cell", "input"]
+Style = Literal[
+    "card", "heading", "note", "advice", "tool", "button", "choice", "field", "cell", "input"
+]
 # Rounded boxes: the centre, the length and width, the corner, the degrees turned and the colour.
 Icon = list[tuple[complex, float, float, float, float, ArrayLike]]
 
@@ -31,7 +35,7 @@ class Widget(NamedTuple):
     text: str = ""
     command: str = ""
     detail: str = ""  # at its right end
-    tone: str = ""  # "chosen", "good", "bad", "warning" or none
+    tone: str = ""  # "chosen", "used", "good", "bad", "warning" or none
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,60 +61,61 @@ class _Painter:
         self._unit = screen.point * screen.shrink
 
     def paint(self, widget: Widget, *, is_lit: bool) -> None:
+        ink: ArrayLike
         middle, size = (widget.low + widget.high) / 2, widget.high - widget.low
         left, right = middle - size.real / 2 + _INSET, middle + size.real / 2 - _INSET
-        room, is_chosen = (right - left).real, widget.tone == "chosen"
-        if widget.style == "card":
-            self._box(middle - 2j, size, faded(palette.SHADOW, 0.6), 8, softness=7 * self._unit)
-            self._box(middle, size, faded(palette.SURFACE, 0.97), 8)
-            self._box(middle, size, palette.LINE, 8, outline=1)
-        elif widget.style == "button":
-            fill = self._accent if is_chosen else faded(palette.LINE, 1 if widget.command else 0.4)
-            self._box(middle, size, mix(fill, palette.TEXT, 0.15 * is_lit), 5)
-            ink = (
-                palette.NIGHT
-                if is_chosen
-                else palette.TEXT
-                if widget.command
-                else faded(palette.MUTED, 0.6)
-            )
-            self._text(middle, widget.text, ink, 12, "centre", size.real - 4)
-        elif widget.style == "tool":
-            if is_chosen or is_lit:
-                self._box(middle, size, faded(self._accent, 0.18) if is_chosen else palette.LINE, 5)
-            for centre, length, width, corner, degrees, colour in self._icons[widget.command]:
-                spot, angle = left + 7 + centre, math.radians(degrees)
-                self._box(spot, complex(length, width), colour, corner, angle=angle)
-            self._text(
-                left + _ICON + 4, widget.text, self._accent if is_chosen else palette.TEXT, 13
-            )
-            self._text(right, widget.detail, palette.MUTED, 11, "right")
-        elif widget.style == "field":
-            self._box(middle, size, palette.LINE if is_lit else palette.NIGHT, 5)
-            self._text(left, widget.text, palette.MUTED, 12)
-            self._text(
-                right,
-                widget.detail,
-                palette.TEXT,
-                13,
-                "right",
-                room - text_width(widget.text, 12) - 8,
-            )
-        elif widget.style == "cell":
-            self._box(middle, size, faded(palette.LINE, float(is_lit)), 4)
-            ink = _TONES.get(widget.tone, palette.TEXT if widget.command else palette.MUTED)
-            self._text(left - 4, widget.text, ink, 12, "left", room + 8)
-            self._text(right + 4, widget.detail, ink, 12, "right", room + 14)
-        elif widget.style == "input":
-            self._input(widget, middle, size, left, room)
-        elif widget.style == "advice":
-            self._text(middle, widget.text, _TONES.get(widget.tone, palette.TEXT), 14, "centre")
-        elif widget.style == "heading":
-            self._box(middle, size, faded(palette.LINE, float(is_lit)), 5)
-            self._text(left, widget.text, palette.TEXT, 15, "left", room)
-        else:
-            self._text(left, widget.text, _TONES.get(widget.tone, palette.MUTED), 12, "left", room)
-            self._text(right, widget.detail, palette.MUTED, 11, "right")
+        room, glow = (right - left).real, faded(palette.LINE, float(is_lit))
+        match widget.style:
+            case "card":
+                shadow = faded(palette.SHADOW, 0.6)
+                self._box(middle - 2j, size, shadow, 8, softness=7 * self._unit)
+                self._box(middle, size, faded(palette.SURFACE, 0.97), 8)
+                self._box(middle, size, palette.LINE, 8, outline=1)
+            case "button" | "choice":
+                fill, ink = self._colours_of(widget)
+                self._box(middle, size, mix(fill, palette.TEXT, 0.15 * is_lit), 5)
+                self._text(middle, widget.text, ink, 12, "centre", size.real - 2)
+            case "tool":
+                is_chosen = widget.tone == "chosen"
+                self._box(middle, size, faded(self._accent, 0.18) if is_chosen else glow, 5)
+                for centre, length, width, corner, degrees, colour in self._icons[widget.command]:
+                    spot, angle = left + 7 + centre, math.radians(degrees)
+                    self._box(spot, complex(length, width), colour, corner, angle=angle)
+                ink = self._accent if is_chosen else palette.TEXT
+                self._text(left + _ICON + 4, widget.text, ink, 13)
+                self._text(right, widget.detail, palette.MUTED, 11, "right")
+            case "field":
+                self._box(middle, size, palette.LINE if is_lit else palette.NIGHT, 5)
+                self._text(left, widget.text, palette.MUTED, 12)
+                room -= text_width(widget.text, 12) + 8
+                self._text(right, widget.detail, palette.TEXT, 13, "right", room)
+            case "cell":
+                self._box(middle, size, glow, 4)
+                ink = _TONES.get(widget.tone, palette.TEXT if widget.command else palette.MUTED)
+                self._text(left - 4, widget.text, ink, 12, "left", room + 8)
+                self._text(right + 4, widget.detail, ink, 12, "right", room + 14)
+            case "input":
+                self._input(widget, middle, size, left, room)
+            case "advice":
+                ink = _TONES.get(widget.tone, palette.TEXT)
+                self._text(middle, widget.text, ink, ADVICE_SIZE, "centre")
+            case "heading":
+                self._box(middle, size, glow, 5)
+                self._text(left, widget.text, palette.TEXT, 15, "left", room)
+            case "note":
+                ink = _TONES.get(widget.tone, palette.MUTED)
+                self._text(left, widget.text, ink, 12, "left", room)
+                self._text(right, widget.detail, palette.MUTED, 11, "right")
+
+    def _colours_of(self, button: Widget) -> tuple[ArrayLike, ArrayLike]:
+        """Its fill and its text. Of a row of choices, only the one in use is filled."""
+        if button.tone == "chosen":
+            return self._accent, palette.NIGHT
+        if button.style == "choice" and button.tone != "used":
+            return palette.SURFACE, faded(palette.MUTED, 0.7)
+        if button.command:
+            return palette.LINE, palette.TEXT
+        return faded(palette.LINE, 0.4), faded(palette.MUTED, 0.6)
 
     def _input(
         self, widget: Widget, middle: complex, size: complex, left: complex, room: float

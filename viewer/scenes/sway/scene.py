@@ -33,9 +33,7 @@ from viewer.vehicles.model.rig import Pose, Rig, hitch_limits_of
 
 _PLOT_TICKS, _TRAIL_TICKS, _CRASH_TICKS = 720, 60, 240  # ticks
 _VIEW_SLACK = 2.5  # metres that the rig may stray from the middle of the view
-_RESTART_YAW = math.radians(
-    1
-)  # of the last unit after a crash, so that any instability shows again
+_RESTART_YAW = math.radians(1)  # of the last unit after a crash, so that any sway shows again
 _SPUN = math.radians(75)  # from the way of the road
 
 

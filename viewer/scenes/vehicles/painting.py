@@ -7,6 +7,7 @@ import numpy as np
 
 from viewer.base.arrays import Array
 from viewer.draw import palette
+from viewer.draw.grids import pairs_of, points_of
 from viewer.draw.palette import Colour
 from viewer.draw.picture import Picture
 from viewer.scenes.vehicles.models import model_of
@@ -42,9 +43,9 @@ def paint_rig(
     parts = model_of(rig, paint).copy()
     _work(parts, rig, working)
     facing = np.exp(1j * pose.headings)[parts["unit"]]
-    centres = _as_complex(pose.axles)[parts["unit"]] + facing * parts["centre"]
+    centres = points_of(pose.axles)[parts["unit"]] + facing * parts["centre"]
     centres += (parts["role"] == Role.SHADOW) * 2 * parts["radius"] * SHADOW_FALL
-    centres = centres[:, np.newaxis] + _as_complex(shifts)
+    centres = centres[:, np.newaxis] + points_of(shifts)
 
     left, bottom, right, top = picture.visible
     extent = np.abs(parts["reach"]) + 2 * parts["radius"] + parts["end_radius"]
@@ -56,8 +57,8 @@ def paint_rig(
     centres, reaches, parts = centres[part, copy], (facing * parts["reach"])[part], parts[part]
     style = ("end_radius", "roundness", "gloss", "softness")
     picture.segments(
-        _as_points(centres - reaches),
-        _as_points(centres + reaches),
+        pairs_of(centres - reaches),
+        pairs_of(centres + reaches),
         parts["radius"],
         parts["colour"],
         **{name: parts[name] for name in style},
@@ -84,11 +85,3 @@ def _work(parts: Array, rig: Rig, working: Working) -> None:
     parts["centre"].imag[carried] *= nearer
     for size in ("reach", "radius", "end_radius"):
         parts[size][carried] *= nearer
-
-
-def _as_complex(points: Array) -> Array:
-    return points[..., 0] + 1j * points[..., 1]
-
-
-def _as_points(numbers: Array) -> Array:
-    return np.stack([numbers.real, numbers.imag], axis=-1)

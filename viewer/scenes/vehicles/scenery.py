@@ -20,7 +20,7 @@ from viewer.vehicles.model.sites import Site, pieces_of
 PAINT_WIDTH = 0.1  # metres
 
 _FALL = np.array([SHADOW_FALL.real, SHADOW_FALL.imag])
-_KERB_LINE = mix(palette.LEAVES, palette.CONCRETE, 0.3)
+_KERB_LINE = mix(palette.LEAVES, palette.GOOD, 0.25)
 _WALL_LINE = mix(palette.CONCRETE, palette.PANEL, 0.3)
 _Shapes = list["shapely.Polygon"]
 
@@ -45,10 +45,9 @@ def scenery_of(site: Site) -> Picture:
 
 def _strokes(picture: Picture, shapes: Array, colour: Array) -> None:
     """Lines and points, which have no width of their own."""
-    points, owners = shapely.get_coordinates(shapes, return_index=True)
-    joined = owners[:-1] == owners[1:]
-    picture.lines(points[:-1][joined], points[1:][joined], colour, width=2.5)
-    picture.discs(points[shapely.get_dimensions(shapes)[owners] == 0], 0.02, colour, outline=4)
+    picture.lines(*edges_of(shapes), colour, width=2.5)
+    points = shapely.get_coordinates(shapes[shapely.get_dimensions(shapes) == 0])
+    picture.discs(points, 0.02, colour, outline=4)
 
 
 def _area(picture: Picture, shapes: _Shapes, fill: Array | Colour, rim: Array | Colour) -> None:

@@ -18,7 +18,7 @@ from viewer.scene.controls import Controls
 from viewer.scene.scene import Scene, State
 from viewer.scene.settings import document_setting, setting
 from viewer.scenes.vehicles import driver
-from viewer.scenes.vehicles.backdrops import blank_backdrop, edges_of, triangles_of
+from viewer.scenes.vehicles.backdrops import blank_backdrop, draw_grid, edges_of, triangles_of
 from viewer.scenes.vehicles.painting import Working, paint_rig
 from viewer.vehicles.control.driving import TICK
 from viewer.vehicles.control.reversing import tightest_curvature
@@ -126,7 +126,8 @@ class TurnScene(Scene):
         picture.in_use(trailers=self._count())
         study, plan = self._study, _plan_of(self._study)
         picture.background(palette.ASPHALT)
-        _draw_grid(picture)
+        spacing = 10.0 ** math.ceil(math.log10(16 * picture.point))
+        draw_grid(picture, spacing, palette.LINE, 0.25, 0.6)
         picture.include(plan.backdrop)
         laid = plan.tracks[: np.searchsorted(plan.stations, state["station"], side="right")]
         picture.lines(laid[:-1], laid[1:], _track_colours(plan.tracks), width=1.75)
@@ -185,20 +186,6 @@ def _track_colours(tracks: Array) -> Array:
     """From white at the front axle to the guides' colour at the last."""
     shares = np.linspace(0, 1, tracks.shape[1])[:, np.newaxis]
     return mix(faded(palette.TEXT, 0.6), palette.CHAINS, np.sqrt(shares))
-
-
-def _draw_grid(picture: Picture) -> None:
-    """Lines a round number of metres apart, through the turn's centre."""
-    step = 10.0 ** math.ceil(math.log10(16 * picture.point))
-    left, bottom, right, top = picture.visible
-    for low, high, start, end, axis in (
-        (left, right, (0, bottom), (0, top), (1, 0)),
-        (bottom, top, (left, 0), (right, 0), (0, 1)),
-    ):
-        counts = np.arange(math.ceil(low / step), high / step)
-        offsets = np.outer(step * counts, axis)
-        colours = faded(palette.LINE, np.where(counts % 5, 0.25, 0.6))
-        picture.lines(start + offsets, end + offsets, colours, width=1)
 
 
 def _draw_dimensions(picture: Picture, study: Study) -> None:

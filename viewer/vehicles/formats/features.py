@@ -65,7 +65,7 @@ class Drawing:
         self, kerbs: Iterable[str] = (), ignore: Iterable[str] = (), area: Iterable[str] = ()
     ) -> Site:
         """All but the layers to `ignore`. Those in `kerbs` are kerbs, and in `area` its area."""
-        low, ignored = self.layers_named(kerbs), self.layers_named(ignore)
+        low, ignored = self._layers_named(kerbs), self._layers_named(ignore)
         notes = self.source.notes
         if ignored:  # which whoever checks the sheet must be told
             notes += (f"Layers ignored as asked: {', '.join(map(one_line, sorted(ignored)))}.",)
@@ -116,7 +116,7 @@ class Drawing:
             )
         return (*self.source.doubts, *map(Doubt, dict.fromkeys(texts)))
 
-    def layers_named(self, names: Iterable[str]) -> set[str]:
+    def _layers_named(self, names: Iterable[str]) -> set[str]:
         """A reference's layer, such as SURVEY|KERBS, also goes by either of its two names."""
         known = {*self.layers, *(name for each in self.unread for name in (each.layer, each.block))}
         chosen: set[str] = set()

@@ -9,9 +9,11 @@ import ezdxf
 import numpy as np
 import pytest
 
+import viewer
 from scripts.manual import ROOT
 from tests.scenes.vehicles.editor.user import User
 from viewer.base.documents import read_table
+from viewer.runtime.scene_file import write_scene_file
 from viewer.scenes.catalogue import open_path
 from viewer.scenes.vehicles.editor import layers
 from viewer.vehicles.formats.level_files import LEVELS
@@ -25,11 +27,6 @@ class Engineer(User):
         super().__init__(open_path(Path("yard.dxf")))
         self.corner = complex(451900, 5410900) - complex(*self.table["source"]["zero"])
 
-    def take(self, *names):
-        for name in names:
-            self.push(name)
-            self.finish()
-
     def visit(self, *places):
         self.click(*(self.corner + place for place in places))
 
@@ -40,7 +37,7 @@ class Engineer(User):
 @pytest.fixture
 def engineer():
     user = Engineer()
-    user.take("KERB", "MARKINGS", "MARKINGS")
+    user.choose("layer kerb KERB", "layer ignore MARKINGS")
     user.tap("start")
     user.visit(58 + 98j)
     user.tap("route")
@@ -51,18 +48,81 @@ def test_a_drawing_opens_with_the_rig_clear_and_its_layers_to_choose():
     user = Engineer()
     assert "touches" not in user.words
     assert (user.session.menu, len(user.session.layout.ground_site)) == ("layers", 10)
-    user.take("KERB", "MARKINGS", "MARKINGS")
+    user.choose("layer kerb KERB", "layer ignore MARKINGS")  # the second before the first is read
     site = user.session.layout.ground_site
     assert (len(site), site.kerbs.sum(), user.session.is_saved) == (5, 3, False)
-    assert [each.text for each in layers.underlay_of(user.session.layout).labels] == ["WAREHOUSE"]
-    user.take("MARKINGS")  # whose lines enclose nothing, so it cannot be the area
-    assert len(user.session.layout.ground_site) == 10
-    user.take("BUILDING", "BUILDING", "BUILDING")
-    assert user.save("a.toml")["site"] == {
-        "file": "yard.dxf",
-        "kerbs": ["KERB"],
-        "area": ["BUILDING"],
-    }
+    assert [each.text for each in layers.backdrop_of(user.session.layout).labels] == ["WAREHOUSE"]
+    user.choose("layer area MARKINGS")
+    assert "MARKINGS encloses nothing" in user.words
+    user.choose("layer wall MARKINGS", "layer area BUILDING")
+    saved = user.save("a.toml")["site"]
+    assert saved == {"file": "yard.dxf", "kerbs": ["KERB"], "area": ["BUILDING"]}
+
+
+def test_a_change_of_layers_is_undone_and_redone_in_its_turn(engineer):
+    def seen():
+        return engineer.session.layout.whole_table
+
+    steps = [seen()]
+    engineer.visit(84 + 96j)
+    steps.append(seen())
+    engineer.choose("layers", "layer ignore KERB")
+    steps.append(seen())
+    assert [len(each["shape"]) for each in steps] == [5, 5, 2]
+    for step in steps[-2::-1]:
+        engineer.tap("undo")
+        assert seen() == step
+    engineer.tap("redo", "redo")
+    assert seen() == steps[-1]
+    engineer.tap(*["undo"] * 5)
+    assert (len(seen()["shape"]), engineer.session.is_saved) == (10, True)
+
+
+def test_the_rest_is_ignored_at_a_click_and_what_was_not_read_can_be_too():
+    document = draw_site(6, 1)
+    document.modelspace().add_blockref("GONE", (531_200, 181_400))
+    document.saveas("site.dxf")
+    user = User(open_path(Path("site.dxf")))
+    assert "ignore it under Layers" in user.words
+    user.choose("layer wall FENCE", "rest")
+    assert "Undecided" not in user.words
+    assert user.save("a.toml")["site"]["ignore"] == ["GONE", "TITLE"]
+
+
+def test_another_unit_keeps_the_route_on_the_drawing_and_the_drawing_in_view():
+    draw_site(0, 1 / 0.3048)
+    user = User(open_path(Path("site.dxf")))
+    assert "Choose its unit under Layers" in user.words
+    user.tap("route")
+    user.click(20 + 60j)
+    before, view = user.save("a.toml")["via"], user.session.view
+    user.choose("layers", "unit ft")
+    assert "Undecided. site.dxf" not in user.words
+    assert user.save("b.toml")["via"][0]["position"] == pytest.approx(
+        before[0]["position"], abs=1e-3
+    )
+    assert np.ptp(user.session.view[::2]) == pytest.approx(60 / 0.68)
+    user.tap("undo")
+    assert user.session.view[::2] == pytest.approx(view[::2])
+
+
+@pytest.mark.parametrize("by_way_of_a_draft", [False, True])
+def test_the_verdict_is_on_the_drawing_as_it_was_last_saved(engineer, by_way_of_a_draft):
+    engineer.visit(84 + 96j)
+    engineer.tap("accept")
+    assert "Fits" in engineer.words
+    document = ezdxf.readfile("yard.dxf")
+    document.modelspace().add_line((451975, 5410990), (451975, 5411000), {"layer": "GATE"})
+    document.saveas("yard.dxf")
+    if by_way_of_a_draft:
+        (engineer := User()).push("Reopen it")
+    engineer.wait()
+    engineer.finish()
+    engineer.tap("undo")
+    assert "The first is GATE" in engineer.words
+    write_scene_file(Path("run.toml"), engineer.playback.recording())
+    Path("yard.dxf").unlink()
+    assert viewer.load("run.toml").state()["ground"].tobytes() == engineer.session.ground.tobytes()
 
 
 def test_the_verdict_follows_the_pointer_and_undo(engineer):

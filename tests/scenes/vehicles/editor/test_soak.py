@@ -4,14 +4,17 @@ Set EDITOR_SOAK_ROUNDS for a longer soak.
 """
 
 import os
+import shutil
 import tomllib
 from pathlib import Path
 
 import numpy as np
 import pytest
+import shapely
 from PIL import Image
 
 import viewer
+from scripts.manual import ROOT
 from tests.scenes.vehicles.editor.user import User
 from tests.support.scenes import bits
 from viewer.draw.viewpoint import Viewpoint
@@ -21,9 +24,11 @@ from viewer.vehicles.formats.level_files import LEVELS
 from viewer.vehicles.formats.level_writing import level_text
 
 ROUNDS = int(os.environ.get("EDITOR_SOAK_ROUNDS", 1))
-NAMES = sorted({*KEYS.values(), "up", "left", "press"} - {"drive"})
+STEPS = 60 if ROUNDS == 1 else 300
+HIDDEN = ("message", "typed")
+NAMES = sorted({*KEYS.values(), "up", "left", "press", "action"} - {"drive", "print"})
 TEXTS = ("2.5", "0.001", "9999", "0", "45", 'é"', "a.png", "")
-ELSEWHERE = ("open", "drive", "reopen", "type level")
+ELSEWHERE = ("open", "drive", "reopen", "type level", "print")
 
 
 def act_at_random(user, random):
@@ -60,30 +65,61 @@ def act_at_random(user, random):
             user.simulation.viewpoint = Viewpoint(zoom=pick([1, 1, 0.05, 5, 500]))
             if random.random() < 0.2:
                 user.drop(Path("a.png"))
+    if random.random() < 0.5:
+        user.finish()
     user.look()
 
 
-@pytest.mark.parametrize("seed", range(2 * ROUNDS))
+def open_at_random(seed):
+    if seed % 3 == 0:
+        return User(vehicle="car")
+    if seed % 3 == 1:
+        level = LEVELS.open("driveway").table
+        del level["run"]  # which each save would play
+        return User(level=level)
+    user = User(level=shutil.copy(ROOT / "docs/examples/yard.dxf", "yard.dxf"))
+    user.choose("layer kerb KERB")
+    user.tap("route")
+    user.click(20 + 5j)
+    return user
+
+
+def check_that_it_reopens(layout):
+    """With every obstacle and waypoint in its place, measured from the start."""
+    saved = tomllib.loads(level_text(layout.whole_table, Path()))
+    found = []
+    for level in (LEVELS.open(table).value for table in (layout.whole_table, saved)):
+        places = [(each.place.real, each.place.imag) for each in level.via] + [level.bay.centre]
+        found.append([*shapely.get_coordinates(level.site.shapes), *places] - level.position)
+    assert found[1] == pytest.approx(found[0], abs=1e-3)
+
+
+def without_messages(scene):
+    """A saved run hides the folders in them."""
+    return {name: each.tobytes() for name, each in scene.state().items() if name not in HIDDEN}
+
+
+@pytest.mark.parametrize("seed", range(3 * ROUNDS))
 def test_random_input_breaks_nothing(seed):
     Image.new("RGB", (30, 20)).save("a.png")
-    level = LEVELS.open("driveway").table
-    del level["run"]  # which each save would play
-    user = User(level=level) if seed % 2 else User(vehicle="car")
-    random, first, moments = np.random.default_rng(seed), user.table, []
-    for step in range(150):
+    user, random, moments = open_at_random(seed), np.random.default_rng(seed), []
+    seen = {user.session.undo: user.session.text}
+    for step in range(STEPS):
         act_at_random(user, random)
+        seen[user.session.undo] = user.session.text
         if step % 25 == 0:
             moments.append(bits(user.scene))
-            LEVELS.open(tomllib.loads(level_text(user.session.layout.whole_table, Path())))
+            check_that_it_reopens(user.session.layout)
 
     session = user.session
-    assert session.undo or session.redo
+    assert len(seen) > 1
     while session.undo:
         session.step_back()
-    assert session.layout.table == first
+        assert session.text == seen.get(session.undo, session.text)
+    assert session.is_saved or session.file
 
     write_scene_file(Path("run.toml"), user.playback.recording())
-    assert bits(viewer.load("run.toml")) == bits(user.scene)
+    assert without_messages(viewer.load("run.toml")) == without_messages(user.scene)
     for moment in moments[::-3]:
         user.playback.seek(moment[0])
         user.playback.catch_up()

@@ -49,9 +49,17 @@ class User(EditorUser):
 
     def finish(self):
         """Wait for what is being read or printed."""
-        while (now := self.session).loading or now.fetching or now.rereading or now.printing:
+        chores = ("loading", "fetching", "rereading", "is_stale", "printing")
+        while any(vars(self.session)[name] for name in chores):
             time.sleep(0.005)
             self.wait()
+
+    def choose(self, *commands):
+        """Click the buttons that have these commands, and wait for them to take effect."""
+        for command in commands:
+            (widget,) = [each for each in self.widgets if each.command == command]
+            self.click(self.screen.from_cards((widget.low + widget.high) / 2))
+        self.finish()
 
     def save(self, name):
         self.push("Save as")

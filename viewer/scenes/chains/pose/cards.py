@@ -37,7 +37,7 @@ def lay_out(session: Session, state: State, screen: Screen) -> tuple[Widget, ...
     if session.entry:
         shown.append(cards.entry_card(session, lambda: _question(session, state), left, right, top))
     elif session.message:
-        shown.append(cards.centred(left, right, top, len(session.message)))
+        shown.append(cards.centred(left, right, top, session.message))
         shown[-1].say(session.message, session.tone)
     if session.offer:
         shown.append(cards.offer_card(session, left, right, foot))

@@ -15,6 +15,7 @@ from viewer.scenes.vehicles.editor.tools import TOOLS
 from viewer.vehicles.formats.vehicle_files import VEHICLES
 from viewer.vehicles.model.outlines import outline_of
 from viewer.vehicles.model.rig import Rig
+from viewer.vehicles.model.sites import one_line
 from viewer.vehicles.parking.levels import Bay
 
 _ABOUT = {
@@ -28,6 +29,7 @@ _ABOUT_BUTTONS = {
     "print": "Write the route's sheet as a PDF, and its overlay for CAD or GIS. Ctrl+P does too.",
     "paper": "Click for the next size of paper.",
     "layers": "Say which of the drawing's layers are walls, kerbs, paint or the area to keep to.",
+    "rest": "Ignore every layer for which you have chosen nothing.",
     "gear": "The gear in which the rig comes to this waypoint. Space changes it too.",
     "split": "Add a waypoint half way along the leg that leads here.",
     "free": "Let the rig pass it facing whichever way suits the route.",
@@ -37,6 +39,13 @@ _ABOUT_BUTTONS = {
     "fit": "Size the bay for this rig, with a little room to spare.",
     "reverse": "Face the other way.",
     "holds": "Click to choose how much of the rig must be in the bay.",
+}
+_ABOUT_ROLES = {
+    "show": "this is what it holds.",
+    "wall": "a wall stops every part of the rig.",
+    "kerb": "a kerb stops wheels, and a body may hang over it.",
+    "ignore": "an ignored layer is drawn faintly, and stops nothing.",
+    "area": "the rig must keep to the ground that an area encloses.",
 }
 
 
@@ -49,14 +58,17 @@ def next_step(session: Session, hovered: str) -> str:
         return "Reading the picture…"
     if session.printing:
         return "Writing the sheet…"
-    if session.rereading:
+    if session.rereading or (session.is_stale and session.has_changed):
         return "Reading the drawing…"
     if hovered in _ABOUT_BUTTONS:
         return _ABOUT_BUTTONS[hovered]
     if hovered.startswith("vehicle"):
         return _about_vehicle(hovered.partition(" ")[2], session)
+    if hovered.startswith("layer "):
+        _, role, layer = hovered.split(" ", 2)
+        return f"{one_line(layer)}: {_ABOUT_ROLES[role]}"
     if session.menu == "layers":
-        return "Click each layer to say what it is. A kerb stops only wheels. Then choose Route."
+        return "Say which layers are walls and kerbs, and ignore the rest. Then choose Route."
     is_measured = session.tool == "tape" and len(session.points) == 2
     if session.points and tool.advice_under_way and not is_measured:
         return tool.advice_under_way
@@ -99,8 +111,18 @@ def faults_of(layout: Layout) -> dict[str, str]:
     if "bay" in layout.pieces and (fault := _fault_of_bay(layout)):
         faults["bay"] = fault
     if (doubts := layout.table.get("source", {}).get("doubts")) and not layout.waypoints:
-        faults["source"] = f"Undecided: {doubts[0].partition('. ')[0]}."
+        faults["source"] = doubt_in_short(doubts[0])
     return faults
+
+
+def doubt_in_short(doubt: str) -> str:
+    """Its first sentence. Where the rest names a flag, the editor's own way to settle it."""
+    cause, _, cure = doubt.partition(". ")
+    if "--unit" in cure:
+        return f"Undecided. {cause}. Choose its unit under Layers."
+    if "--ignore" in cure:
+        return f"Undecided. {cause}. If that is no obstacle, ignore it under Layers."
+    return f"Undecided. {cause.rstrip('.')}."
 
 
 def _fault_of_bay(layout: Layout) -> str:

@@ -33,7 +33,7 @@ from viewer.vehicles.formats.vehicle_files import VEHICLES
 from viewer.vehicles.model.sites import one_line
 
 _TITLE_DEPTH, _TITLE_WIDTH = 118.0, 150.0  # points that the window takes
-_LAYERS_A_PAGE = 10
+_LAYERS_WIDTH, _LAYER_ROW = 380.0, 21.0
 _TOOLS_WIDTH, _SIDE_WIDTH = 132.0, 216.0
 
 
@@ -49,7 +49,10 @@ def with_course(session: Session, screen: Screen) -> tuple[tuple[Widget, ...], C
     level = _level(session, Card(right, top, _SIDE_WIDTH))
     cards = [_tools(session, screen, tools), level]
     below = Card(right, level.bottom - 2 * PADDING, _SIDE_WIDTH)
-    if session.menu:
+    if session.menu == "layers":
+        wide = Card(width - MARGIN - _LAYERS_WIDTH, level.bottom - 2 * PADDING, _LAYERS_WIDTH)
+        cards.append(_layers(session, wide))
+    elif session.menu:
         cards.append(_menu(session, below))
     elif piece := session.piece:
         cards.append(_piece(session, piece, below))
@@ -65,7 +68,7 @@ def with_course(session: Session, screen: Screen) -> tuple[tuple[Widget, ...], C
     else:
         hovered = widget_at(sides, screen.to_cards(session.pointer))
         text = session.message or advice.next_step(session, hovered.command if hovered else "")
-        card = centred(left, right, top, len(text))
+        card = centred(left, right, top, text)
         cards.append(card)
         card.say(text, session.tone if session.message else "")
     foot = FOOTER / screen.shrink
@@ -76,12 +79,11 @@ def with_course(session: Session, screen: Screen) -> tuple[tuple[Widget, ...], C
     if course:
         faults.append(route.verdict_of(course, session.unit))
     if faults:
-        card = centred(
-            left, right, foot + 21 * len(faults) + 12, max(len(text) for text, _ in faults)
-        )
-        cards.append(card)
+        right = width - MARGIN - _LAYERS_WIDTH if session.menu == "layers" else right
+        card = centred(left, right, foot, *(text for text, _ in faults))
         for text, tone in faults:
             card.say(text, tone)
+        cards.append(card.standing_on(foot))
     return tuple(widget for card in cards for widget in card.widgets), course
 
 
@@ -135,20 +137,54 @@ def _route(session: Session, card: Card) -> Card:
 
 
 def _layers(session: Session, card: Card) -> Card:
-    underlay = layers.underlay_of(session.layout)
-    if underlay.unit:
-        card.row(widget_of("field", "Drawn in", "unit", underlay.unit))
-    if not underlay.layers:
+    drawing, roles = layers.drawing_of(session.layout), layers.roles_in(session)
+    link = layers.wanted_link(session)
+    if drawing and link["file"].lower().endswith(".dxf"):
+        used = link.get("unit") or drawing.coordinates.unit
+        is_in_doubt = "unit" not in link and any(
+            "--unit" in each for each in link.get("doubts", ())
+        )
+        choices = (
+            _choice(name, f"unit {name}", name == used, not is_in_doubt) for name in layers.UNITS
+        )
+        card.row(widget_of("cell", "Drawn in"), *choices, shares=(2.4, *[1] * len(layers.UNITS)))
+    if not roles:
         card.row(widget_of("note", "It has no layers to choose from"))
-    pages = max(math.ceil(len(underlay.layers) / _LAYERS_A_PAGE), 1)
-    first = session.page % pages * _LAYERS_A_PAGE
-    for index, layer in enumerate(underlay.layers[first : first + _LAYERS_A_PAGE]):
-        name, role = one_line(layer), layers.ROLES[layers.role_of(session.layout, layer)]
-        name = name if len(name) <= 18 else f"…{name[-17:]}"
-        card.row(widget_of("field", name, f"layer {layer}", role), height=22, gap=3 if index else 8)
+        return card
+    rows = max(int((card.bottom - FOOTER - 50) / _LAYER_ROW), 4)
+    pages, undecided = math.ceil(len(roles) / rows), layers.undecided_in(session)
+    first = session.page % pages * rows
+    for index, (layer, role) in enumerate([*roles.items()][first : first + rows]):
+        name = one_line(layer)
+        name = name if len(name) <= 25 else f"{name[:9]}…{name[-15:]}"
+        choices = (
+            _choice(
+                each,
+                f"layer {each} {layer}",
+                each == role,
+                role != "ignore" and layer not in undecided,
+            )
+            for each in layers.ROLES
+        )
+        card.row(
+            widget_of("cell", name, f"layer show {layer}"),
+            *choices,
+            height=_LAYER_ROW - 2,
+            gap=2 if index else 10,
+            shares=(4.6, 1, 1, 1.25, 1),
+        )
+    keeps_some = any(roles[name] != "ignore" for name in roles.keys() - undecided)
+    buttons = [button("Ignore the rest", "rest" if undecided and keeps_some else "")]
     if pages > 1:
-        card.row(button(f"More ({session.page % pages + 1} of {pages})", "page"), gap=8)
+        buttons.append(button(f"More ({session.page % pages + 1} of {pages})", "page"))
+    card.row(*buttons, button("Done", "layers"), gap=8)
     return card
+
+
+def _choice(text: str, command: str, is_used: bool, stands_out: bool) -> Widget:
+    """One of a row. The one in use is marked, and brightly if it is to stand out."""
+    tone = ("chosen" if stands_out else "used") if is_used else ""
+    return widget_of("choice", text, command, tone=tone)
 
 
 def _waypoint(session: Session, piece: Piece, card: Card) -> Card:
@@ -172,8 +208,6 @@ def _waypoint(session: Session, piece: Piece, card: Card) -> Card:
 
 
 def _menu(session: Session, card: Card) -> Card:
-    if session.menu == "layers":
-        return _layers(session, card)
     if session.menu == "levels":
         card.row(button("A blank yard", "open"), button("A file…", "type level"))
         card.row(widget_of("note", "Or begin from a level"))

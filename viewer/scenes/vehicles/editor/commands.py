@@ -6,7 +6,7 @@ from viewer import requests
 from viewer.base.values import fold
 from viewer.scene.controls import Controls
 from viewer.scenes.editing import saving
-from viewer.scenes.vehicles.editor import entries, gestures, layers, opening, output
+from viewer.scenes.vehicles.editor import entries, gestures, layers, opening, output, pictures
 from viewer.scenes.vehicles.editor.layout import LISTS, Piece
 from viewer.scenes.vehicles.editor.session import Session
 from viewer.scenes.vehicles.editor.shapes import Box, Outline
@@ -48,12 +48,12 @@ def carry_out(command: str, session: Session, controls: Controls) -> None:
             session.paper = _PAPERS[(_PAPERS.index(session.paper) + 1) % len(_PAPERS)]
         case "print":
             output.begin_printing(session)
-        case "layer" | "unit" | "page":
+        case "layer" | "rest" | "unit" | "page":
             _in_layers_menu(session, verb, noun)
+        case "undo" if session.rereading:
+            session.rereading = ""
         case "undo" | "redo":
-            before = session.layout
-            (session.step_back if verb == "undo" else session.step_on)()
-            opening.follow_picture(session, before)
+            _retrace(session, verb)
         case "type":
             entries.begin(session, noun)
         case "vehicles" | "levels" | "layers":
@@ -88,9 +88,20 @@ def _in_layers_menu(session: Session, verb: str, noun: str) -> None:
     if verb == "page":
         session.page += 1
     elif verb == "unit":
-        layers.take_next_unit(session)
-    else:
-        layers.take_next_role(session, noun)
+        layers.choose_unit(session, noun)
+    elif verb == "rest":
+        layers.ignore_the_rest(session)
+    elif (role := noun.partition(" "))[0] in layers.ROLES:
+        layers.choose_role(session, role[0], role[2])
+
+
+def _retrace(session: Session, verb: str) -> None:
+    """The view follows a picture or a drawing that changes its scale."""
+    before = session.layout
+    (session.step_back if verb == "undo" else session.step_on)()
+    pictures.follow_picture(session, before)
+    if len({each.table.get("source", {}).get("unit") for each in (before, session.layout)}) > 1:
+        opening.look_at_drawing(session)
 
 
 def _interrupt(session: Session) -> None:

@@ -1,7 +1,6 @@
 """What the yard looks like while it is edited."""
 
 import cmath
-import math
 from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
@@ -19,8 +18,9 @@ from viewer.draw import palette
 from viewer.draw.palette import Colour, faded, mix
 from viewer.draw.picture import Picture
 from viewer.scenes.editing.screen import Screen, xy
+from viewer.scenes.vehicles.backdrops import draw_grid, edges_of
 from viewer.scenes.vehicles.editor import advice, gestures, layers, route
-from viewer.scenes.vehicles.editor.dimensions import TAG, Dimension, dimensions_of
+from viewer.scenes.vehicles.editor.dimensions import TAG, dimensions_of
 from viewer.scenes.vehicles.editor.grid import line_spacing
 from viewer.scenes.vehicles.editor.layout import LISTS, MARKS, SINGLES, Layout, Piece
 from viewer.scenes.vehicles.editor.lengths import show_angle, show_length
@@ -81,7 +81,8 @@ class Drawing:
         if piece and is_lifted:
             picture.include(scenery_of(piece.site))
         if session.snaps:
-            self._grid()
+            spacing = line_spacing(self._screen, METRES[session.unit])
+            draw_grid(picture, spacing, palette.ROAD_PAINT, 0.045, 0.11)
         if "area" in pieces:
             self._edge(pieces["area"].shape, faded(MEASURED, 0.7), 1.5)
         if self._course:
@@ -143,10 +144,9 @@ class Drawing:
             self._picture.image(pixels, xy(box.centre), size, angle=box.heading, opacity=opacity)
 
     def _drawn_underlay(self) -> None:
-        underlay = layers.underlay_of(self._layout)
-        if underlay.picture:
-            self._picture.include(underlay.picture)
-        shown = (each for each in underlay.labels if self._screen.shows(each.place))
+        backdrop = layers.backdrop_of(self._layout)
+        self._picture.include(backdrop.picture)
+        shown = (each for each in backdrop.labels if self._screen.shows(each.place))
         legible = (each for each in shown if 5 < abs(each.up) / self._point < 60)
         for text, place, up, align in islice(legible, _MOST_LABELS):
             size = round(abs(up) / self._point / 0.73)
@@ -175,19 +175,6 @@ class Drawing:
             picture.discs(xy(place), 9.5 * point, colour)
             picture.discs(xy(place), 8 * point, palette.NIGHT)
             self._text(place, str(number), colour)
-
-    def _grid(self) -> None:
-        """Every fifth line is stronger."""
-        spacing = line_spacing(self._screen, METRES[self._session.unit])
-        left, bottom, right, top = self._screen.visible
-        for low, high, way, first, last in (
-            (left, right, 1, 1j * bottom, 1j * top),
-            (bottom, top, 1j, left, right),
-        ):
-            counts = np.arange(math.ceil(low / spacing), high / spacing)
-            colours = faded(palette.ROAD_PAINT, np.where(counts % 5, 0.045, 0.11))
-            places = counts * spacing * way
-            self._picture.lines(xy(places + first), xy(places + last), colours, width=1)
 
     def _marks(self, shapes: dict[str, Shape], unlabelled: str) -> None:
         faults = advice.faults_of(self._layout)
@@ -255,22 +242,12 @@ class Drawing:
                     SELECTED,
                 )
         held = (under, f"corner {session.corner}")
-        fills = [
-            palette.VEHICLES
-            if grip in held
-            else palette.NIGHT
-            if grip.startswith("side")
-            else SELECTED
-            for grip in grips
-        ]
+        unheld = {grip: palette.NIGHT if grip.startswith("side") else SELECTED for grip in grips}
+        fills = [palette.VEHICLES if grip in held else fill for grip, fill in unheld.items()]
         places, is_round = xy(list(grips.values())), np.array([grip == "turn" for grip in grips])
-        sizes, corners = (
-            np.outer(8 + 4 * is_round, (1, 1)) * self._point,
-            (2 + 4 * is_round) * self._point,
-        )
-        self._picture.boxes(
-            places, sizes + 3 * self._point, palette.NIGHT, corner=corners + self._point
-        )
+        point = self._point
+        sizes, corners = np.outer(8 + 4 * is_round, (point, point)), (2 + 4 * is_round) * point
+        self._picture.boxes(places, sizes + 3 * point, palette.NIGHT, corner=corners + point)
         self._picture.boxes(places, sizes, fills, corner=corners)
         self._picture.boxes(places, sizes, SELECTED, corner=corners, outline=1)
 
@@ -296,15 +273,18 @@ class Drawing:
             self._picture.discs(xy(places), 4 * self._point, palette.VEHICLES)
 
     def _dimensions(self, name: str, shape: Shape, lit: str, without: str = "") -> None:
-        found: list[Dimension] = dimensions_of(self._layout, name, shape, self._screen)
-        for each in (each for each in found if each.name != without):
-            colour = MEASURED if each.name.startswith("gap") else SELECTED
+        found = dimensions_of(self._layout, name, shape, self._screen)
+        colours = {
+            each: MEASURED if each.name.startswith("gap") else SELECTED
+            for each in found
+            if each.name != without
+        }
+        for each, colour in colours.items():
             tick = 4j * self._point * (each.end - each.start) / each.metres
             starts = xy([each.start, each.start - tick, each.end - tick])
             ends = xy([each.end, each.start + tick, each.end + tick])
             self._picture.lines(starts, ends, faded(colour, 0.8), width=1.2)
-        for each in (each for each in found if each.name != without):
-            colour = MEASURED if each.name.startswith("gap") else SELECTED
+        for each, colour in colours.items():  # over all the lines
             text = show_length(each.metres, self._session.unit)
             self._tag(each.tag, text, palette.VEHICLES if each.name == lit else colour)
 
@@ -325,12 +305,7 @@ class Drawing:
         return any(self._is_covered(place + 0.35 * corner * self._point) for corner in corners)
 
     def _edge(self, shape: Shape, colour: ArrayLike, width: float) -> None:
-        is_line = shapely.get_dimensions(shape.geometry) < 2
-        lines = (
-            [shape.geometry] if is_line else shapely.get_rings(shapely.get_parts(shape.geometry))
-        )
-        for line in lines:
-            self._picture.path(shapely.get_coordinates(line), colour, width=width)
+        self._picture.lines(*edges_of(shape.geometry), colour, width=width)
 
     def _pointer(self) -> None:
         corners = xy(self._session.pointer + _ARROW * self._point)

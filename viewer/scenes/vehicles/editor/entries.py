@@ -9,7 +9,7 @@ from viewer.base.errors import InputError
 from viewer.scene.controls import Controls
 from viewer.scenes.editing import saving
 from viewer.scenes.editing.session import OPENING_ENTRIES, PATH_ENTRIES, SAVING_ENTRIES
-from viewer.scenes.vehicles.editor import gestures, opening, output
+from viewer.scenes.vehicles.editor import gestures, output, pictures
 from viewer.scenes.vehicles.editor.dimensions import gaps_around
 from viewer.scenes.vehicles.editor.lengths import parse_angle, parse_length, show_angle, show_length
 from viewer.scenes.vehicles.editor.session import Session
@@ -107,7 +107,7 @@ def accept(session: Session, controls: Controls) -> None:
         gestures.add_point(session, last + cmath.rect(parse_length(text, session.unit), way))
     elif entry == "distance":
         first, second = session.points
-        opening.scale_picture(session, parse_length(text, session.unit) / abs(second - first))
+        pictures.scale_picture(session, parse_length(text, session.unit) / abs(second - first))
         session.tool, session.points = "move", ()
         session.say(
             "The picture is to scale. Trace it with the tools, and place the start and the bay.",
@@ -144,7 +144,7 @@ def _change_piece(session: Session, text: str) -> None:
         start, end = _line_named(session)
         shape = piece.shape.moved((end - start) * (1 - value / abs(end - start)))
     elif name == "picture" and entry != "heading":
-        opening.scale_picture(session, value / piece.shape.sizes[entry])
+        pictures.scale_picture(session, value / piece.shape.sizes[entry])
         return
     else:
         shape = piece.shape.sized(entry, value)

@@ -25,10 +25,10 @@ class Ground:
     link: str = ""  # the level's `source` as JSON, once its drawing has been read another way
 
     @classmethod
-    def of(cls, shapes: list[Table]) -> "Ground":
+    def of(cls, shapes: list[Table], link: str = "") -> "Ground":
         text = json.dumps(shapes).encode()
         digest = hashlib.sha256(text).hexdigest()[:16] if shapes else ""
-        return cls(digest, np.frombuffer(zlib.compress(text, 1), np.uint8))
+        return cls(digest, np.frombuffer(zlib.compress(text, 1), np.uint8), link)
 
     @property
     def table(self) -> Table:

@@ -15,6 +15,7 @@ from viewer.scenes.vehicles.editor import (
     layers,
     opening,
     output,
+    pictures,
 )
 from viewer.scenes.vehicles.editor.session import Session
 from viewer.scenes.vehicles.editor.tools import TOOLS
@@ -40,8 +41,8 @@ def follow(session: Session, controls: Controls, keys: list[str]) -> None:
         session.pointer = complex(x, y)
     _take_keys(session, controls, keys)
     _take_held(session, controls, controls.held)
-    chores = (opening.fetch_vehicle, opening.load_picture, layers.reread, output.print_route)
-    for chore in (*chores, output.keep_draft):
+    chores = (opening.fetch_vehicle, pictures.load_picture, layers.follow_file, layers.reread)
+    for chore in (*chores, output.print_route, output.keep_draft):
         with session.reporting():
             chore(session, controls)
 

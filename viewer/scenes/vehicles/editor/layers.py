@@ -1,7 +1,11 @@
-"""The drawing under a level: how each layer is taken, and what it shows that stops nothing."""
+"""The drawing under a level: how each layer is taken, and what it shows that stops nothing.
 
-import copy
+A click only notes what is wanted. The drawing is then taken again in the background, with all the
+clicks so far, and the result is one step to undo.
+"""
+
 import json
+from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -10,121 +14,245 @@ import numpy as np
 
 from viewer.base.documents import Table
 from viewer.base.errors import InputError
-from viewer.base.lazy_shapely import shapely
 from viewer.draw import palette
 from viewer.draw.palette import mix
 from viewer.draw.picture import Picture
 from viewer.scene.controls import Controls
+from viewer.scene.requests import Remember
 from viewer.scenes.vehicles.backdrops import blank_backdrop, edges_of
+from viewer.scenes.vehicles.editor import opening
 from viewer.scenes.vehicles.editor.ground import Ground
-from viewer.scenes.vehicles.editor.layout import Layout
+from viewer.scenes.vehicles.editor.layout import Layout, layout_of
 from viewer.scenes.vehicles.editor.session import Session
 from viewer.vehicles.formats.feature_files import is_drawing, read_drawing
 from viewer.vehicles.formats.features import Drawing
 from viewer.vehicles.formats.fields import METRES
-from viewer.vehicles.formats.level_grounds import LinkTable, refresh_site
-from viewer.vehicles.model.sites import Label, pieces_of
+from viewer.vehicles.formats.level_files import LEVELS
+from viewer.vehicles.formats.level_grounds import LinkTable, positions_in, refresh_site
+from viewer.vehicles.model.sites import Label, Underlay
 
-ROLES = {"": "wall", "kerbs": "kerb", "ignore": "ignored", "area": "area"}  # by the key of `site`
+ROLES = {"wall": "", "kerb": "kerbs", "ignore": "ignore", "area": "area"}  # with its key in `site`
+UNITS = ("mm", "cm", "m", "in", "ft", "usft", "yd")
 
-_UNITS = ("m", "mm", "cm", "ft", "usft", "in", "yd")
+_Lists = tuple[tuple[str, tuple[str, ...]], ...]  # each role, and the names that a level gives it
 
 
-class Underlay(NamedTuple):
-    layers: tuple[str, ...] = ()
-    unit: str = ""  # of a DXF
-    picture: Picture | None = None
+class Backdrop(NamedTuple):
+    picture: Picture  # the ignored layers, and the edge of the area
     labels: tuple[Label, ...] = ()
 
 
-def underlay_of(layout: Layout) -> Underlay:
-    """It is read from the drawing, and is only to look at, so a replay can do without it."""
+def drawing_of(layout: Layout) -> Drawing | None:
+    """None if it cannot be read. It is only to look at, so a replay can do without it."""
     link = layout.table.get("source")
-    return _underlay(json.dumps(link), METRES[layout.units.unit]) if link else Underlay()
+    try:
+        return _drawing_for(link) if link else None
+    except InputError:
+        return None
 
 
-def role_of(layout: Layout, layer: str) -> str:
-    link = LinkTable.model_validate(layout.table["source"] | {"ground": []})
-    lists = {"area": link.area, "ignore": link.ignore, "kerbs": link.kerbs}
-    return next(
-        (key for key, names in lists.items() if layer.casefold() in map(str.casefold, names)), ""
-    )
-
-
-def take_next_role(session: Session, layer: str) -> None:
-    """A layer that encloses nothing cannot be the area, and so becomes a wall again."""
-    link = LinkTable.model_validate(session.layout.table["source"])
-    roles = list(ROLES)
-    role = roles[(roles.index(role_of(session.layout, layer)) + 1) % len(roles)]
-    others = {
-        key: [each for each in getattr(link, key) if each.casefold() != layer.casefold()]
-        for key in roles[1:]
-    }
-    wanted = others | ({role: [*others[role], layer]} if role else {})
-    session.rereading = json.dumps([wanted, others] if role else [others])
-
-
-def take_next_unit(session: Session) -> None:
-    """The first click confirms a unit that was only guessed."""
-    link, unit = session.layout.table["source"], underlay_of(session.layout).unit
-    first = _UNITS.index(unit) + ("unit" in link or not link.get("doubts")) if unit in _UNITS else 0
-    session.rereading = json.dumps([{"unit": each} for each in _UNITS[first:] + _UNITS[:first]])
-
-
-def reread(session: Session, controls: Controls) -> None:
-    """With the first of some changes that the drawing allows. The result enters the run."""
-    if not (changes := session.rereading):
-        return
-    layout = session.layout
-    if answer := controls.ask(f"drawing {changes}", lambda: _reread(layout, json.loads(changes))):
-        session.rereading = ""
-        if "error" in answer:
-            raise InputError(answer["error"])
-        ground = Ground.of(answer["shape"])
-        session.ground, session.ground_digest = ground.packed, ground.digest
-        session.link = json.dumps(answer["source"] | {"file": layout.table["source"]["file"]})
-
-
-def _reread(layout: Layout, changes: list[Table]) -> Table:
-    errors = []
-    for change in changes:
-        table = copy.deepcopy(layout.whole_table)
-        table["source"] = {
-            key: each for key, each in (table["source"] | change).items() if each != []
-        }
-        try:
-            refresh_site(table)
-        except InputError as error:
-            errors.append(str(error))
-        else:
-            del table["source"]["file"]  # a run holds no whole path
-            return {"shape": table["shape"], "source": table["source"]}
-    return {"error": errors[0]}
+def _drawing_for(link: Table) -> Drawing | None:
+    path = Path(link["file"])
+    if not is_drawing(path):
+        return None
+    drawing = _read(path, link.get("unit") or link.get("guess"), _modified(path))
+    if isinstance(drawing, str):
+        raise InputError(drawing)
+    return drawing
 
 
 @lru_cache(maxsize=2)
-def _underlay(text: str, metres: float) -> Underlay:
-    link = LinkTable.model_validate(json.loads(text))
+def _read(path: Path, unit: str | None, modified: int) -> Drawing | str:
+    """Or else why not, so that a bad file is not tried again in every frame."""
     try:
-        if not is_drawing(path := Path(link.file)):
-            return Underlay()
-        drawing = _drawing(path, link.unit, path.stat().st_mtime_ns)
-        site = drawing.site(link.kerbs, link.ignore)
-    except (InputError, OSError):
-        return Underlay()
-    underlay, picture = site.underlay.moved(-site.to_metres(link.zero)), blank_backdrop()
-    pieces, _ = pieces_of(np.array(underlay.shapes, dtype=object))
-    is_solid = shapely.get_dimensions(pieces) == 2
-    lines = np.r_[pieces[~is_solid], shapely.get_rings(pieces[is_solid])]
-    points, owners = shapely.get_coordinates(lines, return_index=True)
-    joined, paint = owners[:-1] == owners[1:], mix(palette.ASPHALT, palette.ROAD_PAINT, 0.3)
-    picture.lines(points[:-1][joined], points[1:][joined], paint, width=1.2)
+        return read_drawing(path, unit)
+    except InputError as error:
+        return str(error)
+
+
+def wanted_link(session: Session) -> Table:
+    """The level's `source`, with the clicks that have yet to take effect."""
+    return session.layout.table["source"] | json.loads(session.rereading or "{}")
+
+
+def roles_in(session: Session) -> dict[str, str]:
+    """By layer, with those that hold only what could not be read, so that they can be ignored."""
+    drawing = drawing_of(session.layout)
+    return _roles(drawing, _lists_in(wanted_link(session))) if drawing else {}
+
+
+def _lists_in(link: Table) -> _Lists:
+    """In the order in which one role overrides another."""
+    roles = ("kerb", "area", "ignore")
+    return tuple((role, tuple(np.ravel(link.get(ROLES[role], [])).tolist())) for role in roles)
+
+
+@lru_cache(maxsize=4)
+def _roles(drawing: Drawing, lists: _Lists) -> dict[str, str]:
+    layers = {*drawing.layers, *(each.block or each.layer for each in drawing.unread)} - {""}
+    roles = dict.fromkeys(sorted(layers, key=lambda name: (name.casefold(), name)), "wall")
+    for role, names in lists:
+        roles |= {layer: role for name in names for layer in _called(name, layers)}
+    return roles
+
+
+def _called(name: str, layers: Iterable[str]) -> list[str]:
+    """A reference's layer, such as SURVEY|KERBS, also goes by either of its two names."""
+    return [layer for layer in layers if f"|{name}|".casefold() in f"|{layer}|".casefold()]
+
+
+def choose_role(session: Session, role: str, layer: str) -> None:
+    session.chosen_layers = json.dumps(sorted({*json.loads(session.chosen_layers), layer}))
+    _ask_for_roles(session, {layer: role})
+
+
+def undecided_in(session: Session) -> list[str]:
+    """The layers that are walls only because nobody has said what they are."""
+    chosen = json.loads(session.chosen_layers)
+    return [
+        name for name, role in roles_in(session).items() if role == "wall" and name not in chosen
+    ]
+
+
+def ignore_the_rest(session: Session) -> None:
+    _ask_for_roles(session, dict.fromkeys(undecided_in(session), "ignore"))
+
+
+def _ask_for_roles(session: Session, changes: dict[str, str]) -> None:
+    roles, lists = roles_in(session) | changes, {}
+    for role, names in _lists_in(wanted_link(session)):
+        kinds = [name for name in names if not _called(name, roles)]  # of a GeoJSON's features
+        lists[ROLES[role]] = kinds + [name for name in roles if roles[name] == role]
+    _ask_for(session, lists)
+
+
+def choose_unit(session: Session, unit: str) -> None:
+    _ask_for(session, {"unit": unit, "guess": None})
+
+
+def _ask_for(session: Session, changes: Table) -> None:
+    session.rereading = json.dumps(json.loads(session.rereading or "{}") | changes)
+    session.rereadings += 1
+
+
+def reread(session: Session, controls: Controls) -> None:
+    """The result enters the run, so a replay does not need the drawing."""
+    if not session.rereading or session.is_stale:
+        return
+    layout, link = session.layout, wanted_link(session)
+    if not (answer := controls.ask(f"drawing {session.rereadings}", lambda: _taken(layout, link))):
+        return
+    session.rereading = ""
+    if "error" in answer:
+        raise InputError(answer["error"])
+    source = answer["source"] | {"file": link["file"]}
+    ground = Ground.of(answer["shape"], json.dumps(source, sort_keys=True))
+    session.edit_ground(_scaled(layout, answer["scale"]), ground)
+    if answer["scale"] != 1:
+        opening.look_at_drawing(session)
+    if session.tool == "wall":  # or Backspace would undo this in place of the last stretch
+        session.points = session.points[-1:]
+
+
+def follow_file(session: Session, controls: Controls) -> None:
+    """Take the drawing again whenever it is saved, and at first, as a draft's copy may be old."""
+    layout = session.layout
+    if not (link := layout.table.get("source")):
+        return
+    now = _modified(Path(link["file"]))
+    if news := controls.ask("modified", Remember(None if now == session.modified else [now])):
+        session.has_changed, session.is_stale = bool(session.modified), True
+        (session.modified,) = news
+    if not session.is_stale:
+        return
+    has_changed = session.has_changed
+
+    def take() -> Table:
+        taken = _taken(layout, link)
+        is_same = (
+            taken.get("shape") == layout.ground.table.get("shape") and taken.get("source") == link
+        )
+        return {"same": True} if is_same and not has_changed else taken
+
+    if answer := controls.ask(f"drawing {layout.ground.digest} at {session.modified}", take):
+        session.is_stale = False
+        if "error" in answer:
+            raise InputError(f"The drawing is taken as it was before. {answer['error']}")
+        if "shape" in answer:
+            source = answer["source"] | {"file": link["file"]}
+            session.restart_on(layout.with_keys(source=source), Ground.of(answer["shape"]))
+            session.say("The drawing has changed, and is taken as it is now.")
+
+
+def _modified(path: Path) -> int:
+    try:
+        return path.stat().st_mtime_ns
+    except OSError:
+        return -1
+
+
+def _taken(layout: Layout, link: Table) -> Table:
+    """The ground that `link` gives, and the `scale` by which the drawing has grown."""
+    table = layout.whole_table | {
+        "source": {key: link[key] for key in link if link[key] not in ([], None)}
+    }
+    before = drawing_of(layout)
+    try:
+        refresh_site(table, after := _drawing_for(link))
+    except InputError as error:
+        return {"error": str(error)}
+    scale = after.coordinates.metres / before.coordinates.metres if before and after else 1
+    return {"shape": table["shape"], "source": table["source"], "scale": scale}
+
+
+def _scaled(layout: Layout, scale: float) -> Layout:
+    """With each piece at its old place on a drawing that has been given another unit."""
+    if scale == 1:
+        return layout
+    table = json.loads(layout.with_keys(view=None).text)
+    for owner, key in positions_in(table):
+        owner[key] = (scale * np.array(owner[key], float)).round(4).tolist()
+    try:
+        LEVELS.open(table)
+    except InputError:
+        raise InputError(
+            "What you have drawn cannot be scaled to that unit. Delete it first."
+        ) from None
+    return layout_of(table, layout.origin, layout.ground)
+
+
+def backdrop_of(layout: Layout) -> Backdrop:
+    link, metres = layout.table.get("source"), METRES[layout.units.unit]
+    if not (link and (drawing := drawing_of(layout))):
+        return Backdrop(blank_backdrop())
+    return _backdrop(drawing, json.dumps(link), metres)
+
+
+@lru_cache(maxsize=2)
+def _backdrop(drawing: Drawing, text: str, metres: float) -> Backdrop:
+    link, picture = LinkTable.model_validate_json(text), blank_backdrop()
+    roles = _roles(drawing, _lists_in(json.loads(text)))
+    ignored = (each.shape for each in drawing.features if roles.get(each.layer) == "ignore")
+    underlay = Underlay(tuple(ignored), drawing.labels).moved(
+        -drawing.coordinates.to_metres(link.zero)
+    )
+    paint = mix(palette.ASPHALT, palette.ROAD_PAINT, 0.17)
+    picture.lines(*edges_of(underlay.shapes), paint, width=1.2)
     if area := link.area_in((0.0, 0.0), metres):
         picture.lines(*edges_of(area), mix(palette.ASPHALT, palette.CHAINS, 0.7), width=1.5)
-    unit = drawing.coordinates.unit if path.suffix.lower() == ".dxf" else ""
-    return Underlay(tuple(filter(None, drawing.layers)), unit, picture, underlay.labels)
+    return Backdrop(picture, underlay.labels)
 
 
-@lru_cache(maxsize=1)
-def _drawing(path: Path, unit: str | None, modified: int) -> Drawing:
-    return read_drawing(path, unit)
+def highlight_of(layout: Layout, layer: str) -> Picture:
+    """All that is on one layer, to show which it is."""
+    if not (drawing := drawing_of(layout)):
+        return blank_backdrop()
+    return _highlight(drawing, layer, tuple(layout.table["source"]["zero"]))
+
+
+@lru_cache(maxsize=2)
+def _highlight(drawing: Drawing, layer: str, zero: tuple[float, float]) -> Picture:
+    starts, ends = edges_of([each.shape for each in drawing.features if each.layer == layer])
+    picture, shift = blank_backdrop(), drawing.coordinates.to_metres(zero)
+    picture.lines(starts - shift, ends - shift, palette.VEHICLES, width=3)
+    return picture

@@ -210,7 +210,7 @@ class Layout:
 
     def with_keys(self, **values: object) -> "Layout":
         """A value of None removes its key."""
-        return layout_of(self.table | values, self.origin, self.ground)
+        return layout_of(json.loads(self.text) | values, self.origin, self.ground)
 
     def with_item(self, name: str, item: Table | None) -> "Layout":
         """None removes the piece."""

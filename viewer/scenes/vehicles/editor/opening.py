@@ -1,9 +1,8 @@
-"""Beginning: on a level, on a blank yard, with another vehicle or over a picture."""
+"""Beginning: on a level, on a blank yard or with another vehicle."""
 
 import json
 from dataclasses import replace
-from pathlib import Path, PureWindowsPath
-from typing import Any
+from pathlib import PureWindowsPath
 
 import numpy as np
 
@@ -12,16 +11,16 @@ from viewer.base.documents import Document, Table
 from viewer.base.errors import InputError
 from viewer.base.lazy_shapely import shapely
 from viewer.base.values import parse_number
-from viewer.draw.picture import Rectangle
 from viewer.scene.controls import Controls
 from viewer.scenes.editing.screen import Screen, xy
 from viewer.scenes.vehicles.editor.grid import Grid
 from viewer.scenes.vehicles.editor.ground import Ground
 from viewer.scenes.vehicles.editor.layout import MARKS, FileUnits, Layout, layout_of
-from viewer.scenes.vehicles.editor.pictures import pixels_of
 from viewer.scenes.vehicles.editor.session import Session
 from viewer.scenes.vehicles.editor.shapes import Box, Stand, places_of
+from viewer.vehicles.formats.fields import METRES
 from viewer.vehicles.formats.level_files import LEVELS, origin_for
+from viewer.vehicles.formats.level_grounds import LinkTable
 from viewer.vehicles.formats.vehicle_files import VEHICLES
 from viewer.vehicles.model.outlines import outline_of
 from viewer.vehicles.model.rig import Rig
@@ -30,7 +29,7 @@ from viewer.vehicles.parking.levels import Level
 USUAL_VEHICLE = "caravan"
 
 _BAY_MARGIN = 0.6  # rig widths, in all, along a bay and across it
-_BETWEEN_CARDS, _CARDS_OFFSET = 0.68, 0.03  # shares of the usual window's width
+BETWEEN_CARDS, CARDS_OFFSET = 0.68, 0.03  # shares of the usual window's width
 
 
 def on_level(level: Document[Level]) -> Session:
@@ -40,18 +39,24 @@ def on_level(level: Document[Level]) -> Session:
     layout = layout_of(table, complex(x, y), ground)
     session = Session(layout.text, layout.origin, ground.packed, ground.digest, opened=layout.text)
     session.saved, session.stem = layout.digest, level.name
-    view = level.value.view
     if ground.digest and not (level.value.has_bay or level.value.via or level.value.has_view):
-        site = level.value.site
-        corners = shapely.get_coordinates(
-            [*site.shapes, site.area if level.value.has_area else None]
-        )
-        view = np.array([*np.percentile(corners, (1, 99), axis=0), level.value.position])
-        room = 0.14 * np.ptp(view, axis=0)[1] + level.value.vehicle.value.width  # for the cards
-        view = np.concatenate([np.subtract(view, (0, room)), np.add(view, (0, room))])
+        look_at_drawing(session)
         session.menu = "layers" if "source" in table else ""
-    _look_at(session, view @ np.array([1, 1j]))
+    else:
+        _look_at(session, level.value.view @ np.array([1, 1j]))
     return session
+
+
+def look_at_drawing(session: Session) -> None:
+    """At the bulk of it, and at the rig."""
+    layout = session.layout
+    link = layout.table.get("source")
+    area = link and LinkTable.model_validate(link).area_in((0.0, 0.0), METRES[layout.units.unit])
+    corners = shapely.get_coordinates([*layout.ground_site.shapes, area])
+    bulk = np.percentile(corners, (1, 99), axis=0) @ np.array([1, 1j]) if len(corners) else []
+    places = np.concatenate([bulk, marks_in(layout)])
+    room = 1j * (0.12 * np.ptp(places.imag) + layout.rig.width)  # for the advice and the verdict
+    _look_at(session, np.concatenate([places - 1.8 * room, places + room]))
 
 
 def _plain(table: Table) -> Table:
@@ -136,82 +141,13 @@ def marks_in(layout: Layout) -> Array:
 def _look_at(session: Session, places: Array) -> None:
     """Put them between the cards."""
     (left, bottom), (right, top) = xy(places).min(axis=0).tolist(), xy(places).max(axis=0).tolist()
-    width = (right - left) / _BETWEEN_CARDS
-    x = (left + right) / 2 + _CARDS_OFFSET * width
+    width = (right - left) / BETWEEN_CARDS
+    x = (left + right) / 2 + CARDS_OFFSET * width
     session.view = (x - width / 2, bottom, x + width / 2, top)
     screen = Screen.showing(session.view)
     session.visible, session.point = screen.visible, screen.point
 
 
-def load_picture(session: Session, controls: Controls) -> None:
-    """Only its proportions enter the run, so a replay does not need the file."""
-    if not (path := session.loading):
-        return
-    if (
-        answer := controls.ask(question_about("picture", path), lambda: _proportions(path))
-    ) is None:
-        return
-    session.loading = ""
-    if "error" in answer:
-        raise InputError(answer["error"])
-    layout = session.layout
-    if (old := layout.table.get("picture")) and _is_like(old, answer):
-        box = layout.box("picture")  # it has been found again, and keeps its scale
-        session.tool, session.selected = "move", "picture"
-    else:
-        left, bottom, right, top = session.view
-        length = min(_BETWEEN_CARDS * (right - left), (top - bottom) * answer["aspect"])
-        centre = complex(left + right, bottom + top) / 2 - _CARDS_OFFSET * (right - left)
-        box = Box(centre, length, length / answer["aspect"])
-        session.tool, session.selected = "picture", ""
-    session.let_go()
-    session.put(
-        "picture", layout.piece_from("picture", {"file": answer["file"]} | layout.units.write(box))
-    )
-
-
 def question_about(kind: str, path: str) -> str:
     """It leaves out the folders, which change when a run is moved."""
     return f"{kind} {PureWindowsPath(path).name}"  # which splits at either kind of slash
-
-
-def _is_like(picture: Table, answer: dict[str, Any]) -> bool:
-    aspect = parse_number(picture["length"]) / parse_number(picture["width"])
-    is_namesake = Path(picture["file"]).name == Path(answer["file"]).name
-    return is_namesake and abs(aspect / answer["aspect"] - 1) < 0.002
-
-
-def _proportions(path: str) -> dict[str, object]:
-    try:
-        file = Path(path).expanduser().resolve()
-        height, width = pixels_of(file).shape[:2]
-    except (ValueError, RuntimeError, OSError) as error:
-        return {"error": str(error)}
-    return {"file": str(file), "aspect": width / height}
-
-
-def scale_picture(session: Session, factor: float) -> None:
-    before = session.layout
-    session.put("picture", before.reshaped("picture", before.box("picture").scaled(factor)))
-    follow_picture(session, before)
-
-
-def follow_picture(session: Session, before: Layout) -> None:
-    """The view grows with the picture, so that it stays as the user last saw it."""
-    if "picture" in before.pieces.keys() & session.layout.pieces.keys():
-        box = session.layout.box("picture")
-        if (factor := box.length / before.box("picture").length) == 1:
-            return
-        low, high = complex(*session.view[:2]), complex(*session.view[2:])
-        middle = (low + high) / 2 + (factor - 1) * (session.screen.centre - box.centre)
-        seen = session.screen
-        session.view = _about(middle, factor * (high - low))
-        session.visible = _about(
-            box.centre + factor * (seen.centre - box.centre), factor * seen.span
-        )
-        session.point *= factor
-
-
-def _about(middle: complex, size: complex) -> Rectangle:
-    low, high = middle - size / 2, middle + size / 2
-    return low.real, low.imag, high.real, high.imag

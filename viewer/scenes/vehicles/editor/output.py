@@ -30,7 +30,7 @@ _VIEW_MARGIN = 1.0  # metres
 def finished(session: Session) -> Layout:
     """The level as others get it: in view, and with its demonstration only if that still wins."""
     layout = session.layout
-    opened = layout_in(session.opened, layout.origin, layout.ground)
+    opened = layout_in(session.opened, layout.origin, session.first_ground)
     if "run" in layout.table and _rules(layout) != _rules(opened) and not _is_won(layout):
         layout = layout.with_keys(run=None)
     has_moved = any(layout.table.get(name) != opened.table.get(name) for name in MARKS)

@@ -3,13 +3,22 @@
 import warnings
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PIL import Image, ImageChops, ImageOps, ImageStat
 
 from viewer.base.arrays import Array
+from viewer.base.documents import Table
 from viewer.base.errors import InputError
 from viewer.base.files import LARGEST_FILE
+from viewer.base.values import parse_number
+from viewer.draw.picture import Rectangle
+from viewer.scene.controls import Controls
+from viewer.scenes.vehicles.editor.layout import Layout
+from viewer.scenes.vehicles.editor.opening import BETWEEN_CARDS, CARDS_OFFSET, question_about
+from viewer.scenes.vehicles.editor.session import Session
+from viewer.scenes.vehicles.editor.shapes import Box
 
 # The last two cannot be read, but whoever drops one is told what to do.
 SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".pdf", ".heic")
@@ -69,3 +78,72 @@ def _for_a_dark_screen(image: Image.Image) -> Array:
         image = Image.merge("RGB", [ImageChops.add(hue, light) for hue in hues])
         image = ImageChops.lighter(image, Image.new("RGB", image.size, _BLUEPRINT))
     return np.asarray(image)
+
+
+def load_picture(session: Session, controls: Controls) -> None:
+    """Only its proportions enter the run, so a replay does not need the file."""
+    if not (path := session.loading):
+        return
+    if (
+        answer := controls.ask(question_about("picture", path), lambda: _proportions(path))
+    ) is None:
+        return
+    session.loading = ""
+    if "error" in answer:
+        raise InputError(answer["error"])
+    layout = session.layout
+    if (old := layout.table.get("picture")) and _is_like(old, answer):
+        box = layout.box("picture")  # it has been found again, and keeps its scale
+        session.tool, session.selected = "move", "picture"
+    else:
+        left, bottom, right, top = session.view
+        length = min(BETWEEN_CARDS * (right - left), (top - bottom) * answer["aspect"])
+        centre = complex(left + right, bottom + top) / 2 - CARDS_OFFSET * (right - left)
+        box = Box(centre, length, length / answer["aspect"])
+        session.tool, session.selected = "picture", ""
+    session.let_go()
+    session.put(
+        "picture", layout.piece_from("picture", {"file": answer["file"]} | layout.units.write(box))
+    )
+
+
+def _is_like(picture: Table, answer: dict[str, Any]) -> bool:
+    aspect = parse_number(picture["length"]) / parse_number(picture["width"])
+    is_namesake = Path(picture["file"]).name == Path(answer["file"]).name
+    return is_namesake and abs(aspect / answer["aspect"] - 1) < 0.002
+
+
+def _proportions(path: str) -> dict[str, object]:
+    try:
+        file = Path(path).expanduser().resolve()
+        height, width = pixels_of(file).shape[:2]
+    except (ValueError, RuntimeError, OSError) as error:
+        return {"error": str(error)}
+    return {"file": str(file), "aspect": width / height}
+
+
+def scale_picture(session: Session, factor: float) -> None:
+    before = session.layout
+    session.put("picture", before.reshaped("picture", before.box("picture").scaled(factor)))
+    follow_picture(session, before)
+
+
+def follow_picture(session: Session, before: Layout) -> None:
+    """The view grows with the picture, so that it stays as the user last saw it."""
+    if "picture" in before.pieces.keys() & session.layout.pieces.keys():
+        box = session.layout.box("picture")
+        if (factor := box.length / before.box("picture").length) == 1:
+            return
+        low, high = complex(*session.view[:2]), complex(*session.view[2:])
+        middle = (low + high) / 2 + (factor - 1) * (session.screen.centre - box.centre)
+        seen = session.screen
+        session.view = _about(middle, factor * (high - low))
+        session.visible = _about(
+            box.centre + factor * (seen.centre - box.centre), factor * seen.span
+        )
+        session.point *= factor
+
+
+def _about(middle: complex, size: complex) -> Rectangle:
+    low, high = middle - size / 2, middle + size / 2
+    return low.real, low.imag, high.real, high.imag

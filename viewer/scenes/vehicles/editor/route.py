@@ -13,7 +13,7 @@ from viewer.draw.palette import faded, mix
 from viewer.draw.picture import Picture
 from viewer.scenes.editing.screen import Screen, xy
 from viewer.scenes.vehicles.backdrops import blank_backdrop, edges_of, triangles_of
-from viewer.scenes.vehicles.editor import gestures
+from viewer.scenes.vehicles.editor import advice, gestures
 from viewer.scenes.vehicles.editor.layout import Layout, Piece
 from viewer.scenes.vehicles.editor.lengths import show_length
 from viewer.scenes.vehicles.editor.session import Session
@@ -127,7 +127,7 @@ def verdict_of(course: Course, unit: str) -> tuple[str, str]:
         first = f"The first is {one_line(hit.conflict.obstacle)}, {depth} deep."
         return f"Does not fit: {hits}. {first}", "bad"
     if study.doubts:
-        return f"Undecided. {study.doubts[0].partition('. ')[0].rstrip('.')}.", "warning"
+        return advice.doubt_in_short(study.doubts[0]), "warning"
     if study.gap and study.gap.obstacle:
         room, nearest = show_length(study.gap.width, unit), one_line(study.gap.obstacle.name)
         return f"Fits: {length}, and {room} clear of {nearest}.", "good"
@@ -162,11 +162,7 @@ def swept_ground(course: Course) -> Picture:
     hits, _ = pieces_of(np.array([each.overlap for each in study.encounters], dtype=object))
     if len(solids := hits[shapely.get_dimensions(hits) == 2]):
         picture.triangles(triangles_of(list(solids)), faded(palette.DANGER, 0.7))
-    points, owners = shapely.get_coordinates(
-        hits[shapely.get_dimensions(hits) == 1], return_index=True
-    )
-    joined = owners[:-1] == owners[1:]
-    picture.lines(points[:-1][joined], points[1:][joined], palette.DANGER, width=4.5)
+    picture.lines(*edges_of(hits[shapely.get_dimensions(hits) == 1]), palette.DANGER, width=4.5)
     return picture
 
 

@@ -12,7 +12,7 @@ from viewer.scenes.editing import saving
 from viewer.scenes.editing.cards import widget_at
 from viewer.scenes.editing.screen import Screen
 from viewer.scenes.editing.widgets import Theme, Widget, painted
-from viewer.scenes.vehicles.editor import cards, demonstration, entries, opening
+from viewer.scenes.vehicles.editor import cards, demonstration, entries, layers, opening
 from viewer.scenes.vehicles.editor.drawing import Drawing
 from viewer.scenes.vehicles.editor.icons import ICONS
 from viewer.scenes.vehicles.editor.input import KEYS, follow
@@ -124,4 +124,6 @@ class Editor(Scene):
         drawing = Drawing(picture, session, screen, course, lambda place: bool(under(place)))
         drawing.draw(self.settings.opacity)
         hovered = None if session.grip else under(session.pointer)
+        if hovered and hovered.command.startswith("layer "):
+            picture.include(layers.highlight_of(session.layout, hovered.command.split(" ", 2)[2]))
         picture.include(painted(widgets, screen, hovered, _THEME))

@@ -1,5 +1,7 @@
 """All that the level editor remembers from one tick to the next."""
 
+import base64
+import json
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -23,7 +25,13 @@ class Session(EditSession):
     origin: complex = 0j
     ground: Array = field(default_factory=lambda: np.empty(0, np.uint8))
     ground_digest: str = ""
-    link: str = ""  # the ground's
+    # The same, and the level's `source`, once its drawing has been taken another way.
+    new_ground: Array = field(default_factory=lambda: np.empty(0, np.uint8))
+    new_digest: str = ""
+    new_link: str = ""
+    modified: int = 0  # when its drawing was, in nanoseconds
+    has_changed: bool = False  # that time, since it was first noted
+    is_stale: bool = False  # until the drawing has been taken as it then was
     opened: str = ""  # the level as it was opened, for which its demonstration was recorded
 
     # The view, and the two settings that bear on drawing in it.
@@ -51,6 +59,8 @@ class Session(EditSession):
     loading: str = ""  # the path of a picture
     fetching: str = ""  # the path of a vehicle file
     rereading: str = ""  # changes to how the drawing is read, as JSON
+    rereadings: int = 0  # that have been asked for
+    chosen_layers: str = "[]"  # that the user has given a role, as JSON
     page: int = 0  # of the menu of layers
     backs: bool = False  # whether the next leg of the route is in reverse
     paper: str = "A3"
@@ -59,10 +69,12 @@ class Session(EditSession):
 
     @property
     def text(self) -> str:
-        return self.level
+        return _text_of(self.level, self.layout.ground)
 
     def set_text(self, text: str) -> None:
-        self.level = text
+        self.level, *lines = text.split("\n")
+        self.new_link, self.new_digest, packed = lines or ("", "", "")
+        self.new_ground = np.frombuffer(base64.b64decode(packed), np.uint8)
 
     @property
     def digest(self) -> str:
@@ -70,9 +82,12 @@ class Session(EditSession):
 
     @property
     def layout(self) -> Layout:
-        return layout_in(
-            self.level, self.origin, Ground(self.ground_digest, self.ground, self.link)
-        )
+        new = Ground(self.new_digest, self.new_ground, self.new_link)
+        return layout_in(self.level, self.origin, new if new.link else self.first_ground)
+
+    @property
+    def first_ground(self) -> Ground:
+        return Ground(self.ground_digest, self.ground)
 
     @property
     def piece(self) -> Piece | None:
@@ -109,7 +124,21 @@ class Session(EditSession):
         self.grip = self.menu = ""
 
     def edit(self, layout: Layout) -> None:
-        self.record(layout.text)
+        self.record(_text_of(layout.text, self.layout.ground))
+
+    def edit_ground(self, layout: Layout, ground: Ground) -> None:
+        first = self.ground_digest, json.loads(self.level)["source"]
+        is_as_opened = (ground.digest, json.loads(ground.link)) == first
+        self.record(_text_of(layout.text, self.first_ground if is_as_opened else ground))
+
+    def restart_on(self, layout: Layout, ground: Ground) -> None:
+        """Undo is forgotten, as it would bring back a drawing that is no more."""
+        was_saved = self.is_saved
+        self.set_text(layout.text)
+        self.ground, self.ground_digest = ground.packed, ground.digest
+        self.undo = self.redo = ""
+        self.opened = layout.with_keys(start=None).text  # its demonstration is in doubt
+        self.saved = self.digest if was_saved else ""
 
     def put(self, name: str, piece: Piece) -> None:
         self.edit(self.layout.with_item(name, piece.item))
@@ -121,7 +150,18 @@ class Session(EditSession):
         self.put(self.selected, self.layout.piece_from(piece.key, item))
 
     def return_to(self, text: str) -> None:
-        names = self.layout.pieces.keys()
+        names, link = self.layout.pieces.keys(), self.new_link
         super().return_to(text)
+        if link != self.new_link:  # so that the change can be seen
+            self.menu = "layers"
         if names != self.layout.pieces.keys():  # the same name may now mean another piece
             self.selected, self.tool = "", "route" if self.tool == "route" else "move"
+
+
+def _text_of(level: str, ground: Ground) -> str:
+    """With any ground that is not the first, so that undo brings that back with no drawing."""
+    if not ground.link:
+        return level
+    return "\n".join(
+        [level, ground.link, ground.digest, base64.b64encode(ground.packed.data).decode()]
+    )

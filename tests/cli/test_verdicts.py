@@ -11,10 +11,9 @@ import numpy as np
 import pyproj
 import pytest
 import shapely
-import tomlkit
 
 import viewer
-from tests.support.drawings import add_solid
+from tests.support.drawings import drawing, geojson, toml
 from viewer.scenes.vehicles import navigator, park_display
 from viewer.vehicles import Rig, load_rig, load_site, plan, sweep
 from viewer.vehicles.control.assist import regulator_of
@@ -27,36 +26,6 @@ LORRY = Rig(4.77, width=2.55, front_overhang=1.53, rear_overhang=3.6)
 ROAD = [(0, 0), (40, 0)]
 LANE = {"vehicle": "car", "start": {"position": [0, 0]}}
 LANE["bay"] = {"centre": [3.35, 0], "length": 6, "width": 3}  # 2 m on, as runs are slow
-
-
-@pytest.fixture
-def ask(kinetoscope):
-    def ask(arguments):
-        status, out, err = kinetoscope(*arguments.split(), "--json", "-")
-        assert status == 0, err
-        return json.loads(out)
-
-    Path("p.csv").write_text("x,y\n0,0\n40,0\n")
-    return ask
-
-
-def toml(name, table):
-    Path(name).write_text(tomlkit.dumps(table))
-
-
-def drawing(name, *lines, units=6, solid=False):
-    document = ezdxf.new(units=units)
-    for line in lines:
-        document.modelspace().add_lwpolyline(line, dxfattribs={"layer": "WALL"})
-    if solid:
-        add_solid(document.modelspace(), "PLANT")
-    document.saveas(name)
-
-
-def geojson(name, points, system=None):
-    crs = {"crs": {"properties": {"name": system}}} if system else {}
-    line = {"type": "LineString", "coordinates": np.asarray(points).tolist()}
-    Path(name).write_text(json.dumps(line | crs))
 
 
 def words_on(sheet):

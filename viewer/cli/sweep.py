@@ -117,21 +117,26 @@ def _study_for(request: _Request) -> "tuple[Study, Document[Rig]]":
     speed = speed_in(request.speed)
     if request.route is not None:
         return _study_of_route(request, request.route, margin, speed)
+    journey = None if request.run is None else _journey_in(Path(request.run))
     path, file = (None if name is None else Path(name) for name in (request.path, request.site))
+    if journey and journey.level and not file and area_file(request.area):
+        study = _study_of_run(journey, None, margin, speed)
+        assert study.site is not None
+        site = with_areas(study.site, request.area, request.unit)
+        return replace(study, site=site), journey.vehicle
     file = file or area_file(request.area)
     given, site = read_inputs(
         path, file, request.layer, request.kerbs, request.ignore, request.unit
     )
-    site = with_areas(site, request.area, request.unit, file)
-    journey = None if request.run is None else _journey_in(Path(request.run))
+    if site is not None:
+        site = with_areas(site, request.area, request.unit, file)
+    elif request.area:
+        raise InputError("--area names a layer of the --site, or a DXF or GeoJSON file.")
     vehicle = journey.vehicle if journey else VEHICLES.open(request.vehicle)
     if site is not None and (doubt := doubt_about_unit(site, vehicle.value)):
         raise InputError(f"{doubt} Give the unit that it was drawn in with --unit.")
     if journey:
-        from viewer.export.swept_path.journeys import study_of_journey
-
-        study = study_of_journey(journey, site, margin)
-        return replace(study, sweep=at_speed(study.sweep, speed)), vehicle
+        return _study_of_run(journey, site, margin, speed), vehicle
     if given:
         swept = _sweep_path(vehicle.value, given, request, speed)
     else:
@@ -139,15 +144,33 @@ def _study_for(request: _Request) -> "tuple[Study, Document[Rig]]":
     return study_of(vehicle.name, at_speed(swept, speed), site, margin), vehicle
 
 
+def _study_of_run(journey: "Journey", site: "Site | None", margin: float, speed: float) -> "Study":
+    from viewer.export.swept_path.journeys import study_of_journey
+    from viewer.vehicles.swept_path.sweep import at_speed
+
+    study = study_of_journey(journey, site, margin)
+    return replace(study, sweep=at_speed(study.sweep, speed))
+
+
 def _study_of_route(
     request: _Request, name: str, margin: float, speed: float
 ) -> "tuple[Study, Document[Rig]]":
     from viewer.vehicles.formats.level_files import open_level
+    from viewer.vehicles.formats.sweep_inputs import area_file, with_areas
     from viewer.vehicles.formats.vehicle_files import VEHICLES
     from viewer.vehicles.parking.goals import study_as_drawn
 
-    layers = {"kerbs": request.kerbs, "ignore": request.ignore, "area": request.area}
+    file = area_file(request.area)
+    layers = {
+        "kerbs": request.kerbs,
+        "ignore": request.ignore,
+        "area": None if file else request.area,
+    }
     level = open_level(name, site=request.site, unit=request.unit, **layers).value
+    if file:
+        level = replace(
+            level, site=with_areas(level.site, request.area, request.unit), has_area=True
+        )
     vehicle = level.vehicle if request.vehicle is None else VEHICLES.open(request.vehicle)
     return study_as_drawn(level, vehicle.name, vehicle.value, margin, speed), vehicle
 

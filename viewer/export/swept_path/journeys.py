@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from viewer.base.arrays import Array
-from viewer.base.documents import Document
+from viewer.base.documents import Document, Table
 from viewer.base.errors import InputError, quoted
 from viewer.base.lazy_shapely import shapely
 from viewer.runtime.history import Archive
@@ -26,6 +26,7 @@ from viewer.vehicles.control.classic import classic_rig
 from viewer.vehicles.dynamics.sliding import pose_of
 from viewer.vehicles.formats.level_files import up_to_date
 from viewer.vehicles.formats.sweep_inputs import moved, moved_rig
+from viewer.vehicles.model.coordinates import Coordinates
 from viewer.vehicles.model.kinematics import HEADING
 from viewer.vehicles.model.rig import Pose, Rig, configuration_of
 from viewer.vehicles.model.sites import Site, Source, one_line
@@ -33,7 +34,7 @@ from viewer.vehicles.model.verdicts import Doubt
 from viewer.vehicles.parking.goals import known_ground
 from viewer.vehicles.parking.levels import Level
 from viewer.vehicles.parking.rules import SKIN
-from viewer.vehicles.swept_path.studies import Study, study_of
+from viewer.vehicles.swept_path.studies import FAR, FAR_FROM_SITE, Study, study_of
 from viewer.vehicles.swept_path.sweep import sweep_poses
 
 _MOST_TICKS = 216_000  # an hour
@@ -98,25 +99,39 @@ def study_of_journey(journey: Journey, given: Site | None, margin: float) -> Stu
     configurations = np.array(journey.configurations)
     if journey.level:
         level = up_to_date(journey.level).value
-        site = replace(level.site, area=known_ground(level, rig))
-        site = replace(site, source=site.source or Source(journey.level.name))
-    if journey.level and site is not None and given is not None:
-        own = site.coordinates
-        link, name = journey.level.table.get("source"), given.source and given.source.name
-        if link and (Path(link["file"]).name == name or not Path(link["file"]).is_file()):
-            # The level keeps only its own (0, 0) on the drawing, which `given` now stands for.
-            x, y = given.to_metres(link["zero"])
-            own = replace(given.coordinates, origin=(x, y))
-        configurations, shifts = moved_rig(configurations, own, given.coordinates)
-        area, doubts = given.area, doubts + shifts
-        if area is None and site.area is not None:
-            area = shapely.transform(site.area, lambda at: moved(at, own, given.coordinates)[0])
-            if not level.has_area:
-                area = shapely.box(*shapely.total_bounds([area, *given.shapes]))
-        site = replace(given, area=area)
+        source = level.site.source or Source(journey.level.name)
+        site = replace(level.site, area=known_ground(level, rig), source=source)
+        if given is not None:
+            own = _coordinates_on(given, journey.level.table.get("source")) or site.coordinates
+            configurations, shifts = moved_rig(configurations, own, given.coordinates)
+            site, doubts = _with_ground(given, site.area, own, level.has_area), doubts + shifts
+    if given and given.gap(shapely.points(configurations[::60, :HEADING])).width > FAR:
+        doubts += (FAR_FROM_SITE,)
     coordinates, steers = None if site is None else site.coordinates, np.array(journey.steers)
     swept = sweep_poses(rig, configurations, steers, "run", coordinates, journey.notes, doubts)
     return replace(study_of(journey.vehicle.name, swept, site, margin), failure=journey.failure)
+
+
+def _coordinates_on(given: Site, link: Table | None) -> Coordinates | None:
+    """A level's, if `given` stands for the drawing on which it keeps only its (0, 0)."""
+    if not link:
+        return None
+    file = Path(link["file"])
+    if file.is_file() and not (given.source and given.source.name == file.name):
+        return None
+    x, y = given.to_metres(link["zero"])
+    return replace(given.coordinates, origin=(x, y))
+
+
+def _with_ground(
+    given: Site, known: "shapely.Geometry | None", own: Coordinates, is_drawn: bool
+) -> Site:
+    """With a level's known ground, unless it has its own. A mere rectangle grows to take it in."""
+    if given.area is not None or known is None:
+        return given
+    area = shapely.transform(known, lambda points: moved(points, own, given.coordinates)[0])
+    box = shapely.box(*shapely.total_bounds([area, *given.shapes]))
+    return replace(given, area=area if is_drawn else box)
 
 
 class _Log:

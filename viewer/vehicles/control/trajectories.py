@@ -29,12 +29,12 @@ _MOST_STEPS = 60
 
 
 def fitted(
-    rig: Rig, knots: Array, wanted: Callable[[Array], list[Array]], speed: float, patience: int
+    rig: Rig, knots: Array, wanted: Callable[[Array], list[Array]], speed: float, free_steps: int
 ) -> Array | None:
     """The drive near `knots` that costs least, or None if the rig can roll none near them.
 
     `wanted` gives the residuals at some knots. The first knot stays, and each move keeps its gear.
-    After `patience` steps the damping rises, which leaves only the joining up to be done.
+    After `free_steps` the damping rises, which leaves only the joining up to be done.
     """
     gears, width = np.sign(knots[:-1, DISTANCE]), rig.width
     inertia = np.empty(knots.shape)
@@ -46,14 +46,14 @@ def fitted(
         inertia[:, :HEADING] = (1e-4 * spans / width**2)[:, np.newaxis]
         inertia[:, HEADING:CURVATURE] = spans[:, np.newaxis]
         inertia[:, CURVATURE], inertia[:, DISTANCE] = 0.02 * spans / lock_of(rig) ** 2, 1 / spans
-        inertia *= 2.0 ** max(step - patience, 0)
+        inertia *= 2.0 ** max(step - free_steps, 0)
         inertia[0, :CURVATURE] = FIXED
         table = [_rolling(rig, knots, stiffness), *_limits(rig, knots, gears, stiffness, speed)]
         trial = solve(np.concatenate([*table, *wanted(knots)]), knots.ravel(), inertia.ravel())
         change = trial.reshape(knots.shape) - knots
         turn = np.abs(change[:, HEADING:CURVATURE]).max()
         knots = knots + change * min(1.0, _LONGEST_TURN / (turn + 1e-12))
-        is_last = step > patience or np.abs(change[:, :HEADING]).max() < _SETTLED * width
+        is_last = step > free_steps or np.abs(change[:, :HEADING]).max() < _SETTLED * width
         if is_last and _can_roll(rig, knots, gears):
             return knots
     return None

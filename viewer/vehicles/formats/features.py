@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple
 
 from viewer.base.errors import InputError
@@ -46,7 +47,7 @@ class Drawing:
     unread: Mapping[Unread, int] = field(default_factory=dict)
     labels: tuple[Label, ...] = ()
 
-    @property
+    @cached_property
     def layers(self) -> list[str]:
         return sorted({each.layer for each in self.features})
 
@@ -69,17 +70,11 @@ class Drawing:
         notes = self.source.notes
         if ignored:  # which whoever checks the sheet must be told
             notes += (f"Layers ignored as asked: {', '.join(map(one_line, sorted(ignored)))}.",)
-        unread = [each for each in self.unread if not ignored & {each.layer, each.block}]
+        unread = [each for each in self.unread if not self._is_ignored(each, ignored)]
         source = replace(self.source, notes=notes, doubts=self.doubts_with(unread))
         obstacles = tuple(
             Obstacle(
-                each.name,
-                each.shape,
-                "wall",
-                each.kerb or each.layer in low,
-                each.layer,
-                source,
-                each.kind,
+                each.name, each.shape, "wall", each.kerb or each.layer in low, each.layer, each.kind
             )
             for each in self.features
             if each.layer not in ignored
@@ -115,6 +110,14 @@ class Drawing:
                 "Explode any obstacle into lines, or name the layer with --ignore."
             )
         return (*self.source.doubts, *map(Doubt, dict.fromkeys(texts)))
+
+    def _is_ignored(self, unread: Unread, ignored: set[str]) -> bool:
+        """A missing block has layers of its own, so to ignore the one that it is placed on says
+        nothing of it, unless that layer has nothing else to ignore.
+        """
+        if unread.block in ignored - {""}:
+            return True
+        return unread.layer in ignored and not (unread.block and unread.layer in self.layers)
 
     def _layers_named(self, names: Iterable[str]) -> set[str]:
         """A reference's layer, such as SURVEY|KERBS, also goes by either of its two names."""

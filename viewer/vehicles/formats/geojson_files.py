@@ -15,6 +15,7 @@ from viewer.base.lazy_shapely import shapely
 from viewer.vehicles.formats.features import Drawing, Feature, tally
 from viewer.vehicles.formats.fields import FARTHEST, LENGTHS
 from viewer.vehicles.formats.map_projections import LONGITUDE_AND_LATITUDE, coordinates_in
+from viewer.vehicles.formats.path_words import gear_of_flag
 from viewer.vehicles.model.coordinates import DEGREES, Coordinates
 from viewer.vehicles.model.sites import Source, mended, one_line
 
@@ -37,11 +38,12 @@ def read_geojson(path: Path, unit: str | None = None) -> Drawing:
 
 
 def _drawing(document: Any, name: str, unit: str | None) -> Drawing:
-    shapes, properties, kinds = [], [], Counter[str]()
+    shapes, properties, kinds, systems = [], [], Counter[str](), set()
     for number, feature in enumerate(_features(document), 1):
         try:
             geometry = feature["geometry"]
             shape = None if geometry is None else _shape(geometry)
+            system = _system_in(geometry or {}, feature, document)  # PostGIS gives it in the first
             known = {
                 key.casefold(): each for key, each in (feature.get("properties") or {}).items()
             }
@@ -54,11 +56,14 @@ def _drawing(document: Any, name: str, unit: str | None) -> Drawing:
             continue
         kinds[geometry["type"]] += 1
         shapes.append(shape)
+        systems.add(system)
         label = known.get("name") or feature.get("id")
         properties.append(known | {"name": f"feature {number}" if label is None else label})
     if not shapes:
         raise InputError("it has no features with a geometry. Add some.")
-    coordinates = _coordinates(document.get("crs"), shapely.get_coordinates(shapes), unit)
+    if len(systems) > 1:
+        raise InputError("its features are in several coordinate systems. Export them in one.")
+    coordinates = _coordinates(systems.pop(), shapely.get_coordinates(shapes), unit)
     placed = shapely.transform(shapes, coordinates.to_metres)
     if np.abs(shapely.total_bounds(placed)).max() > FARTHEST:
         raise InputError(f"a point is past the limit of {FARTHEST / 1000:,.0f} km. Remove it.")
@@ -117,15 +122,23 @@ _PARTS: dict[str, tuple[Any, str]] = {
 }
 
 
-def _coordinates(member: Any, points: Array, unit: str | None) -> Coordinates:
-    if member is not None:
-        try:
-            given = member if isinstance(member, str) else member["properties"]
-            if not isinstance(given, str):
-                given = given["name"] if "name" in given else f"EPSG:{given['code']}"
-        except (LookupError, TypeError):
-            raise InputError("its crs names no system. Give one such as EPSG:25832.") from None
-        return coordinates_in(str(given), points)
+def _system_in(*owners: Any) -> str | None:
+    """The name in the first `crs` that any of them has."""
+    member = next((each["crs"] for each in owners if each.get("crs") is not None), None)
+    if member is None:
+        return None
+    try:
+        given = member if isinstance(member, str) else member["properties"]
+        if not isinstance(given, str):
+            given = given["name"] if "name" in given else f"EPSG:{given['code']}"
+    except (LookupError, TypeError):
+        raise InputError("has a crs that names no system. Give one such as EPSG:25832.") from None
+    return str(given)
+
+
+def _coordinates(system: str | None, points: Array, unit: str | None) -> Coordinates:
+    if system is not None:
+        return coordinates_in(system, points)
     try:
         return coordinates_in(LONGITUDE_AND_LATITUDE, points)
     except InputError as error:
@@ -151,11 +164,12 @@ def _feature(properties: dict[str, Any], shape: Any, drawn: Any) -> Feature:
         value = properties.get(key)
         return "" if value is None else str(value)[:200]
 
-    is_kerb = any(
-        text(word).casefold() in _YES or text("barrier").casefold() == word
-        for word in ("kerb", "curb")
-    )
+    # A bollard that stands on a kerb may be tagged with both.
+    barrier, kerb = text("barrier").casefold(), (text("kerb") or text("curb")).casefold()
+    is_kerb = barrier in ("kerb", "curb") or (kerb in _YES and barrier in ("", "no"))
     course = drawn if shapely.get_dimensions(drawn) < 2 else None
     gear = properties.get("direction", properties.get("gear"))
+    if text("reverse"):
+        gear = gear_of_flag(text("reverse")) or text("reverse")
     way: dict[str, Any] = {"gear": gear, "axle": text("axle"), "kind": text("type")}
     return Feature(text("name"), text("layer"), shape, course, kerb=is_kerb, **way)

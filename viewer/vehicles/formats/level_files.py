@@ -54,19 +54,8 @@ LEVEL_FORMAT = 3
 
 _DRIVING_KEYS = ("up", "down", "left", "right")
 # Keys outside a fingerprint.
-_COSMETIC = {
-    "name",
-    "hint",
-    "line",
-    "view",
-    "run",
-    "vehicle",
-    "exit",
-    "picture",
-    "source",
-    "area",
-    "via",
-}
+_COSMETIC = {"name", "hint", "line", "view", "run", "vehicle", "exit", "picture", "source"}
+_COSMETIC |= {"area", "via"}
 # A key that gives away another kind of file, and what to do with one.
 _OTHER_FILES = {
     "scene": "It is a saved run, which `kinetoscope FILE` plays.",
@@ -147,8 +136,9 @@ class _LevelTable(SiteTable):
             raise InputError("give a bay to park in, or a route as [[via]] tables")
         return self
 
-    def site(self, origin: tuple[float, float] = (0.0, 0.0)) -> Site:
-        site, numbered = super().site(origin), enumerate(self.shape, 1)
+    def site(self, origin: tuple[float, float] = (0.0, 0.0), roundness: float = math.inf) -> Site:
+        """Its posts keep the fewest sides, as saved runs bump into those."""
+        site, numbered = super().site(origin, roundness), enumerate(self.shape, 1)
         shapes = (each.obstacle(number, origin, METRES[self.unit]) for number, each in numbered)
         area: shapely.Geometry | None = None
         source, metres = None, METRES[self.unit]
@@ -158,6 +148,8 @@ class _LevelTable(SiteTable):
             kept: shapely.Geometry = shapely.Point(np.negative(origin) * metres).buffer(REACH)
             kept = self.source.area_in(origin, metres) or kept
             area = kept if area is None else shapely.intersection(area, kept)
+            if not shapely.area(area):
+                raise InputError("The level's area lies off its drawing's. Move it, or remove it.")
             source = Source(Path(self.source.file).name, (), (*map(Doubt, self.source.doubts),))
         # A level's unnamed paint marks out its bays and lanes, and is there to be crossed.
         names = tuple(line.name for line in self.line if not line.kerb)
@@ -191,7 +183,7 @@ class _LevelTable(SiteTable):
         level = Level(
             self.name, fingerprint, self.hint, site, vehicle, position, heading, bay, view, run
         )
-        has_area = bool(self.area or (self.source and self.source.area))
+        has_area = bool(self.area or (self.source and self.source.ground))
         level = replace(level, exit=way_out, has_view=bool(self.view), has_area=has_area)
         return replace(level, via=via, has_bay=bool(self.bay))
 
@@ -260,24 +252,28 @@ def up_to_date(level: Document[Level]) -> Document[Level]:
     """
     if "source" not in level.table:
         return level
-    table = copy.deepcopy(level.table)
     try:
-        drawing = refresh_site(table)
+        return _refreshed(level)
     except InputError:
-        name = Path(table["source"]["file"]).name
+        name = Path(level.table["source"]["file"]).name
         note = f"{one_line(name)} cannot be read, so places are measured from the start."
         doubt = Doubt(
             f"{one_line(name)} cannot be read, so it may have changed since its obstacles were "
             "copied. Put it back, or give it with --site."
         )
-        doubts = (*map(Doubt, table["source"].get("doubts", ())), doubt)
+        doubts = (*map(Doubt, level.table["source"].get("doubts", ())), doubt)
         site = replace(level.value.site, source=Source(name, (note,), doubts))
         return replace(level, value=replace(level.value, site=site))
+
+
+def _refreshed(level: Document[Level]) -> Document[Level]:
+    table = copy.deepcopy(level.table)
+    drawing = refresh_site(table)
     built = _build(table, level.name, Path())
     return Document(level.name, table, replace(built, site=_mapped(built.site, drawing)))
 
 
-class _Course(Shelf[Level]):
+class _Levels(Shelf[Level]):
     def open(self, source: object, folder: Path = Path()) -> Document[Level]:
         """A drawing too, as a level with a start somewhere clear and a route yet to be drawn."""
         if not (isinstance(source, str | os.PathLike) and is_drawing(Path(source))):
@@ -294,7 +290,7 @@ class _Course(Shelf[Level]):
         return (*cars, "straight-back", "slipway", "driveway", "dock", "double")
 
 
-LEVELS = _Course("level", Path(__file__).parent / "levels", _build)
+LEVELS = _Levels("level", Path(__file__).parent / "levels", _build)
 
 
 def open_level(
@@ -309,16 +305,17 @@ def open_level(
             "and give this file as its site."
         )
     table = read_table(path)
-    if site is not None:
-        table["site"] = {"file": str(Path(site).absolute())}
-    if given := {key: value for key, value in reading.items() if value}:
-        if not isinstance(own := table.get("site"), str | dict):
+    given = {key: value for key, value in reading.items() if value}
+    file = {} if site is None else {"file": str(Path(site).absolute())}
+    if "site" not in table and isinstance(table.get("source"), dict):
+        table["source"] |= file | given  # its positions are measured from the start already
+        level = Document(path.stem, table, _build(table, str(path), path.parent))
+        return _refreshed(level) if file or given else up_to_date(level)
+    if file or given:
+        if not isinstance(own := file or table.get("site"), str | dict):
             raise InputError(f"--{min(given)} is for a drawing. Give one with --site.")
-        table["site"] = {"file": own} if isinstance(own, str) else own
-        table["site"] |= given
-    is_a_copy = "site" not in table
-    level = Document(path.stem, table, _build(table, str(path), path.parent))
-    return up_to_date(level) if is_a_copy else level
+        table["site"] = ({"file": own} if isinstance(own, str) else own) | given
+    return Document(path.stem, table, _build(table, str(path), path.parent))
 
 
 def read_site(path: Path) -> Site:

@@ -6,7 +6,7 @@ in the level's own unit. A saved run then replays wherever the drawing has gone.
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
@@ -30,9 +30,9 @@ from viewer.vehicles.model.sites import Obstacle, Site, Source, mended, one_line
 from viewer.vehicles.model.verdicts import Doubt
 
 MOST_SHAPES = 100_000
+REACH = 2000  # metres from the start, within which a drawing's obstacles are kept
 
 _MOST_CORNERS = 500_000
-REACH = 2000  # metres from the start, within which a drawing's obstacles are kept
 _WIDEST = 10_000  # metres; a wider drawing that seems to be in metres is likelier in millimetres
 _WKT = re.compile(r"(POINT|LINESTRING|POLYGON) ?\([-+\d.e, ()]*\)")  # which cannot nest
 _PLACES = ("position", "centre", "points")
@@ -54,8 +54,7 @@ class ShapeTable(Section):
     @pydantic.field_validator("wkt")
     @classmethod
     def _require_shape(cls, text: str) -> str:
-        with np.errstate(all="ignore"):
-            shape = shapely.from_wkt(text, on_invalid="ignore") if _WKT.fullmatch(text) else None
+        shape = _shape_in(text)
         if shape is None or not (np.abs(shapely.get_coordinates(shape)) <= FARTHEST).all():
             raise InputError("write a shape such as LINESTRING (0 0, 5 0), a POINT or a POLYGON")
         return text
@@ -141,9 +140,11 @@ def embed_site(table: Table, origin: str, folder: Path, newest: int) -> Site | N
             continue  # it is named when the whole level is checked
         if points.size:
             owner[key] = (site.to_metres(points) / metres).round(6).tolist()
-    own = table.get("shape", [])
     drawn = list(_shape_tables(site, metres))
-    table["shape"] = [*drawn, *own] if isinstance(own, list) else own
+    if isinstance(own := table.get("shape", []), list):
+        table["shape"] = drawn + moved_shapes(
+            own, lambda at: (site.to_metres(at) / metres).round(6)
+        )
     link = {"file": os.path.realpath(folder / anchor.site.file), "shapes": len(drawn)}
     table["source"] = table["site"] | link | {"zero": list(anchor.start.position)}
     _keep_findings(table["source"], site, metres)
@@ -162,9 +163,9 @@ def refresh_site(table: Table, drawing: Drawing | None = None) -> Site:
     _keep_findings(table["source"], site, metres)
     if [each["wkt"] for each in drawn] == [each["wkt"] for each in shapes[: link.shapes]]:
         return site
-    source = site.source or Source(Path(link.file).name)
-    note = f"{one_line(source.name)} has changed since this was saved, and is taken as it is now."
-    return replace(site, source=replace(source, notes=(*source.notes, note)))
+    name = Path(link.file).name
+    note = f"{one_line(name)} has changed since this was saved, and is taken as it is now."
+    return replace(site, source=site.source or Source(name)).with_findings([note])
 
 
 def _keep_findings(link: Table, site: Site, metres: float) -> None:
@@ -230,12 +231,11 @@ def _near_start(site: Site, start: tuple[float, float]) -> Site:
         raise InputError(f"The start at {quoted(start)} is not on its map. Give longitude first.")
     site = site.measured_from(origin)
     is_near = shapely.dwithin(site.shapes, shapely.Point(0, 0), REACH)
-    is_on_area = site.area is not None and shapely.dwithin(site.area, shapely.Point(0, 0), REACH)
-    if not (is_near.any() or is_on_area):
-        raise InputError(
-            f"No obstacle is within {REACH:,} m of the start. "
-            f"Give positions in the site's own coordinates, which are in {site.coordinates.unit}."
-        )
+    cure = f"Give positions in the site's own coordinates, which are in {site.coordinates.unit}."
+    if site.area is None and not is_near.any():
+        raise InputError(f"No obstacle is within {REACH:,} m of the start. {cure}")
+    if site.area is not None and not shapely.dwithin(site.area, shapely.Point(0, 0), REACH / 2):
+        raise InputError(f"The area is over {REACH // 2:,} m from the start. {cure}")
     if shapely.get_num_coordinates(site.shapes[is_near]).sum() > _MOST_CORNERS:
         raise InputError(f"It has over {_MOST_CORNERS:,} corners. Cut it down to the yard.")
     return site.only(is_near)
@@ -247,6 +247,24 @@ def positions_in(table: Table) -> Iterator[tuple[Table, str]]:
         items: Any = table.get(kind)
         for item in items if isinstance(items, list) else [items]:
             yield from ((item, key) for key in _PLACES if isinstance(item, dict) and key in item)
+
+
+def moved_shapes(tables: list[Any], move: Callable[[Array], Array]) -> list[Any]:
+    """A level's own `shape` tables. One that is wrong is left, to be named when it is checked."""
+
+    def moved(table: Any) -> Any:
+        if not isinstance(table, dict) or (shape := _shape_in(table.get("wkt"))) is None:
+            return table
+        return table | {"wkt": shapely.to_wkt(shapely.transform(shape, move), -1)}
+
+    return list(map(moved, tables))
+
+
+def _shape_in(text: object) -> "shapely.Geometry | None":
+    if not (isinstance(text, str) and _WKT.fullmatch(text)):
+        return None
+    with np.errstate(all="ignore"):
+        return shapely.from_wkt(text, on_invalid="ignore")
 
 
 def _shape_tables(site: Site, metres: float) -> Iterator[Table]:

@@ -5,7 +5,9 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from viewer.base.arrays import Array
 from viewer.base.documents import Table
 from viewer.base.errors import InputError
 from viewer.base.links import is_linkable, kept_in
@@ -13,7 +15,7 @@ from viewer.base.toml_writing import lines_of
 from viewer.base.values import choose
 from viewer.vehicles.formats.fields import METRES
 from viewer.vehicles.formats.level_files import LEVEL_FORMAT
-from viewer.vehicles.formats.level_grounds import LinkTable, positions_in
+from viewer.vehicles.formats.level_grounds import LinkTable, moved_shapes, positions_in
 from viewer.vehicles.formats.vehicle_files import VEHICLES
 
 # The order in which keys are written.
@@ -47,24 +49,29 @@ def _link_drawing(table: Table) -> None:
 
     If the drawing can no longer be read, the level keeps its copy of the obstacles.
     """
-    if not (source := table.pop("source", None)):
+    if not (source := table.get("source")):
         return
     link = LinkTable.model_validate(source)
     try:
         drawing = link.read(Path())
     except InputError:
         return
+    del table["source"]
     drawing = drawing.measured_from(drawing.to_metres(link.zero))
     metres = METRES[choose(table.get("unit", "m"), METRES, "unit")]
     # To a hundredth of a millimetre, whether the drawing is in degrees or in millimetres.
     places = 5 - round(np.log10(np.hypot(*np.ptp(drawing.from_metres([(0, 0), (1, 0)]), axis=0))))
+
+    def on_drawing(points: ArrayLike) -> Array:
+        return drawing.from_metres(np.multiply(points, metres)).round(places)
+
     for owner, key in positions_in(table):
-        owner[key] = drawing.from_metres(np.multiply(owner[key], metres)).round(places).tolist()
+        owner[key] = on_drawing(owner[key]).tolist()
     table["site"] = link.model_dump(
         include={"file", "unit", "guess", "kerbs", "ignore", "area"}, exclude_defaults=True
     )
     if own := table.pop("shape", [])[link.shapes :]:
-        table["shape"] = own
+        table["shape"] = moved_shapes(own, on_drawing)
 
 
 def built_in_name(vehicle: object) -> str | None:

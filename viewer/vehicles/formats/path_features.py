@@ -8,7 +8,7 @@ from viewer.base.arrays import Array
 from viewer.base.errors import InputError, quoted
 from viewer.base.lazy_shapely import shapely
 from viewer.vehicles.formats.features import Drawing, Feature, tally
-from viewer.vehicles.formats.path_files import gear_of
+from viewer.vehicles.formats.path_words import gear_of
 from viewer.vehicles.model.sites import one_line
 from viewer.vehicles.swept_path.denoising import STILL
 from viewer.vehicles.swept_path.paths import DOUBLES_BACK, GivenPath
@@ -35,10 +35,8 @@ def path_features(drawing: Drawing, layer: str | None) -> list[Feature]:
     if layer is not None:
         name = drawing.layer(layer)
         on_layer = [each for each in on_layer if each.layer == name]
-    elif routes := [
-        each for each in on_layer if each.axle in AXLES and each.layer == "route"
-    ]:  # an overlay of our own
-        on_layer = routes
+    elif routes := [each for each in on_layer if each.axle in AXLES and each.layer == "route"]:
+        on_layer = routes  # of an overlay of our own
     courses = [each for each in on_layer if each.course is not None and not each.kerb]
     kinds = shapely.get_dimensions([each.course for each in courses])
     chosen = [each for each, kind in zip(courses, kinds, strict=True) if kind == kinds.max()]

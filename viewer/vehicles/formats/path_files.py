@@ -4,6 +4,7 @@ import csv
 import itertools
 import re
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -11,9 +12,19 @@ import numpy as np
 from viewer.base.arrays import Array
 from viewer.base.errors import InputError, quoted
 from viewer.base.files import read_text
-from viewer.base.units import SYMBOLS
 from viewer.vehicles.formats.fields import FARTHEST, LENGTHS
 from viewer.vehicles.formats.map_projections import LONGITUDE_AND_LATITUDE, coordinates_in
+from viewer.vehicles.formats.path_words import (
+    AXES,
+    GEARS,
+    LATITUDES,
+    LONGITUDES,
+    REVERSE_FLAGS,
+    gear_of,
+    gear_of_flag,
+    unit_in,
+    words_of,
+)
 from viewer.vehicles.model.coordinates import Coordinates
 from viewer.vehicles.model.verdicts import Doubt
 from viewer.vehicles.swept_path.paths import GivenPath
@@ -160,7 +171,9 @@ def _gears(
     for column, cells in spellings.items():
         words = set(words_of(name := _cell(names, column)))
         highest = 20 if words & {"gear", "gears", "gang"} else 1
-        known = {cell: gear_of(cell, highest=highest) for cell in set(cells)}
+        is_flag = bool(words & REVERSE_FLAGS) and not words & (GEARS - REVERSE_FLAGS)
+        read = gear_of_flag if is_flag else partial(gear_of, highest=highest)
+        known = {cell: read(cell) for cell in set(cells)}
         strange = [cell for cell, gear in known.items() if gear is None]
         # Without a heading, a column of nothing but R may as well stand for "road".
         is_plain = {1, -1} <= set(known.values()) or all(len(cell) > 2 for cell in known)
@@ -203,7 +216,12 @@ def _rows(lines: list[str], delimiter: str) -> Iterator[Row]:
     reader = csv.reader(
         (line.rstrip() for line in lines), delimiter=delimiter, skipinitialspace=True
     )
+    last = 0
     for row in reader:
+        first, last = last + 1, reader.line_num
+        # A quote that is left open, such as a ditto mark, takes the lines below into its cell.
+        if last > first and _tidiness(lines[first:last], delimiter):
+            raise InputError(f", line {first}: a quote is not closed. Close it, or remove it.")
         cells = [cell.strip() for cell in row]
         while cells and not cells[-1]:
             cells.pop()
@@ -212,12 +230,13 @@ def _rows(lines: list[str], delimiter: str) -> Iterator[Row]:
             if not _names_axes((0, cells)):
                 continue
         if cells:
-            yield reader.line_num, cells
+            yield last, cells
 
 
 def _tidiness(lines: list[str], delimiter: str) -> float:
     """How much like a table of numbers `lines` are, when they are split at `delimiter`."""
-    counts = ((sum(map(_is_number, row)), len(row)) for _, row in _rows(lines, delimiter))
+    rows = (row for line in lines for _, row in _rows([line], delimiter))
+    counts = ((sum(map(_is_number, row)), len(row)) for row in rows)
     return sum(numbers / cells for numbers, cells in counts if numbers >= 2)
 
 
@@ -298,68 +317,3 @@ def _values(cells: list[str], lines: list[int], delimiter: str) -> Array:
             )
     plain = dict.fromkeys(f".,{_SPACES}", "") | {marks[0]: ".", "−": "-"}
     return np.array("\n".join(cells).translate(str.maketrans(plain)).split("\n"), dtype=float)
-
-
-AXES = (
-    {"x", "e", "east", "easting", "eastings", "rechtswert", "rechts", "ostwert", "ost", "est"}
-    | {"este", "oost", "rw"},
-    {"y", "n", "north", "northing", "northings", "hochwert", "hoch", "nordwert", "nord", "norte"}
-    | {"noord", "hw"},
-)
-LONGITUDES, LATITUDES = {"lon", "long", "lng", "longitude"}, {"lat", "latitude"}
-GEARS = {"direction", "dir", "gear", "gears", "richtung", "fahrtrichtung", "gang"}
-
-_UNITS = {word: symbol for word, symbol in SYMBOLS.items() if symbol in LENGTHS}
-_STRANGE_UNITS = re.compile(
-    r"(mi|nmi|nm|um|μm|px|pt|ch|deg|degree|rad|mil|mile|chain|link|furlong|fathom|rod|perch|pole"
-    r"|vara|cubit|pace|pixel|micron|micromet(re|er)|thou|league|unit)s?"
-)
-# What may stand in brackets, as a unit does, and is none.
-_REMARKS = {"local", "grid", "map", "world", "global", "site", "front", "rear", "axle", "utm"}
-_REMARKS |= {"epsg", "etrs", "nad", "wgs", "osgb", "mga", "gk", "lv", "bng", *AXES[0], *AXES[1]}
-_ASIDE = re.compile(r"[(\[{]([^)\]}]*)|(?:/|\bin\s+(?=\w))(.*)", re.IGNORECASE)
-
-
-def words_of(cell: str) -> list[str]:
-    """Of "Easting (ftUS)", "pos_x" or "PosX"."""
-    return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z]{3})(?=[XY]\b)", " ", cell).casefold())
-
-
-def unit_in(heading: str) -> str | None:
-    """The unit that a heading names. One that is not known is refused, never taken for metres."""
-    asides = [(first or second).strip() for first, second in _ASIDE.findall(heading)]
-    asides = [{"'": "ft", '"': "in"}.get(each, each) for each in asides if each]
-    rest = words_of(_ASIDE.sub(" ", heading))
-    words = rest + words_of(" ".join(asides))
-    units = {_UNITS[word] for word in words if word in _UNITS}
-    units -= {"in"} if len(units) > 1 else set()  # as in x_in_mm
-    if "ft" in units and {"us", "u", "survey"}.intersection(words):
-        units = {"usft"}
-    is_strange = any(map(_STRANGE_UNITS.fullmatch, words[1:]))
-    is_strange |= any(not _REMARKS.intersection(words_of(each)) for each in asides)
-    is_multiple = any(re.match(r"[\d.×]|x ?\d", each) for each in asides)  # such as (1000 m)
-    if len(units) > 1 or (is_multiple if units else is_strange):
-        raise InputError(
-            f"the unit of {quoted(heading)} is not known. Give one of {', '.join(LENGTHS)}."
-        )
-    return units.pop() if units else None
-
-
-_WORDS = {
-    1: "f d fw fwd forward forwards drive ahead vorwärts vor + +1",
-    -1: "r b rev reverse reversing back backward backwards bwd rückwärts zurück -",
-    0: "n p neutral park parked stop stopped",
-}
-_GEARS = {word: gear for gear, words in _WORDS.items() for word in words.split()} | {"": 0}
-_NUMBER = re.compile(r"([-+]?\d{1,2})(?:[.,]0*(?:e[-+]?0+)?)?", re.ASCII)
-
-
-def gear_of(value: object, *, highest: int = 1) -> int | None:
-    """1 for forward, −1 for reverse, 0 for neither, or None if it is no gear.
-
-    A number may be as large as `highest`, as in a gearbox.
-    """
-    text = "" if value is None else str(value).strip().casefold().replace("−", "-")
-    if (number := _NUMBER.fullmatch(text)) and abs(gear := int(number[1])) <= highest:
-        return (gear > 0) - (gear < 0)
-    return _GEARS.get(text)

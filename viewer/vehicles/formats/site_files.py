@@ -24,7 +24,8 @@ BOX_LOOKS = (*AREA_LOOKS, "car", "truck")
 POST_LOOKS = ("post", "cone", "tree")
 
 _MOST_ITEMS = 10_000  # of each kind, and points in each
-_POST_SIDES = 64  # a polygon within 0.12% of its radius of the circle
+_POST_SIDES = 64, 512  # the fewest are within 0.12% of its radius of the circle
+_ROUNDNESS = 0.001  # metres by which a post's sides may fall short of its circle
 
 
 def _require_simple(points: list[Point]) -> list[Point]:
@@ -80,8 +81,10 @@ class _PostTable(Section):
     look: Annotated[str, one_of(POST_LOOKS, "look")] = "post"
     kerb: bool = False
 
-    def corners(self) -> Array:
-        angles = np.linspace(0, math.tau, _POST_SIDES, endpoint=False)
+    def corners(self, tolerance: float) -> Array:
+        quarter = math.ceil(math.pi / 4 * math.sqrt(self.radius / 2 / tolerance))
+        sides = np.clip(4 * quarter, *_POST_SIDES)
+        angles = np.linspace(0, math.tau, sides, endpoint=False)
         return to_world((self.radius, 0.0), self.centre, angles)
 
 
@@ -101,15 +104,20 @@ class SiteTable(Section):
     post: list[_PostTable] = Field([], max_length=_MOST_ITEMS)
     line: list[_LineTable] = Field([], max_length=_MOST_ITEMS)
 
-    def site(self, origin: tuple[float, float] = (0.0, 0.0)) -> Site:
+    def site(self, origin: tuple[float, float] = (0.0, 0.0), roundness: float = _ROUNDNESS) -> Site:
         """In metres from `origin`, which is in the file's unit."""
         metres = METRES[self.unit]
 
         def placed(points: ArrayLike) -> Array:
             return np.subtract(points, origin) * metres
 
+        def solid(item: Any) -> "shapely.Geometry":
+            is_round = isinstance(item, _PostTable)
+            corners = item.corners(roundness / metres) if is_round else item.corners()
+            return shapely.Polygon(placed(corners))
+
         obstacles = [
-            Obstacle(name, shapely.Polygon(placed(item.corners())), item.look, item.kerb)
+            Obstacle(name, solid(item), item.look, item.kerb)
             for kind in ("polygon", "box", "post")
             for name, item in self._named(kind)
         ]

@@ -32,8 +32,19 @@ def load_site(
         [each] if isinstance(each, str) else list(map(str, each)) for each in (kerbs, ignore, area)
     ]
     if is_drawing(file):
-        return read_drawing(file, unit).site(*layers)
+        return _separable(read_drawing(file, unit).site(*layers), file)
     if unit or any(layers):
         raise InputError(f"{file} has no layers, and gives its own unit and kerbs. Edit it.")
-    site = read_site(file)
-    return replace(site, source=site.source or Source(file.name))
+    return _separable(read_site(file), file)
+
+
+def _separable(site: Site, file: Path) -> Site:
+    """Each obstacle takes the site's doubts and area along into any list that it is put in."""
+    projection = site.coordinates.projection
+    source = replace(
+        site.source or Source(file.name),
+        projection=projection.definition if projection else "",
+        area=site.area,
+    )
+    obstacles = tuple(replace(each, source=source) for each in site)
+    return replace(site, obstacles=obstacles, source=source)

@@ -28,6 +28,7 @@ from viewer.vehicles.swept_path.paths import GivenPath
 
 _ON_THE_MAP = 5000  # metres from a site, within which bare numbers are in its coordinates
 _SAME_LINE = 0.1  # metres
+_SHORT_PATH, _LONG_PATH = 10, 1000  # metres across, between which most paths lie
 
 
 def read_inputs(
@@ -62,12 +63,13 @@ def read_inputs(
                 "The path and the site are one file. Name the path's layer with --layer."
             )
         features = path_features(ground, layer)
-        given = drawn_path(ground, features)
-        marks = [] if layer is None else [f for f in _on(ground, layer) if f.course is not None]
-        return given, _without(ground, [*features, *marks]).site(kerbs, ignore)
+        marks = [] if layer is None else _lines_on(ground, layer)
+        return drawn_path(ground, features), _without(ground, features + marks).site(kerbs, ignore)
     if path and is_drawn:
         drawn = read_drawing(path, unit, assumed=assumed, shown=layer)
         given = drawn_path(drawn, path_features(drawn, layer))
+        if theirs and drawn.source.declared_span:
+            given = replace(given, doubts=given.doubts + _doubts_of_unit(given, theirs, path))
     elif path:
         given = read_path(path, unit or assumed, on_a_map=bool(theirs and theirs.system))
     if ground:
@@ -82,13 +84,9 @@ def read_inputs(
 
 
 def with_areas(
-    site: Site | None, names: Sequence[str], unit: str | None, file: Path | None
-) -> Site | None:
+    site: Site, names: Sequence[str], unit: str | None, file: Path | None = None
+) -> Site:
     """Each name is a layer of the site, which came from `file`, or a drawing that is all area."""
-    if site is None:
-        if names:
-            raise InputError("--area names a layer of the --site, or a DXF or GeoJSON file.")
-        return None
     if not (other := area_file(names)):
         return with_layers_as_area(site, names)
     if len(names) > 1:
@@ -99,18 +97,28 @@ def with_areas(
     own, theirs = drawn.coordinates, site.coordinates
     area = enclosed_by(drawn.shapes, other.name)
     doubts = moved(shapely.get_coordinates(area), own, theirs)[1]
-    source = site.source or Source(other.name)
-    doubts = (*source.doubts, *doubts, *(each for one in drawn.sources for each in one.doubts))
     area = shapely.transform(area, lambda points: moved(points, own, theirs)[0])
-    return replace(site, area=area, source=replace(source, doubts=doubts))
+    site = replace(site, area=area, source=site.source or Source(other.name))
+    return site.with_findings(doubts=doubts + (drawn.source.doubts if drawn.source else ()))
 
 
 def area_file(names: Sequence[str]) -> Path | None:
     return next((Path(name) for name in names if is_drawing(Path(name))), None)
 
 
-def _on(drawing: Drawing, layer: str) -> list[Feature]:
-    return [each for each in drawing.features if each.layer.casefold() == layer.casefold()]
+def _doubts_of_unit(given: GivenPath, site: Coordinates, file: Path) -> tuple[Doubt, ...]:
+    """A new drawing declares inches or millimetres, whatever is then drawn in it."""
+    own, span = given.coordinates, np.ptp(given.points, axis=0).max()
+    if not span < _SHORT_PATH < span * site.metres / own.metres < _LONG_PATH:
+        return ()
+    size = f"In the {own.unit_name} that {one_line(file.name)} declares, the path is {span:.2f} m"
+    return (Doubt(f"{size} across. Give the unit that it was drawn in with --unit."),)
+
+
+def _lines_on(drawing: Drawing, layer: str) -> list[Feature]:
+    """Those that could be a path or mark one out."""
+    own = (each for each in drawing.features if each.layer.casefold() == layer.casefold())
+    return [each for each in own if each.course is not None and not each.kerb]
 
 
 def _without(drawing: Drawing, features: list[Feature]) -> Drawing:
@@ -124,7 +132,7 @@ def _without_path(site: Drawing, layer: str, given: GivenPath | None) -> Drawing
     A layer such as 0 may hold the path in one file and the walls in the other, so only lines that
     lie along the path are taken for it. With no drawn path, the layer is taken at its word.
     """
-    lines = [each for each in _on(site, layer) if each.course is not None]
+    lines = _lines_on(site, layer)
     if given and given.lines is None:
         corridor = shapely.buffer(shapely.LineString(given.points), _SAME_LINE)
         lines = [each for each in lines if corridor.covers(each.course)]

@@ -153,7 +153,7 @@ def _build(table: Table, origin: str, folder: Path) -> Rig:
     return validate(_VehicleTable, table, origin, VEHICLE_FORMAT).build()
 
 
-class _Garage(Shelf[Rig]):
+class _Vehicles(Shelf[Rig]):
     def open(self, source: object, folder: Path = Path()) -> Document[Rig]:
         """A Rig too. It is read back from its table, so a run and its replay have the same one."""
         if isinstance(source, Rig):
@@ -165,7 +165,7 @@ class _Garage(Shelf[Rig]):
         return super().open("P-T" if is_camper else source, folder)
 
 
-VEHICLES = _Garage("vehicle", Path(__file__).parent / "rigs", _build)
+VEHICLES = _Vehicles("vehicle", Path(__file__).parent / "rigs", _build)
 
 
 def assumptions_of(vehicle: Document[Rig]) -> tuple[str, ...]:

@@ -24,34 +24,47 @@ def with_area(site: Site, area: Any) -> Site:
     if not shapely.area(ground):
         raise InputError("area encloses nothing. Give a polygon, or three or more corners.")
     ground = _seamless(ground)
-    is_within = (shapely.area(site.shapes) > 0) & shapely.covers(
-        shapely.buffer(ground, _SEAM), site.shapes
-    )
-    # Solids that fill all of it are the road itself, as a map's polygons are.
-    if shapely.union_all(site.shapes[is_within]).area > 0.99 * shapely.area(ground):
-        site = replace(site.only(~is_within), source=site.source or next(iter(site.sources), None))
-    return replace(site, area=ground)
+    site = replace(site, area=ground)
+    if not (is_road := _is_road(site.shapes, ground)).any():
+        return site
+    names = listed(each.name for each in site.only(is_road))
+    return site.only(~is_road).with_findings([f"Taken as the area, and as no obstacle: {names}."])
+
+
+def _is_road(shapes: Array, ground: "shapely.Geometry") -> Array:
+    """Which solids make up an area that they fill, as a map's polygons do.
+
+    One that stands on larger ones, such as a parked car, is an obstacle still.
+    """
+    sizes = shapely.area(shapes)
+    is_road = (sizes > 0) & shapely.covers(shapely.buffer(ground, _SEAM), shapes)
+    solids, sizes = shapes[is_road], sizes[is_road]
+    if shapely.union_all(solids).area <= 0.99 * shapely.area(ground):
+        return np.zeros(len(shapes), bool)
+    tree = shapely.STRtree(solids)
+    for index, solid, size in zip(np.flatnonzero(is_road), solids, sizes, strict=True):
+        near = tree.query(solid, "dwithin", _SEAM)
+        under = shapely.union_all(solids[near[sizes[near] > 1.01 * size]])
+        is_road[index] = not shapely.covers(shapely.buffer(under, _SEAM), solid)
+    return is_road
 
 
 def with_layers_as_area(site: Site, layers: Iterable[str]) -> Site:
     """A reference's layer goes by either of its names, and a GeoJSON feature by its `type` too."""
+    if not (layers := list(layers)):
+        return site
     is_chosen = np.zeros(len(site), bool)
     labels = [f"|{each.layer}|{each.kind}|".casefold() for each in site]
-    for layer in (layers := list(layers)):
+    for layer in layers:
         is_named = np.array([bool(layer) and f"|{layer.casefold()}|" in each for each in labels])
         if not is_named.any():
             known = sorted({name for each in site for name in (each.layer, each.kind) if name})
             cure = f"It has {listed(known, 12)}." if known else "Give a polygon instead."
             raise InputError(f"The site has no layer {quoted(layer)} to take as the area. {cure}")
         is_chosen |= is_named
-    if not layers:
-        return site
     ground = enclosed_by(site.shapes[is_chosen], f"Layer {listed(layers)}")
-    source = site.source or next(iter(site.sources), None)
-    if source:
-        note = f"The rig must keep to the area of layer {listed(layers)}."
-        source = replace(source, notes=(*source.notes, note))
-    return replace(site.only(~is_chosen), area=ground, source=source)
+    note = f"The rig must keep to the area of layer {listed(layers)}."
+    return replace(site.only(~is_chosen), area=ground).with_findings([note])
 
 
 def enclosed_by(shapes: Array, name: str) -> "shapely.Geometry":
@@ -62,19 +75,36 @@ def enclosed_by(shapes: Array, name: str) -> "shapely.Geometry":
     is_ring = shapely.is_closed(lines) & (shapely.get_num_coordinates(lines) > 3)
     loose = shapely.get_parts(shapely.union_all(lines[~is_ring], grid_size=1e-3))
     faces = shapely.get_parts(shapely.polygonize(loose))
-    rings = [*lines[is_ring], *shapely.get_exterior_ring(faces)]
-    insides = mended(np.array([shapely.Polygon(shapely.get_coordinates(each)) for each in rings]))
-    ground: shapely.Geometry = shapely.Polygon()
-    if rings:
-        _, inner = shapely.STRtree(insides).query(insides, "contains_properly")
-        depths = np.bincount(inner, minlength=len(insides))
-        for depth in np.unique(depths):
-            join = shapely.difference if depth % 2 else shapely.union
-            ground = join(ground, shapely.union_all(insides[depths == depth]))
-    ground = shapely.union_all([ground, *pieces[dimensions == 2]])
+    insides = _insides([*lines[is_ring], *shapely.get_exterior_ring(faces)])
+    solids = pieces[dimensions == 2]
+    ground = shapely.union_all(solids)
+    depths = _depths(insides, _insides(shapely.get_exterior_ring(solids)))
+    for depth in np.unique(depths):
+        join = shapely.difference if depth % 2 else shapely.union
+        ground = join(ground, shapely.union_all(insides[depths == depth]))
     if not shapely.area(ground):
         raise InputError(f"{one_line(name)} encloses nothing. Close its outline, or hatch it.")
     return _seamless(ground)
+
+
+def _insides(rings: Any) -> Array:
+    polygons = [shapely.Polygon(shapely.get_coordinates(each)) for each in rings]
+    return np.asarray(mended(np.array(polygons, dtype=object)))
+
+
+def _depths(insides: Array, solids: Array) -> Array:
+    """The longest chain of outlines round each, so one that was drawn twice counts once.
+
+    A solid counts as an outermost outline.
+    """
+    shapes = np.r_[insides, solids]
+    swollen, sizes = shapely.buffer(shapes, _SEAM), shapely.area(shapes)
+    outer, inner = shapely.STRtree(insides).query(swollen, "covers")
+    is_nested = ~shapely.covers(swollen[inner], shapes[outer])
+    outer, inner, depths = outer[is_nested], inner[is_nested], np.zeros(len(shapes), int)
+    for pair in np.argsort(-sizes[outer]):
+        depths[inner[pair]] = max(depths[inner[pair]], depths[outer[pair]] + 1)
+    return depths[: len(insides)]
 
 
 def _seamless(ground: "shapely.Geometry") -> "shapely.Geometry":

@@ -12,6 +12,7 @@ from viewer.vehicles.model.rig import Pose, Rig, front_of, links_of
 
 BAR_WIDTH = 0.06  # of a tow bar and of a drawbar's eye, as a share of the unit's width
 DRAWBAR_SPREAD = 0.5  # the same, where a drawbar meets its body
+_BARE_AXLE = 0.001  # metres: the length of a trailer that has no body, whose wheels a wall stops
 _TYRE_PATCH = 0.1  # the length of ground that a tyre stands on, as a share of its unit's width
 
 
@@ -53,7 +54,8 @@ class Footprint(Outline):
 
 @lru_cache(maxsize=16)
 def outline_of(rig: Rig) -> Outline:
-    fronts = [rig.wheelbase + rig.front_overhang, *(front_of(each) for each in rig.trailers)]
+    fronts = [rig.wheelbase + rig.front_overhang]
+    fronts += [max(front_of(each), _BARE_AXLE - each.rear_overhang) for each in rig.trailers]
     rears = [rig.rear_overhang, *(each.rear_overhang for each in rig.trailers)]
     widths = [rig.width, *(each.width for each in rig.trailers)]
     parts = [

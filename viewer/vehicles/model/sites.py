@@ -1,5 +1,6 @@
 """A site: the obstacles that a rig must keep clear of."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -27,6 +28,8 @@ class Source:
     doubts: tuple[Doubt, ...] = ()
     # A drawing's width in metres, if that rests on the unit in its header, which is often wrong.
     declared_span: float | None = None
+    projection: str = ""  # of a map, whose metres are measured from its own middle
+    area: "shapely.Geometry | None" = None  # of its site, for a list of some of its obstacles
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -36,8 +39,8 @@ class Obstacle:
     look: str = "wall"
     kerb: bool = False  # it stops wheels only, and a body may hang over it
     layer: str = ""  # of the drawing that it came from
-    source: Source | None = None  # so that its doubts go with it into any list of obstacles
     kind: str = ""  # the `type` of a GeoJSON feature
+    source: Source | None = None  # as `load_site` gives it, so that its doubts go with it
 
 
 class Label(NamedTuple):
@@ -122,11 +125,11 @@ class Site(Sequence[Obstacle]):
         """The same site with the obstacles that are true in `chosen`."""
         return replace(self, obstacles=tuple(compress(self.obstacles, chosen.tolist())))
 
-    @cached_property
-    def sources(self) -> tuple[Source, ...]:
-        """Its own, or else those of its obstacles."""
-        theirs = (each.source for each in self.obstacles if each.source)
-        return (self.source,) if self.source else tuple(dict.fromkeys(theirs))
+    def with_findings(self, notes: Iterable[str] = (), doubts: Iterable[Doubt] = ()) -> "Site":
+        """The same site, with more to be said of it."""
+        old = self.source or Source("")
+        source = replace(old, notes=(*old.notes, *notes), doubts=(*old.doubts, *doubts))
+        return replace(self, source=source)
 
     @cached_property
     def shapes(self) -> Array:
@@ -178,7 +181,23 @@ def site_of(obstacles: Any) -> Site:
             f"obstacles must be a list of shapes, or what load_site gives, not {quoted(obstacles)}."
         )
     found = (obstacle_of(each, f"obstacle {number}") for number, each in enumerate(obstacles, 1))
-    return Site(tuple(each for each in found if not shapely.is_empty(each.shape)))
+    site = Site(tuple(each for each in found if not shapely.is_empty(each.shape)))
+    sources = list(dict.fromkeys(each.source for each in site if each.source))
+    return _from_files(site, sources) if sources else site
+
+
+def _from_files(site: Site, sources: list[Source]) -> Site:
+    """Obstacles that were taken out of their sites, with those sites' doubts and areas."""
+    smallest = min(sources, key=lambda each: each.declared_span or math.inf)
+    doubts = [doubt for each in sources for doubt in each.doubts]
+    if len({each.projection for each in sources}) > 1:
+        names = listed(each.name for each in sources)
+        apart = f"{names} do not line up, as a map is measured from its own middle."
+        doubts.append(Doubt(f"{apart} Join them in one file."))
+    notes = tuple(note for each in sources for note in each.notes)
+    areas = [each.area for each in sources if each.area is not None]
+    area = shapely.union_all(areas) if areas else None
+    return replace(site, source=replace(smallest, notes=notes, doubts=(*doubts,)), area=area)
 
 
 def obstacle_of(given: Any, name: str) -> Obstacle:
@@ -192,8 +211,8 @@ def obstacle_of(given: Any, name: str) -> Obstacle:
     if points.shape[1:] != (2,) or not np.isfinite(points).all():
         raise InputError(f"{name} must be a shapely geometry or (k, 2) corners, all finite.")
     if not is_shape:
-        given = shapely.Polygon(points) if len(points) > 2 else shapely.MultiPoint(points)
-        given = given if len(points) > 2 else given.convex_hull
+        is_solid = len(points) > 2
+        given = shapely.Polygon(points) if is_solid else shapely.MultiPoint(points).convex_hull
     return Obstacle(name, mended(given))
 
 

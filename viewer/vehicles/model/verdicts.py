@@ -16,9 +16,12 @@ class Doubt:
     size: float = math.inf  # the metres of clearance that it could take away
 
 
-def telling(doubts: Iterable[Doubt], spare: float) -> list[str]:
-    """Those that matter with `spare` metres in hand. Sizes add up, as all may err the same way."""
+def deciding(doubts: Iterable[Doubt], spare: float) -> list[str]:
+    """Those that matter with `spare` metres in hand. Sizes add up, as all may err the same way.
+
+    One that is under a tenth of the largest is not worth a sentence.
+    """
     distinct = list(dict.fromkeys(doubts))
-    sized = sum(each.size for each in distinct if each.size < math.inf)
-    least = sized / 10 if sized >= spare else math.inf
+    sizes = [each.size for each in distinct if each.size < math.inf]
+    least = max(sizes, default=0) / 10 if sum(sizes) >= spare else math.inf
     return list(dict.fromkeys(each.text for each in distinct if each.size and each.size >= least))

@@ -16,7 +16,7 @@ from viewer.vehicles.model.areas import with_area
 from viewer.vehicles.model.kinematics import HEADING
 from viewer.vehicles.model.rig import Pose, Rig, configuration_of, poses_of
 from viewer.vehicles.model.sites import Obstacle, Site, listed, site_of
-from viewer.vehicles.model.verdicts import Verdict, telling
+from viewer.vehicles.model.verdicts import Verdict, deciding
 from viewer.vehicles.planning.ground import Ground
 from viewer.vehicles.planning.infeasibility import blocked_end
 from viewer.vehicles.planning.manoeuvres import OUT_OF_EFFORT, Manoeuvre, find_manoeuvre, refined
@@ -85,15 +85,15 @@ class Plan:
     @property
     def doubts(self) -> list[str]:
         """What leaves it undecided. Each says what would settle it."""
-        return (
-            self.study.doubts if self.found else telling(doubts_of(self.site, self.rig), math.inf)
-        )
+        if self.found:
+            return self.study.doubts
+        return deciding(doubts_of(self.site, self.rig), math.inf)
 
     @property
     def notes(self) -> list[str]:
         if self.found:
             return list(self.study.notes)
-        return [note for source in self.site.sources for note in source.notes]
+        return list(self.site.source.notes if self.site.source else ())
 
     @property
     def length(self) -> float:

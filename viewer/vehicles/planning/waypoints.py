@@ -31,7 +31,7 @@ REACHED, ALIGNED = 0.5, math.radians(2)  # within which the rig has passed a way
 
 _MOST_KNOTS = 5000
 _RADII = (0.45, 1.0, 2.0, 4.0, 8.0)  # of the guess, in tightest radii; the widest that fits wins
-_PATIENCE = 7  # steps
+_FREE_STEPS = 7  # of the fit, before it is damped
 
 
 class Waypoint(NamedTuple):
@@ -57,7 +57,7 @@ def drive_through(
     origin, here = complex(*start[:HEADING]), np.r_[0.0, 0.0, start[HEADING:]]
     waypoints = [each.moved(-origin) for each in waypoints]
     guess = _guess(rig, here, waypoints)
-    knots = fitted(rig, guess.knots, _Wanted(rig, guess, waypoints), speed, _PATIENCE)
+    knots = fitted(rig, guess.knots, _Wanted(rig, guess, waypoints), speed, _FREE_STEPS)
     if knots is None:
         return None
     knots[:, :HEADING] += start[:HEADING]

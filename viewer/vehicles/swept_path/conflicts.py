@@ -59,6 +59,9 @@ class Check:
             self._ground = ground_of(self._chains, self._chains[0].precision)
         return self._ground
 
+    def against(self, site: Site) -> "Check":
+        return Check(self._chains, site, self._ground)
+
     def gap(self, other: Sweep | None = None) -> Gap:
         """The least clearance, of its own sweep or of the same pieces along another."""
         if other is None:
@@ -74,7 +77,7 @@ class Check:
         stretches = self._stretches(self._site.only(is_met), margin)
         passes = self._passes(stretches)
         once = stretches.only(~np.isin(np.arange(len(stretches)), list(passes)))
-        found = Check(self._chains, once, self.ground).by_obstacle(margin) if once else []
+        found = self.against(once).by_obstacle(margin) if once else []
         reach = _DEEPEST * self._sweep.rig.width
         for index, cuts in passes.items():
             stretch = Site((stretches[index],))

@@ -95,7 +95,7 @@ def _pieces(rig: Rig, *, wheels: bool) -> Iterator[tuple[int, Array]]:
         ends, width = corners[:2, 0], footprint.widths[unit]
         if ends.prod() < 0:
             yield from ((int(unit), quadrilateral(end, 0.0, width, width)) for end in ends)
-        elif ends.any():
+        else:
             yield int(unit), corners
 
 

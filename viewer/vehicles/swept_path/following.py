@@ -14,8 +14,10 @@ from viewer.vehicles.model.outlines import outline_of
 from viewer.vehicles.model.rig import Rig, hitch_limits_of, links_of, lock_of, poses_of
 from viewer.vehicles.model.verdicts import Doubt
 from viewer.vehicles.swept_path.routes import (
+    ROUGH_START,
     Route,
     Turn,
+    jitter_doubt,
     radius_at_lock,
     tightest_advice,
     turn_route,
@@ -31,6 +33,10 @@ _UNMOVED = 0.005  # metres within which two readings of a path put the rig in on
 # Behind a reversing front axle, an error grows by e in every wheelbase. Past this many, the leg is
 # worked out from its far end, if that leads back to the rig's heading to within this angle.
 _LONGEST_PUSH, _REJOINS = 3, math.radians(2)
+_ROUGH_REVERSE = (
+    "The path's points are too rough to tell where a trailer goes in reverse. Give more exact "
+    "ones, or sweep the plan or the run that they came from."
+)
 
 
 def follow(rig: Rig, route: Route, speed: float = 0.0) -> Sweep:
@@ -69,14 +75,8 @@ def other_readings(sweep: Sweep) -> Iterator[tuple[str, Sweep]]:
         if (moved := np.flatnonzero(apart > _UNMOVED)).size:
             count = moved[-1] + 1
             is_pushed = rig.trailers and (route.gears[:count] < 0).any()
-            yield (
-                "The path's points are too rough to tell where a trailer goes in reverse. Give "
-                "more exact ones, or sweep the plan or the run that they came from."
-                if is_pushed
-                else "The path's points are too rough to tell which way the rig faces at the "
-                "start. Begin the path a rig's length sooner, or give more exact points.",
-                Sweep(rig, route, poses[:count], steers[:count]),
-            )
+            text = _ROUGH_REVERSE if is_pushed else ROUGH_START
+            yield text, Sweep(rig, route, poses[:count], steers[:count])
 
 
 def _doubts(rig: Rig, route: Route, headings: Array, steers: Array) -> Iterator[Doubt]:
@@ -88,8 +88,7 @@ def _doubts(rig: Rig, route: Route, headings: Array, steers: Array) -> Iterator[
     else:
         sharpest = np.clip(np.abs(steers).max(), rig.max_steer, math.pi / 2)
         excess = 2 * (radius_at_lock(rig) - rig.wheelbase / math.sin(sharpest))
-    jitter = f"The path's points jitter, which could move the rig by {size:.2f} m."
-    yield Doubt(f"{jitter} Give more exact points, or draw the path as lines and arcs.", size)
+    yield jitter_doubt(size)
     tight = f"The path is a little tighter than the lock, so the rig may run {excess:.2f} m wide."
     yield Doubt(f"{tight} Ease its tightest bend.", float(excess))
 

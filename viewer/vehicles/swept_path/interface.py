@@ -21,7 +21,7 @@ from viewer.vehicles.swept_path.following import follow as follow_route
 from viewer.vehicles.swept_path.paths import GivenPath, path_route
 from viewer.vehicles.swept_path.routes import axle_named
 from viewer.vehicles.swept_path.studies import LARGEST_MARGIN, doubt_about_unit, study_of
-from viewer.vehicles.swept_path.sweep import Sweep, at_speed, speed_of, sweep_moves
+from viewer.vehicles.swept_path.sweep import Sweep, at_speed, speed_of, sweep_moves, within_limits
 
 _FARTHEST = 1e11  # metres from the origin, where a float still tells a tenth of a millimetre
 
@@ -87,7 +87,7 @@ def _sweep_plan(rig: Rig, plan: Any) -> Sweep:
         raise InputError("No plan was found, so there is nothing to sweep. See its reason.")
     if np.shape(plan.poses[0].hitch_angles) != (len(rig.trailers),):
         raise InputError("This plan is for a rig with another number of trailers. Give its own.")
-    return sweep_moves(rig, plan.poses, np.reshape(plan.moves, (-1, 2)))
+    return within_limits(sweep_moves(rig, plan.poses, np.reshape(plan.moves, (-1, 2))))
 
 
 def _path_of(route: Any, gears: ArrayLike | None) -> GivenPath:

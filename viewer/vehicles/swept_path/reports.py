@@ -7,13 +7,8 @@ import numpy as np
 from viewer.vehicles.model.rig import Rig
 from viewer.vehicles.model.sites import one_line
 from viewer.vehicles.swept_path.conflicts import Conflict
-from viewer.vehicles.swept_path.studies import Study, is_triple
+from viewer.vehicles.swept_path.studies import TRIPLE_WARNING, Study, is_triple
 from viewer.vehicles.swept_path.turns import RING_INSIDE, RING_OUTSIDE
-
-_TRIPLE = (
-    "For a triple this model's inside radius is 0.15 m larger than AASHTO's, so it may understate "
-    "the room needed."
-)
 
 
 def title_of(study: Study) -> str:
@@ -98,7 +93,7 @@ def ring_verdict_of(study: Study) -> str | None:
 
 
 def warning_for(rig: Rig) -> str | None:
-    return _TRIPLE if is_triple(rig) else None
+    return TRIPLE_WARNING if is_triple(rig) else None
 
 
 def unit_name(rig: Rig, unit: int) -> str:

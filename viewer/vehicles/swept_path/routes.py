@@ -18,6 +18,10 @@ from viewer.vehicles.model.verdicts import Doubt
 
 Axle = Literal["front", "rear", "last"]  # the towing unit's two, and the last trailer's
 AXLES: tuple[Axle, ...] = ("front", "rear", "last")
+ROUGH_START = (
+    "The path's points are too rough to tell which way the rig faces at the start. Begin the path "
+    "a rig's length sooner, or give more exact points."
+)
 
 LARGEST_TURN, LARGEST_RADIUS = 1080, 10_000  # degrees, metres
 # Points times units. Each takes about 100 bytes and 2 µs.
@@ -81,6 +85,14 @@ class Route:
         if (past := station - abs(self.turn.angle) * self.turn.radius) > 0:
             return f"{past:.1f} m past the turn"
         return f"{math.degrees(station / self.turn.radius):z.0f}° into the turn"
+
+
+def jitter_doubt(metres: float) -> Doubt:
+    return Doubt(
+        f"The path's points jitter, which could move the rig by {metres:.2f} m. Give more exact "
+        "points, or draw the path as lines and arcs.",
+        metres,
+    )
 
 
 def axle_named(name: object) -> Axle:

@@ -15,7 +15,7 @@ from viewer.vehicles.model.coordinates import Coordinates
 from viewer.vehicles.model.outlines import outline_of
 from viewer.vehicles.model.rig import Rig
 from viewer.vehicles.model.sites import Gap, Obstacle, Site, listed, one_line
-from viewer.vehicles.model.verdicts import Doubt, Verdict, telling
+from viewer.vehicles.model.verdicts import Doubt, Verdict, deciding
 from viewer.vehicles.swept_path import turns
 from viewer.vehicles.swept_path.conflicts import Check, Encounter
 from viewer.vehicles.swept_path.envelopes import (
@@ -29,12 +29,15 @@ from viewer.vehicles.swept_path.routes import Route
 from viewer.vehicles.swept_path.sweep import Sweep
 
 LARGEST_MARGIN = 100  # metres
-_FAR, _TOO_FAR = 100, 1000  # metres from a route to its site, for a doubt and for a refusal
+FAR, _TOO_FAR = 100, 1000  # metres from a route to its site, for a doubt and for a refusal
 OVERSTEP = 0.05  # metres past the edge of the known ground that do not count as leaving it
-_TRIPLE = Doubt(
+FAR_FROM_SITE = Doubt(
+    f"Nothing on the site is within {FAR} m of the route. Give both in the same coordinates and "
+    "unit."
+)
+TRIPLE_WARNING = (
     "For a triple this model's inside radius is 0.15 m larger than AASHTO's, so it may understate "
-    "the room needed. Leave that much more.",
-    0.15,
+    "the room needed."
 )
 
 
@@ -100,19 +103,15 @@ class Study:
     @cached_property
     def outside(self) -> "shapely.Geometry | None":
         """The ground that it sweeps beyond the known ground, if it sweeps any."""
-        if self.site is None or self.site.area is None:
+        if self._known is None or shapely.covers(self._known, self._walls.hulls).all():
             return None
-        known = shapely.buffer(self.site.area, OVERSTEP, join_style="mitre")
-        shapely.prepare(known)
-        if shapely.covers(known, self._walls.hulls).all():
-            return None
-        outside = shapely.difference(self.envelope, known)
+        outside = shapely.difference(self.envelope, self._known)
         return None if outside.is_empty else outside
 
     @property
     def verdict(self) -> Verdict | None:
         """None where there is no site to fit."""
-        if self.site is None or not (self.site or self.site.area):
+        if self.site is None or (not self.site and self.site.area is None):
             return None
         if not self._is_clear:
             return "does not fit"
@@ -127,31 +126,32 @@ class Study:
     def doubts(self) -> list[str]:
         """Those that could change the verdict."""
         doubts = [*self._standing_doubts()]
-        if not self.gap:
-            return self.standing_doubts
         if not self._is_clear:
             worst = (each.depth + self.margin - each.clearance for each, *_ in self.encounters)
-            return telling(doubts, max(worst, default=math.inf))
-        losses: dict[str, float] = {}
-        for text, other in other_readings(self.sweep):
-            least = min(check.gap(other).width for check in self._checks)
-            losses[text] = max(losses.get(text, 0.0), self.gap.width - least)
-        return telling([*doubts, *starmap(Doubt, losses.items())], self.gap.width - self.margin)
+            return deciding(doubts, max(worst, default=math.inf))
+        found = deciding(doubts, math.inf)
+        if self.gap:
+            found = self._against(self._checks, doubts, self.gap.width, self.margin)
+        if self._known is not None and not self.outside:
+            found += self._near_the_edge(self._known)
+        return list(dict.fromkeys(found))
 
     @property
     def standing_doubts(self) -> list[str]:
         """Those that hold whatever the clearance is, which are quick to find."""
-        return telling(self._standing_doubts(), math.inf)
+        return deciding(self._standing_doubts(), math.inf)
 
     @property
     def notes(self) -> tuple[str, ...]:
         """What was read and how it was taken. None of it can change the verdict."""
         site = Site(()) if self.site is None else self.site
-        notes = [*(note for each in site.sources for note in each.notes), *self.sweep.route.notes]
-        lines = (each for each in zip(site.line_names, site.lines, strict=False) if each[0])
-        if crossed := [
-            n for n, line in lines if shapely.intersects(self.envelope, shapely.LineString(line))
-        ]:
+        notes = [*(site.source.notes if site.source else ()), *self.sweep.route.notes]
+        crossed = [
+            name
+            for name, line in zip(site.line_names, site.lines, strict=False)
+            if name and shapely.intersects(self.envelope, shapely.LineString(line))
+        ]
+        if crossed:
             notes.append(f"It crosses {listed(crossed, 8)}. A line is paint, unless it is a kerb.")
         return tuple(dict.fromkeys(notes))
 
@@ -159,18 +159,36 @@ class Study:
     def _is_clear(self) -> bool:
         return not (self.encounters or self.sweep.problem or self.failure)
 
-    def _standing_doubts(self) -> Iterator[Doubt]:
-        """Those that come with the site, the path and the rig."""
+    def _against(
+        self, checks: list[Check], doubts: list[Doubt], gap: float, margin: float
+    ) -> list[str]:
+        """Those that could use up a `gap`, with the clearance that other readings would lose."""
+        losses: dict[str, float] = {}
+        for text, other in self._readings:
+            least = min(check.gap(other).width for check in checks)
+            losses[text] = max(losses.get(text, 0.0), gap - least)
+        return deciding([*doubts, *starmap(Doubt, losses.items())], gap - margin)
+
+    def _near_the_edge(self, known: "shapely.Geometry") -> list[str]:
+        """The doubts of where the rig is that could put it off the known ground."""
+        doubts = [each for each in self._doubts_of_place() if 0 < each.size < math.inf]
+        if not (doubts or self._readings):
+            return []
+        edge = self._walls.against(Site((Obstacle("the edge", shapely.boundary(known)),)))
+        return self._against([edge], doubts, edge.gap().width, 0.0)
+
+    def _doubts_of_place(self) -> Iterator[Doubt]:
         if self.site is not None:
             yield from doubts_of(self.site, self.sweep.rig)
         yield from (*self.sweep.route.doubts, *self.sweep.doubts)
+
+    def _standing_doubts(self) -> Iterator[Doubt]:
+        """Those that come with the site, the path and the rig."""
+        yield from self._doubts_of_place()
         if is_triple(self.sweep.rig):
-            yield _TRIPLE
-        if self.sweep.route.noun == "path" and self.gap and self.gap.width > _FAR:
-            yield Doubt(
-                f"Nothing on the site is within {_FAR} m of the route. Give both in the same "
-                "coordinates and unit."
-            )
+            yield Doubt(f"{TRIPLE_WARNING} Leave that much more.", 0.15)
+        if self.sweep.route.noun == "path" and self.gap and self.gap.width > FAR:
+            yield FAR_FROM_SITE
         if self.outside:
             yield self._doubt_of_leaving(self.outside)
         if self.precision > PRECISION:
@@ -188,6 +206,17 @@ class Study:
             f"The rig leaves the known ground near {place}, by up to {math.ceil(reaches.max())} m. "
             "Draw what is there, or give an area that takes it in."
         )
+
+    @cached_property
+    def _readings(self) -> list[tuple[str, Sweep]]:
+        return list(other_readings(self.sweep))
+
+    @cached_property
+    def _known(self) -> "shapely.Geometry | None":
+        if self.site is None or self.site.area is None:
+            return None
+        shapely.prepare(known := shapely.buffer(self.site.area, OVERSTEP, join_style="mitre"))
+        return known
 
     @cached_property
     def _walls(self) -> Check:
@@ -224,7 +253,7 @@ def is_triple(rig: Rig) -> bool:
 
 def doubts_of(site: Site, rig: Rig) -> list[Doubt]:
     """Those that hold wherever on the site the rig goes."""
-    doubts = [doubt for source in site.sources for doubt in source.doubts]
+    doubts = list(site.source.doubts if site.source else ())
     if too_small := doubt_about_unit(site, rig):
         doubts.append(Doubt(f"{too_small} Give the unit that it was drawn in."))
     return doubts
@@ -240,7 +269,7 @@ def _require_near(route: Route, site: Site) -> None:
         cure = "Give both in the same coordinates and unit."
         if route.turn:
             cure = "A turn is about the origin: draw it as a path, or move the site there."
-        elif distance_to(points[:, ::-1]) < _FAR:
+        elif distance_to(points[:, ::-1]) < FAR:
             cure = "Its x and y seem to be swapped: head its columns x and y."
         kilometres = f"{distance / 1000:,.{0 if distance > 1e4 else 1}f}"
         noun = "turn" if route.turn else route.noun
@@ -249,12 +278,10 @@ def _require_near(route: Route, site: Site) -> None:
 
 def doubt_about_unit(site: Site, rig: Rig) -> str | None:
     """A drawing's header often names another unit than the one that it was drawn in."""
-    length = outline_of(rig).length
-    for source in site.sources:
-        if (source.declared_span or math.inf) < length:
-            return (
-                f"Taken in its own unit, all of {one_line(source.name)} is "
-                f"{source.declared_span:.2f} m across, which is smaller than the rig's "
-                f"{length:.2f} m."
-            )
-    return None
+    length, source = outline_of(rig).length, site.source
+    if not (source and source.declared_span and source.declared_span < length):
+        return None
+    return (
+        f"Taken in its own unit, all of {one_line(source.name)} is {source.declared_span:.2f} m "
+        f"across, which is smaller than the rig's {length:.2f} m."
+    )

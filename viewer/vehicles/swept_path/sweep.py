@@ -13,11 +13,20 @@ from viewer.vehicles.control.trajectories import STEER_BLUR
 from viewer.vehicles.model.coordinates import Coordinates
 from viewer.vehicles.model.kinematics import EXACT, HEADING, roll
 from viewer.vehicles.model.outlines import axle_ends, outline_of, to_world
-from viewer.vehicles.model.rig import Pose, Rig, configuration_of, links_of, poses_of
+from viewer.vehicles.model.rig import (
+    Pose,
+    Rig,
+    configuration_of,
+    hitch_limits_of,
+    links_of,
+    poses_of,
+)
 from viewer.vehicles.model.verdicts import Doubt
 from viewer.vehicles.swept_path.routes import Route, spacing_for
 
 SPEEDS = (0.01, 180)  # km/h
+
+_SLACK = 1e-3  # radians past a limit that are only rounding
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +95,7 @@ def sweep_moves(
             roll(configuration, stride, turn, links_of(rig), EXACT)
             rows.append(configuration.copy())
         steers += [steer] * steps
-        if math.dist(configuration[:HEADING], poses[index + 1].axles[0]) > 0.02:
+        if np.abs(poses_of(rig, configuration).axles - poses[index + 1].axles).max() > 0.02:
             raise InputError("This plan's moves do not lead through its poses. Give its own rig.")
     return sweep_poses(rig, np.array(rows), np.array(steers), "plan", coordinates)
 
@@ -128,6 +137,18 @@ def speed_of(speed: object) -> float:
     return 0.0 if speed is None else bounded("speed", speed, parse_number, 0.001, SPEEDS[1] / 3.6)
 
 
+def within_limits(sweep: Sweep) -> Sweep:
+    """Cut short where it passes the lock or a hitch's limit, as another rig's plan may."""
+    rig = sweep.rig
+    is_past_lock = np.abs(sweep.steers) > rig.max_steer + _SLACK
+    is_folded = (np.abs(sweep.poses.hitch_angles) > hitch_limits_of(rig) + _SLACK).any(axis=1)
+    if not (fails := is_past_lock | is_folded).any():
+        return sweep
+    first = int(fails.argmax())
+    cause = "The steering would pass its lock" if is_past_lock[first] else "A hitch would fold"
+    return _cut_short(sweep, first, f"{cause}, {sweep.route.describe(first)}. Plan for this rig.")
+
+
 def at_speed(sweep: Sweep, speed: float) -> Sweep:
     """Cut short where the wheel cannot turn fast enough. At a stop it has all the time it needs."""
     if not speed:
@@ -150,8 +171,12 @@ def at_speed(sweep: Sweep, speed: float) -> Sweep:
         f"{math.degrees(sweep.rig.steer_rate):.3g}° a second, {sweep.route.describe(first)}. "
         f"It could at {math.floor(most * 10**places) / 10**places:g} km/h: slow down, or {cure}."
     )
-    poses, steers = sweep.poses[:first], sweep.steers[:first]
-    return replace(sweep, poses=poses, steers=steers, problem=problem, speed=speed)
+    return replace(_cut_short(sweep, first, problem), speed=speed)
+
+
+def _cut_short(sweep: Sweep, sample: int, problem: str) -> Sweep:
+    count = max(sample, 1)
+    return replace(sweep, poses=sweep.poses[:count], steers=sweep.steers[:count], problem=problem)
 
 
 def smoothed_steers(sweep: Sweep) -> Array:

@@ -5,6 +5,7 @@ whole drive is fitted to the whole line at once.
 """
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -23,16 +24,17 @@ from viewer.vehicles.control.trajectories import (
     jacobians_of,
 )
 from viewer.vehicles.model.kinematics import HEADING, HITCHES
+from viewer.vehicles.model.outlines import outline_of
 from viewer.vehicles.model.rig import Rig, links_of, lock_of
-from viewer.vehicles.model.verdicts import Doubt
-from viewer.vehicles.swept_path.routes import Route, spacing_for
+from viewer.vehicles.swept_path.routes import ROUGH_START, Route, jitter_doubt, spacing_for
 from viewer.vehicles.swept_path.sweep import Sweep, blurred, smoothed_steers, sweep_poses
 
 MOST_TRAILERS = 3
 ON_THE_LINE = 0.1  # metres
 
 _MOST_KNOTS = 20_000
-_PATIENCE = 22  # steps
+_FREE_STEPS = 22  # of the fit, before it is damped
+_NOTABLE_SWING = 0.02  # metres
 
 
 def track(rig: Rig, line: Route, speed: float = 0.0) -> Sweep:
@@ -61,7 +63,7 @@ def _tracked(rig: Rig, line: Route, speed: float) -> Sweep:
     if line.first_direction is not None:
         facing[0] += math.remainder(line.first_direction - line.directions[0], math.tau)
     guess = _guess(rig, points, facing, gears)
-    knots = fitted(rig, guess, _Wanted(rig, points, facing, guess), speed, _PATIENCE)
+    knots = fitted(rig, guess, _Wanted(rig, points, facing, guess), speed, _FREE_STEPS)
     if knots is None:
         start = guess[:1, :CURVATURE].copy()
         start[0, :HEADING] += origin.real, origin.imag
@@ -96,9 +98,8 @@ def _guess(rig: Rig, points: Array, facing: Array, gears: Array) -> Array:
     reach = round((rig.wheelbase + np.abs(links).sum()) / np.abs(strides).mean() / 2)
     headings = facing[0] + np.r_[0.0, np.cumsum(blurred(np.diff(facing), reach))]
     bends = np.r_[0.0, np.diff(headings) / strides]
-    spread = np.sum(
-        links[:, 1] ** 2 - links[:, 0] ** 2
-    )  # of the first radius squared, over the last
+    # On a circle, the first axle's radius squared is this much more than the last's.
+    spread = np.sum(links[:, 1] ** 2 - links[:, 0] ** 2)
     tightest = tightest_curvature(rig, 0.8)
     knots = np.zeros((len(points), HITCHES + len(links) + 2))
     curvatures = bends / np.sqrt(np.maximum(1 + spread * bends**2, 0.1))
@@ -174,13 +175,18 @@ def _along(line: Route, swept: Sweep) -> Sweep:
         gears=gears,
         noise=0.0,
         drawn=line.points,
+        readings=(*line.readings, *_other_starts(swept.rig, line)),
     )
     if stray > ON_THE_LINE:
         note = f"The last axle cannot keep to the path, and strays {stray:.2f} m from it"
         route = replace(route, notes=(*route.notes, f"{note}, {route.describe(worst)}."))
-    jitter = Doubt(
-        f"The path's points jitter, which could move the rig by {5 * line.noise:.2f} m. Give more "
-        "exact points, or draw the path as lines and arcs.",
-        5 * line.noise,
-    )
-    return Sweep(swept.rig, route, swept.poses, smoothed_steers(swept), line.flaw, (jitter,), stray)
+    doubts = (jitter_doubt(5 * line.noise),)
+    return Sweep(swept.rig, route, swept.poses, smoothed_steers(swept), line.flaw, doubts, stray)
+
+
+def _other_starts(rig: Rig, line: Route) -> Iterator[tuple[str, Route]]:
+    """The line with its first direction at each end of the likely range, which swings the nose."""
+    first = line.directions[0] if line.first_direction is None else line.first_direction
+    for error in line.start_errors:
+        if abs(error) * outline_of(rig).length > _NOTABLE_SWING:
+            yield ROUGH_START, replace(line, first_direction=first + error, start_errors=(0.0, 0.0))

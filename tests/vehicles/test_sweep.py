@@ -238,7 +238,7 @@ def test_a_plan_is_swept_through_its_reversals():
         pytest.approx((9.9, 0.1), abs=0.051)
     ]
     rig = load_rig("caravan")
-    plan = Plan(rig, [(0.3, 6), (-0.2, -3), (0, 0), (0.1, 2)])
+    plan = Plan(rig, [(0.3, 6), (0.1, -2), (0, 0), (0.1, 2)])
     assert sweep(rig, plan).poses.axles[-1] == pytest.approx(plan.poses[-1].axles)
     assert sweep(CAR, Plan(CAR, []), [wall]).clearance == pytest.approx(9.9)
 

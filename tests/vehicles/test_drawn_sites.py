@@ -147,9 +147,9 @@ def test_too_many_entities_are_refused_unread(tmp_path, monkeypatch, version, fo
     for _ in range(40):
         document.modelspace().add_line((0, 0), (1, 1), {"color": 8})
     document.saveas(path := tmp_path / "site.dxf", fmt=form)
-    monkeypatch.setattr("viewer.vehicles.formats.dxf_files._MOST_ENTITIES", 50)
+    monkeypatch.setattr("viewer.vehicles.formats.dxf.documents.MOST_ENTITIES", 50)
     assert len(load_site(path)) == 40
-    monkeypatch.setattr("viewer.vehicles.formats.dxf_files._MOST_ENTITIES", 39)
+    monkeypatch.setattr("viewer.vehicles.formats.dxf.documents.MOST_ENTITIES", 39)
     with pytest.raises(InputError, match="it is over the limit of 39 entities"):
         load_site(path)
 

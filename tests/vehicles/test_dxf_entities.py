@@ -122,7 +122,7 @@ def test_references_share_a_drawing_s_limits_and_a_cycle_is_refused(monkeypatch)
     with pytest.raises(InputError, match=r"lead back to site\.dxf"):
         read(referring("b.dxf"))
     wall("b.dxf")
-    monkeypatch.setattr("viewer.vehicles.formats.dxf_files._LARGEST_FILE", 25_000)
+    monkeypatch.setattr("viewer.vehicles.formats.dxf.documents._LARGEST_FILE", 25_000)
     with pytest.raises(InputError, match="over the limit"):
         read(referring("b.dxf"))
 
@@ -199,3 +199,34 @@ def test_a_file_is_recovered_and_is_in_doubt_if_any_of_it_may_be_lost():
     assert ((site := load_site("site.dxf"))[0].shape.length, doubts_of(site)) == (30.48, "")
     edited(document, lambda data: data[: data.index(b"OBJECTS") + 8])
     assert "damaged" in doubts_of(load_site("site.dxf"))
+
+
+@pytest.mark.parametrize("between", [b"", b"  0\nSECTION\n  2\nENTITIES\n"])
+def test_entities_past_the_end_of_their_section_are_in_doubt(between):
+    document, space = new()
+    space.add_line((0, 0), (100, 0))
+    space.add_circle((9, 9), 1)
+    space.add_line((0, 5), (100, 5))
+    circle = b"  0\nCIRCLE\n"
+    edited(document, lambda data: data.replace(circle, b"  0\nENDSEC\n" + between + circle))
+    assert "damaged" in doubts_of(load_site("site.dxf"))
+
+
+def test_what_is_invisible_is_left_out_and_what_is_extruded_sideways_is_in_doubt():
+    document, space = new()
+    space.add_line((0, 0), (9, 0), {"thickness": 3})
+    document.blocks.new("gate").add_line((0, 0), (0, 4), {"invisible": 1})
+    space.add_blockref("gate", (5, 0))
+    assert (len(site := read(document)), doubts_of(site)) == (1, "")
+    assert "Left out 1 invisible." in site.source.notes
+    space.add_circle((0, 1), 0.5, {"thickness": 20, "extrusion": (1, 0, 0)})
+    assert "Could not read 1 CIRCLE" in doubts_of(read(document))
+
+
+def test_a_missing_reference_is_not_ignored_with_the_lines_on_its_layer():
+    document = referring("gone.dxf")
+    insert, space = document.modelspace().query("INSERT")[0], document.modelspace()
+    insert.dxf.layer = "NOTES"
+    assert not doubts_of(read(document, ignore="notes"))
+    space.add_line((0, 0), (1, 1), {"layer": "NOTES"})
+    assert "--ignore OTHER" in doubts_of(read(document, ignore="notes"))

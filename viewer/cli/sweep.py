@@ -122,8 +122,8 @@ def _study_for(request: _Request) -> "tuple[Study, Document[Rig]]":
     if journey and journey.level and not file and area_file(request.area):
         study = _study_of_run(journey, None, margin, speed)
         assert study.site is not None
-        site = with_areas(study.site, request.area, request.unit)
-        return replace(study, site=site), journey.vehicle
+        bounded_site = with_areas(study.site, request.area, request.unit)
+        return replace(study, site=bounded_site), journey.vehicle
     file = file or area_file(request.area)
     given, site = read_inputs(
         path, file, request.layer, request.kerbs, request.ignore, request.unit

@@ -105,7 +105,8 @@ def study_of_journey(journey: Journey, given: Site | None, margin: float) -> Stu
             own = _coordinates_on(given, journey.level.table.get("source")) or site.coordinates
             configurations, shifts = moved_rig(configurations, own, given.coordinates)
             site, doubts = _with_ground(given, site.area, own, level.has_area), doubts + shifts
-    if given and given.gap(shapely.points(configurations[::60, :HEADING])).width > FAR:
+    track = np.array([shapely.linestrings(configurations[:, :HEADING])])
+    if given and given.gap(track).width > FAR:
         doubts += (FAR_FROM_SITE,)
     coordinates, steers = None if site is None else site.coordinates, np.array(journey.steers)
     swept = sweep_poses(rig, configurations, steers, "run", coordinates, journey.notes, doubts)

@@ -15,7 +15,8 @@ from shapely.geometry import mapping
 from viewer.base.arrays import Array
 from viewer.base.files import replacing, write_text
 from viewer.export.swept_path.diagrams import stages_of
-from viewer.vehicles.formats.dxf_files import APPLICATION, UNIT_CODES
+from viewer.vehicles.formats.dxf.blocks import APPLICATION
+from viewer.vehicles.formats.dxf.documents import UNIT_CODES
 from viewer.vehicles.formats.map_projections import LONGITUDE_AND_LATITUDE
 from viewer.vehicles.model.coordinates import DEGREES
 from viewer.vehicles.model.outlines import outline_of

@@ -42,6 +42,7 @@ _FINEST = 0.01  # millimetres: detail that no printer would show
 _CAPITAL, _SMALLEST_TEXT = 0.73, 0.6  # the share of its size that is a capital, and millimetres
 _ENTITY = re.compile(r"(^| )[a-z\d]+ #[\dA-F]+( in .*)?$")  # what follows its layer in a DXF's name
 _MOST_NAMES, _MOST_TRACKED = 24, 8
+_MOST_NEAR = 5000  # obstacles, among which the nearest are named
 
 
 class PlanView:
@@ -255,8 +256,11 @@ class PlanView:
         """Those nearest the swept ground. A drawing's layer is named once, not at every line."""
         shapes = np.array([each.shape for each in obstacles], dtype=object)
         rough, named = shapely.simplify(self._study.envelope, 0.5 / self._scale), set[str]()
-        shapely.prepare(rough)
-        near = np.flatnonzero(shapely.dwithin(rough, shapes, 40 / self._scale))[:5000]
+        for millimetres in (40, 10, 2):
+            shapely.prepare(beside := shapely.buffer(rough, millimetres / self._scale, quad_segs=2))
+            if len(near := np.flatnonzero(shapely.intersects(beside, shapes))) < _MOST_NEAR:
+                break
+        near = near[:_MOST_NEAR]
         for index in near[np.argsort(shapely.distance(rough, shapes[near]), kind="stable")]:
             obstacle = obstacles[index]
             name = _ENTITY.sub("", obstacle.name)

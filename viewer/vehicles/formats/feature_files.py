@@ -7,7 +7,7 @@ from pathlib import Path
 
 from viewer.base.errors import InputError
 from viewer.base.values import choose
-from viewer.vehicles.formats.dxf_files import read_dxf
+from viewer.vehicles.formats.dxf.drawings import read_dxf
 from viewer.vehicles.formats.features import Drawing
 from viewer.vehicles.formats.fields import LENGTHS
 from viewer.vehicles.formats.geojson_files import read_geojson

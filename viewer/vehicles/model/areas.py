@@ -97,7 +97,7 @@ def _depths(insides: Array, solids: Array) -> Array:
 
     A solid counts as an outermost outline.
     """
-    shapes = np.r_[insides, solids]
+    shapes = np.concatenate([insides, solids])
     swollen, sizes = shapely.buffer(shapes, _SEAM), shapely.area(shapes)
     outer, inner = shapely.STRtree(insides).query(swollen, "covers")
     is_nested = ~shapely.covers(swollen[inner], shapes[outer])

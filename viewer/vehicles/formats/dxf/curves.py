@@ -27,8 +27,9 @@ class Trace(NamedTuple):
     faces: Sequence[Array] = ()  # each is solid, and they may overlap
 
     @property
-    def arrays(self) -> list[Array]:
-        return [*([] if self.line is None else [self.line]), *self.rings, *self.faces]
+    def size(self) -> int:
+        solid = sum(map(len, (*self.rings, *self.faces)))
+        return solid if self.line is None else solid + len(self.line)
 
     def moved(self, linear: Array, shift: Array) -> "Trace":
         return Trace(
@@ -38,16 +39,56 @@ class Trace(NamedTuple):
         )
 
 
+def traces_of(entity: Any, tolerance: float) -> list[Trace] | None:
+    """An empty list if there is nothing to it, and None if what there is cannot be read."""
+    kind = entity.dxftype()
+    if kind == "MLINE":
+        parts = (_TRACERS[each.dxftype()](each, tolerance) for each in entity.virtual_entities())
+        return [each for each in parts if each.size] or None
+    if kind not in _TRACERS or _is_extruded_sideways(entity):
+        return None
+    if (trace := _TRACERS[kind](entity, tolerance)).size:
+        return [trace]
+    return None if kind in ("MESH", "POLYLINE") and len(entity.vertices) > 1 else []
+
+
+def _is_extruded_sideways(entity: Any) -> bool:
+    """Such as a pipe that is drawn as a circle with a thickness."""
+    return bool(vars(entity.dxf).get("thickness")) and entity.dxf.extrusion.magnitude_xy > 1e-3
+
+
 def _line(entity: Any, tolerance: float) -> Trace:
-    return Trace(_points((entity.dxf.start, entity.dxf.end)))
+    return Trace(np.array((entity.dxf.start.xyz, entity.dxf.end.xyz)))
 
 
 def _circle(entity: Any, tolerance: float) -> Trace:
-    return _along(entity.flattening(max(tolerance, _FINEST * abs(entity.dxf.radius))))
+    return _round(entity, 0.0, 360.0, tolerance)
+
+
+def _arc(entity: Any, tolerance: float) -> Trace:
+    start, end = entity.dxf.start_angle, entity.dxf.end_angle
+    if math.isclose(start, end):
+        return Trace()
+    return _round(entity, start, (end - start) % 360 or 360.0, tolerance)
+
+
+def _round(entity: Any, start: float, turn: float, tolerance: float) -> Trace:
+    """Anticlockwise, in degrees. ezdxf's own flattening makes an object of each point."""
+    centre, radius = entity.dxf.center, abs(entity.dxf.radius)
+    if not radius:
+        return Trace()
+    step = 2 * math.acos(1 - min(max(tolerance / radius, _FINEST), 0.25))
+    count = math.ceil(math.radians(turn) / step)
+    angles = math.radians(start) + math.radians(turn) / count * np.arange(count + 1)
+    points = complex(centre.x, centre.y) + radius * np.exp(1j * angles)
+    if turn == 360:
+        points[-1] = points[0]
+    return Trace(_in_world(entity, points.view(float).reshape(-1, 2), centre.z))
 
 
 def _ellipse(entity: Any, tolerance: float) -> Trace:
-    return _along(_oval(entity.construction_tool(), tolerance))
+    points = _points(_oval(entity.construction_tool(), tolerance))
+    return Trace(points if len(points) > 1 else None)
 
 
 def _spline(entity: Any, tolerance: float) -> Trace:
@@ -66,7 +107,8 @@ def _spline(entity: Any, tolerance: float) -> Trace:
 
 def _light_polyline(entity: Any, tolerance: float) -> Trace:
     rows = np.array(entity.lwpoints.values, dtype=float).reshape(-1, 5)  # x, y, widths and bulge
-    rows[:, 2:4] = entity.dxf.const_width or rows[:, 2:4]
+    if width := entity.dxf.const_width:
+        rows[:, 2:4] = width
     return _flat(entity, rows, entity.closed, entity.dxf.elevation, tolerance)
 
 
@@ -74,9 +116,8 @@ def _polyline(entity: Any, tolerance: float) -> Trace:
     from ezdxf.render.mesh import MeshBuilder
 
     if entity.is_poly_face_mesh:
-        return Trace(
-            faces=list(map(_points, MeshBuilder.from_polyface(entity).faces_as_vertices()))
-        )
+        faces = MeshBuilder.from_polyface(entity).faces_as_vertices()
+        return Trace(faces=list(map(_points, faces)))
     vertices = [each.dxf for each in entity.vertices if not each.dxf.flags & _SPLINE_FRAME]
     corners = _points(each.location for each in vertices)
     if entity.is_polygon_mesh:
@@ -130,9 +171,9 @@ def _hatch(entity: Any, tolerance: float) -> Trace:
     return Trace(rings=[_in_world(entity, each, entity.dxf.elevation.z) for each in loops])
 
 
-TRACERS: dict[str, Callable[[Any, float], Trace]] = {
+_TRACERS: dict[str, Callable[[Any, float], Trace]] = {
     "LINE": _line,
-    "ARC": _circle,
+    "ARC": _arc,
     "CIRCLE": _circle,
     "ELLIPSE": _ellipse,
     "SPLINE": _spline,
@@ -157,10 +198,6 @@ def solid_within(rings: Iterable[Array]) -> "shapely.Geometry":
 
 def _points(vectors: Iterable[Any]) -> Array:
     return np.array([each.xyz for each in vectors]).reshape(-1, 3)
-
-
-def _along(vectors: Iterable[Any]) -> Trace:
-    return Trace(points if len(points := _points(vectors)) > 1 else None)
 
 
 def _oval(ellipse: Any, tolerance: float) -> Iterable[Any]:
@@ -189,11 +226,11 @@ def _smooth(spline: Any, tolerance: float, trim: int = 0) -> Array:
 
 def _bulging(rows: Array, is_closed: bool, tolerance: float) -> Array:
     """(n, 2) points of a polyline, from rows of x, y and the bulge of the arc that leaves them."""
+    if not np.count_nonzero(rows[:, 2]):
+        return np.concatenate([rows, rows[:1]])[:, :2] if is_closed else rows[:, :2]
     from ezdxf.math import OCS
     from ezdxf.path import Path, add_2d_polyline
 
-    if not rows[:, 2].any():
-        return np.vstack([rows, rows[:1]])[:, :2] if is_closed else rows[:, :2]
     add_2d_polyline(path := Path(), rows.tolist(), is_closed, OCS(), 0, _BEZIERS)
     tolerance = max(tolerance, _FINEST * path.bbox().size.magnitude)
     return _points(path.flattening(tolerance, 1))[:, :2]
@@ -207,7 +244,7 @@ def _flat(entity: Any, rows: Array, is_closed: bool, height: float, tolerance: f
     if len(points := _bulging(rows[:, _SHAPE], is_closed, tolerance)) < 2:
         return Trace()
     line, walls = _in_world(entity, points, height), []
-    if not rows[:, 2:4].any():
+    if not np.count_nonzero(rows[:, 2:4]):
         return Trace(line)
     rows = np.vstack([rows, rows[:1]]) if is_closed else rows
     starts, ends = np.abs(rows[:-1, 2:4]).T
@@ -256,9 +293,8 @@ def _edge(edge: Any, tolerance: float) -> Array:
     if kind == "ARC":
         points = curve.flattening(max(tolerance, _FINEST * abs(edge.radius)))
         return np.array(list(map(tuple, points)))
-    return (_points(_oval(curve, tolerance)) if kind == "ELLIPSE" else _smooth(curve, tolerance))[
-        :, :2
-    ]
+    points = _points(_oval(curve, tolerance)) if kind == "ELLIPSE" else _smooth(curve, tolerance)
+    return points[:, :2]
 
 
 def _in_world(entity: Any, points: Array, height: float) -> Array:

@@ -204,6 +204,28 @@ def test_a_first_column_that_numbers_the_rows_is_no_axis(read):
     assert "column 2" in points.notes[0]
 
 
+@pytest.mark.parametrize("heading", ["", "Point,Easting,Northing,Elevation,Code\n"])
+@pytest.mark.parametrize(
+    ("row", "line", "point", "code"),
+    [
+        (0, "9001,{},CP", "9001", "CP"),  # which does not count up to the next
+        (0, "0,{}", "0", ""),
+        (7, "7,{}", "7", ""),
+        (0, '0,{},"two\nlines"', "0", "twolines"),
+        (3, "CP3,{},1", "CP3", "1"),
+        (350, "CP3,{},TREE", "CP3", "TREE"),
+    ],
+)
+def test_a_surveys_numbers_and_codes_may_be_irregular(read, heading, row, line, point, code):
+    places = np.tile(PLACES, (10, 1))
+    triples = text_of(*places.T, separator=",").split()
+    lines = [f"{n},{each},{'KERB' if row < 9 else 5}" for n, each in enumerate(triples)]
+    lines[row] = line.format(triples[row])
+    points = read(heading + "\n".join(lines) + "\n")
+    assert_array_equal(points.positions, places)
+    assert [str(each[row]) for each in points.attributes.values()] == [point, code]
+
+
 def test_each_scan_of_a_pts_has_a_count_that_must_hold(read):
     scan = "40\n" + text_of(*PLACES.T, HEAT)
     assert_array_equal(read(2 * scan, "a.pts").positions, np.tile(PLACES, (2, 1)))
@@ -223,6 +245,10 @@ def test_a_long_table_may_outgrow_the_types_of_its_first_rows(read, monkeypatch)
         (CLEAN + "1,2\n", "Line 42 has 2 values"),
         (CLEAN + "1,oops,3,4\n", "Line 42 has 'oops'"),
         (text_of(*PLACES.T) + "1 oops 3\n", "'oops'"),
+        (text_of(*PLACES.T, HEAT) + "1 oops 3 4\n", "Column 2 has 'oops'"),
+        (text_of(*PLACES.T, HEAT) + "oops 2 3 4\n", "Column 1 has 'oops'"),
+        ("x,y,z,code\n1,2,3,oak,old\n" + 3 * "4,5,6,ash\n", "Line 2 has 5 values"),
+        ("x,y,z,code\n" + 3 * "4,5,67,ash\n" + "4,5,6", "Line 5 has 3 values"),
         ("v 1 2 3\nv 4 5 6\nv 7 8 9\nf 1 2 3\n", "LAMMPS dumps"),
         ("Dear diary,\nnothing.\n", "LAS, LAZ, PLY"),
         (bytes(range(256)), "no known kind"),

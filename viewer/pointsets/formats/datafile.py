@@ -16,7 +16,8 @@ import zlib
 from array import array
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple, cast
 
@@ -31,6 +32,7 @@ BLOCK = 2**21  # bytes that are read at once: they stay in the cache, and take a
 
 _HEAD = 2**16  # bytes that a format is known by
 _SPARE_DISK = 2**28  # bytes that unpacking leaves free
+_GZIP_MARK = b"\x1f\x8b"
 _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
@@ -81,7 +83,7 @@ class DataFile:
         self._stamp = stamp_of(path)
         with self.blamed(), self._open_raw() as raw:
             self.size = self._raw_size = os.fstat(raw.fileno()).st_size  # bytes, once unpacked
-            self.is_packed = raw.read(2) in (b"\x1f\x8b", *_UTF16_MARKS)
+            self.is_packed = raw.read(2) in (_GZIP_MARK, *_UTF16_MARKS)
             self._ends = self._digest_of_ends(raw)
             if earlier and not self.is_packed and earlier.has_only_grown(raw):
                 self.frame_starts.extend(earlier.frame_starts)
@@ -141,19 +143,11 @@ class DataFile:
     def _unpack(self) -> BinaryIO:
         """Into a file with no name, so that any frame can be sought, and nothing is left behind."""
         room = shutil.disk_usage(tempfile.gettempdir()).free - _SPARE_DISK
-        unpacked = cast(BinaryIO, tempfile.TemporaryFile())  # noqa: SIM115 - `release` closes it
-        with self._open_raw() as raw:
+        with self._open_raw() as raw, ExitStack() as on_failure:
+            unpacked = cast(BinaryIO, on_failure.enter_context(tempfile.TemporaryFile()))
             self._check_unchanged(raw, may_grow=False)
-            raw.seek(0)
-            stream: Any = gzip.GzipFile(fileobj=raw) if raw.read(2) == b"\x1f\x8b" else raw
-            raw.seek(0)
             try:
-                if stream.peek(2)[:2] in _UTF16_MARKS:
-                    text = io.TextIOWrapper(stream, "utf-16", "replace")
-                    blocks = iter(lambda: text.read(BLOCK).encode(), b"")
-                else:
-                    blocks = iter(lambda: stream.read1(BLOCK), b"")
-                for block in blocks:
+                for block in _unpacked_blocks(raw):
                     if unpacked.tell() + len(block) > room:
                         raise MachineError("The disk has no room to unpack it. Free some space.")
                     unpacked.write(block)
@@ -162,6 +156,7 @@ class DataFile:
                 self.is_cut_off = True
             except (gzip.BadGzipFile, zlib.error):
                 raise InputError("Its gzip stream is damaged. Copy or write it again.") from None
+            on_failure.pop_all()
         self.size = unpacked.tell()
         return unpacked
 
@@ -195,6 +190,16 @@ class DataFile:
             raise InputError(
                 f"{self.path}: It is damaged or cut off ({cause}). Copy or write it again."
             ) from error
+
+
+def _unpacked_blocks(raw: Any) -> Iterator[bytes]:
+    """Out of gzip, and from UTF-16 into UTF-8."""
+    raw.seek(0)
+    stream = gzip.GzipFile(fileobj=raw) if raw.peek(2)[:2] == _GZIP_MARK else raw
+    blocks = iter(partial(stream.read1, BLOCK), b"")
+    if stream.peek(2)[:2] in _UTF16_MARKS:
+        return map(str.encode, codecs.iterdecode(blocks, "utf-16", "replace"))
+    return blocks
 
 
 def _is_failure(error: BaseException) -> bool:

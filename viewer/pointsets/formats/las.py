@@ -78,8 +78,8 @@ def _opened(file: DataFile) -> Iterator[Any]:
         with laspy.open(stream, closefd=False, read_evlrs=has_later_records) as reader:
             header, start = reader.header, stream.tell()
             count, left = header.point_count, file.size - header.offset_to_point_data
-            if not (np.isfinite([header.scales, header.offsets]).all() and header.scales.all()):
-                raise InputError("Its header has a scale of zero, or one that is no number.")
+            if not (np.abs([header.scales, 1 / header.scales, header.offsets]) < 1e30).all():
+                raise InputError("Its header has an impossible scale or offset. Write it again.")
             held = left // header.point_format.size
             if header.are_points_compressed and count:
                 held = _points_in_chunks(stream, header, file.size)

@@ -128,6 +128,8 @@ def _parse_each_field(
         if not any(fields):
             continue
         where = f"The row {quoted(line.strip())}" if first is None else f"Line {first + place:,}"
+        if all(is_text[len(fields) :]) and place + 1 < len(lines):  # so it has not been cut off
+            fields += [""] * (len(is_text) - len(fields))  # a description that was left out
         if len(fields) < len(is_text) or any(fields[len(is_text) :]):
             raise InputError(
                 f"{where} has {len(fields)} values where the others have {len(is_text)}. "

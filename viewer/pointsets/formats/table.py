@@ -3,13 +3,14 @@
 import io
 import re
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import BinaryIO
 
 import numpy as np
 
 from viewer.base.arrays import Array
-from viewer.base.errors import InputError
+from viewer.base.errors import InputError, quoted
 from viewer.pointsets.columns import (
     Collector,
     axes_among,
@@ -19,11 +20,18 @@ from viewer.pointsets.columns import (
     split_unit,
 )
 from viewer.pointsets.formats.datafile import BLOCK, DataFile, Index, cut_off
-from viewer.pointsets.formats.rows import ERROR_FIRST, LONGEST_LINE, Dialect, parse_block
+from viewer.pointsets.formats.rows import (
+    ERROR_FIRST,
+    LONGEST_LINE,
+    Dialect,
+    parse_block,
+    parse_rows,
+)
 from viewer.pointsets.pointset import PointSet
 
 _DIALECTS = tuple(map(Dialect, ("\t", ";", ",", "|", None)))
 _SAMPLED_LINES = 300
+_FEWEST_LABELS = 20  # whole numbers that are taken to label the rows, though they do not count up
 _DECIMAL_COMMA = re.compile(r"[-+−]?(?:\d*|\d{1,3}(?:[. \xa0\u202f]\d{3})+),\d+(?:[eE][-+]?\d+)?")
 _COMMENT = re.compile(rf"(?!{ERROR_FIRST.pattern})\s*(?:#|//|%)+\s*")
 _COUNT = re.compile(r"\s*(\d{1,12})\s*")
@@ -76,16 +84,22 @@ def _find_rows(lines: list[str]) -> _Shape | None:
             continue
         width = widths.most_common(1)[0][0]
         places = [place for place, row in rows.items() if len(row) == width and numbers[place] > 1]
+        is_text = dialect.text_columns([rows[place] for place in places])
         start = next(
             place
-            for place in rows
-            if numbers[place] > 1 and (place in places or numbers[place] == len(rows[place]) > 2)
+            for place, row in rows.items()
+            if place == places[0] or _begins_as_rows_do(row, is_text, dialect)
         )
         others = sum(any(row) for place, row in rows.items() if place > start) - len(places)
         if others < len(places) and (score := (len(places), numbers[places[-1]])) > most:
-            is_text = dialect.text_columns([rows[place] for place in places])
             best, most = _Shape(dialect, start, is_text), score
     return best
+
+
+def _begins_as_rows_do(row: list[str], is_text: list[bool], dialect: Dialect) -> bool:
+    """A first row of another width is no title, and must not be passed over as one."""
+    wanted = [field for field, text in zip(row, is_text, strict=False) if not text][:3]
+    return _count_numbers(wanted, dialect) == 3
 
 
 def _count_numbers(row: list[str], dialect: Dialect) -> int:
@@ -138,6 +152,24 @@ def _headings(line: str, shape: _Shape) -> list[str]:
     )
 
 
+def _parse_first_block(block: str, shape: _Shape) -> list[Array]:
+    """A column of points' numbers, of codes or of blanks may turn to names past the lines that
+    were sampled. The kernel is not waited for, so that a preview comes soon.
+    """
+    dialect, lines, axes = shape.dialect, block.split("\n"), axes_among(shape.names)
+    for name in axes:
+        shape.is_text[shape.names.index(name)] = False
+    with suppress(InputError):
+        return parse_rows(lines, shape.is_text, dialect)
+    rows = [dialect.split(line) for line in lines if not _COMMENT.match(line)]
+    whole = [row for row in rows if len(row) == len(shape.is_text)]
+    for place, fields in enumerate(zip(*whole, strict=True)):
+        is_code = all(each.isdecimal() or not each for each in fields[: _SAMPLED_LINES // 2])
+        if is_code and not (shape.names and shape.names[place] in axes):
+            shape.is_text[place] = any(dialect.number(each) is None for each in set(fields))
+    return parse_rows(lines, shape.is_text, dialect, shape.start + 1)
+
+
 def _read(file: DataFile) -> PointSet:
     with file.open() as stream:
         text = io.TextIOWrapper(stream, "utf-8-sig", "replace")
@@ -156,8 +188,6 @@ def _read_text(text: io.TextIOWrapper, stream: BinaryIO, file: DataFile) -> Poin
 
     lines = next_block().split("\n")
     shape = _shape_of(lines)
-    for name in axes_among(shape.names):
-        shape.is_text[shape.names.index(name)] = False
     expected = len(lines) * file.size // max(stream.tell(), 1)
     collector = Collector(expected + expected // 4)
     names: list[str] = []
@@ -166,10 +196,10 @@ def _read_text(text: io.TextIOWrapper, stream: BinaryIO, file: DataFile) -> Poin
         if promised is not None and (counts := _COUNT_LINE.findall(f"\n{block}")):
             promised += sum(map(int, counts))  # each scan of a PTS has its own
             block = _COUNT_LINE.sub("\n", f"\n{block}")[1:]
-        # The first block does not wait for the kernel, so that a preview comes soon.
-        size = file.size if names else 0
-        columns = parse_block(block, shape.is_text, size, shape.dialect, number)
-        if not names:
+        if names:
+            columns = parse_block(block, shape.is_text, file.size, shape.dialect, number)
+        else:
+            columns = _parse_first_block(block, shape)
             names, notes = _names_of(columns, shape, is_pts=file.suffix == ".pts")
             collector.facts |= {"notes": notes, "kind": "scan" if promised else "points"}
             axes = axes_among(names)
@@ -195,17 +225,21 @@ def _names_of(
     if len(axes_among(names)) > 1:
         return names, ()
     numeric = [place for place, name in enumerate(names) if name and not shape.is_text[place]]
-    if len(numeric) < min(3, len(columns) - sum(is_blank)):
-        place = shape.is_text.index(True)
-        odd = next(each for each in columns[place] if shape.dialect.number(each) is None)
-        if sum(shape.dialect.number(each) is not None for each in columns[place][:50]) > 1:
-            raise InputError(f"Column {place + 1} has {str(odd)!r} in place of a number. Mend it.")
+    skipped = _count_labels([columns[place] for place in numeric]) if numeric else 0
+    del numeric[:skipped]
+    for place in range(numeric[2] if len(numeric) > 2 else len(columns)):
+        if shape.is_text[place]:
+            _refuse_spoilt_axis(
+                columns[place], place, shape.dialect, may_be_labels=len(numeric) > 2
+            )
     if len(numeric) < 2:
         raise InputError("No columns hold x, y and z. Give three those names.")
     notes: tuple[str, ...] = ()
-    if skipped := _count_labels([columns[place] for place in numeric]):
-        del numeric[:skipped]
-        notes = (f"Column 1 numbers the points, so x y z were taken from column {numeric[0] + 1}.",)
+    if skipped:
+        notes = (
+            f"x, y and z were taken in that order from column {numeric[0] + 1}. "
+            "If the northing comes first, add a line of names.",
+        )
     sample = [columns[place][:2000] for place in numeric]
     guessed, doubts = name_bare_columns(sample, intensity_first=is_pts)
     if shape.names:
@@ -217,10 +251,24 @@ def _names_of(
     return [name and unique[place] for place, name in enumerate(names)], notes + doubts
 
 
+def _refuse_spoilt_axis(
+    column: Array, place: int, dialect: Dialect, *, may_be_labels: bool
+) -> None:
+    """Or one slip among its numbers would make the next column an axis in its place."""
+    fields = [str(each) for each in column[:50] if each]
+    numbers = [each for each in fields if dialect.number(each) is not None]
+    are_labels = may_be_labels and not place and all(map(str.isdecimal, numbers))
+    if 2 * len(numbers) > len(fields) and not are_labels:
+        odd = next(each for each in column.tolist() if dialect.number(each) is None)
+        raise InputError(f"Column {place + 1} has {quoted(odd)} in place of a number. Mend it.")
+
+
 def _count_labels(columns: list[Array]) -> int:
     """How many columns of whole numbers lead the measurements, if the first numbers the rows."""
-    steps = np.diff(columns[0])
-    if len(steps) < 2 or not (steps > 0).all() or np.median(steps) != 1:
+    first = columns[0]
+    if len(first) < 3 or len(np.unique(first)) < 0.9 * len(first):
+        return 0
+    if len(first) < _FEWEST_LABELS and np.median(np.diff(first)) != 1:
         return 0
     is_measured = [narrowed(each).dtype.kind == "f" for each in columns[:-2]]
     return is_measured.index(True) if any(is_measured) else 0

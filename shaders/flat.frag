@@ -1,4 +1,4 @@
-in vec4 paint;
+noperspective in vec4 paint;
 
 out vec4 fragment;
 

@@ -3,7 +3,7 @@ uniform mat4 world_to_clip;
 in vec2 position;
 in vec4 colour;
 
-out vec4 paint;  // premultiplied
+noperspective out vec4 paint;  // premultiplied
 
 void main() {
     paint = vec4(colour.rgb, 1.0) * colour.a;

@@ -5,7 +5,7 @@ uniform float pixel;  // world units
 uniform float point;  // pixels
 
 // All lengths are in pixels from here on, so that an edge is one pixel wide at any zoom.
-out vec2 local;       // along and across the shape, from its middle
+noperspective out vec2 local;  // along and across the shape, from its middle
 flat out vec4 body;   // half length, radius at the middle, taper, roundness
 flat out vec3 finish; // edge width, half the outline's width, gloss
 flat out vec4 paint;

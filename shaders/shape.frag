@@ -1,7 +1,7 @@
 // A tapered, rounded box, shaded by the signed distance to its edge.
 // MATTE: no shape in the layer has gloss, which spares a software renderer half of its work.
 
-in vec2 local;
+noperspective in vec2 local;
 flat in vec4 body;
 flat in vec3 finish;
 flat in vec4 paint;

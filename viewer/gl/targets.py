@@ -53,7 +53,7 @@ class Target:
     has_depth: bool = False  # whether the frame has things in 3D that can hide one another
     depth_revision: Hashable = None  # changes whenever the opaque ones do
 
-    def use(self, depth: DepthUse = "ignore", blend: Blend = OVER, guard: int = 0) -> None:
+    def use(self, depth: DepthUse = "ignore", blend: Blend | None = OVER, guard: int = 0) -> None:
         """The viewport reaches `guard` pixels further than what may be drawn on."""
         left, bottom, width, height = self.viewport
         viewport = left - guard, bottom - guard, width + 2 * guard, height + 2 * guard

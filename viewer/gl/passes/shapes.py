@@ -13,7 +13,7 @@ from viewer.draw.layers import Chains, Photo, Point, Shapes, Triangles
 from viewer.gl.device import Device
 from viewer.gl.programs import ramp_uniforms, set_uniforms
 from viewer.gl.resources import Stream
-from viewer.gl.targets import Target
+from viewer.gl.targets import OVER, Blend, Target
 
 
 class _FlatPass:
@@ -21,6 +21,7 @@ class _FlatPass:
 
     _vertex_array: moderngl.VertexArray
     _origin: Point
+    _blend: Blend | None = OVER
 
     def __init__(self, device: Device) -> None:
         self._device, self._stream = device, Stream(device)
@@ -35,7 +36,7 @@ class _FlatPass:
             point=camera.scale,
             **self._uniforms,
         )
-        target.use()
+        target.use(blend=self._blend)
         self._vertex_array.render(**self._call)
 
 
@@ -92,6 +93,8 @@ class TrianglePass(_FlatPass):
     def upload(self, layer: Triangles, frame: Frame) -> None:
         self._stream.fill(layer.corners)
         self._origin = layer.origin
+        # Blending is a fifth of what software pays to fill them.
+        self._blend = OVER if layer.corners[:, 5].min(initial=1) < 1 else None
         self._call = {"mode": moderngl.TRIANGLES, "vertices": len(layer.corners)}
 
 

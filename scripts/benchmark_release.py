@@ -14,6 +14,7 @@ import time
 from pathlib import Path
 from typing import Any
 
+_ARMS = "drag", "reach", "chase", "juggle"
 _SCENES = (
     "snow",
     "snow rules=classic",
@@ -24,6 +25,7 @@ _SCENES = (
     "drive",
     "frog",
     "crowd",
+    *_ARMS,
     "solid",  # ten million points
 )
 _TURNS, _TURN_TIME = 12, 0.08  # seconds
@@ -41,7 +43,10 @@ def serve() -> None:
     def make(name: str, *settings: str) -> Any:
         if name == "solid":
             return cloud_scene([clumps(10**7)], "solid", "haze")
-        return viewer.create(name, **dict(each.split("=") for each in settings))  # type: ignore[arg-type]
+        scene = viewer.create(name, **dict(each.split("=") for each in settings))  # type: ignore[arg-type]
+        for _ in range(150 if name in _ARMS else 0):  # until their trails have unwound
+            scene.step()
+        return scene
 
     scenes = {}
     with off_screen((WIDTH, HEIGHT)) as surface:

@@ -42,11 +42,18 @@ def muscles(starts: Array, ends: Array, widths: Array) -> tuple[Array, Array]:
 
 
 def draw_skins(
-    picture: Picture, middles: Array, widths: Array, colours: ArrayLike, edge: ArrayLike
+    picture: Picture,
+    middles: Array,
+    widths: Array,
+    colours: ArrayLike,
+    edge: ArrayLike,
+    *,
+    outlined: Array | float = 1.0,
 ) -> None:
     """(n, m) middle lines and half widths, with `colours` that broadcast to (n, m, ACROSS, 4).
 
     The `edge` colour broadcasts to (n, m, 4). Where it is clear, a skin melts into its neighbour.
+    Only the stations that are `outlined` get the line that smooths their edge.
     """
     steps = _differences(middles)
     ahead, slopes = steps / np.abs(steps), _differences(widths) / np.abs(steps)
@@ -66,6 +73,7 @@ def draw_skins(
 
     ink, rims = np.asarray(edge), np.moveaxis(lit[:, :, [0, -1]], 2, 0)
     rims[..., :3] += ink[..., 3:] * (ink[..., :3] - rims[..., :3])
+    rims[..., 3] = outlined
     picture.path(np.moveaxis(mesh[:, :, [0, -1]], 2, 0), rims[:, :, 1:], width=1.6)
 
 

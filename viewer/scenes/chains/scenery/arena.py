@@ -6,7 +6,7 @@ import numpy as np
 
 from viewer.base.arrays import Array
 from viewer.draw import palette
-from viewer.draw.grids import pairs_of, points_of
+from viewer.draw.grids import draw_mesh, pairs_of, points_of
 from viewer.draw.palette import faded, from_text, mix
 from viewer.draw.picture import Picture
 from viewer.scenes.chains import balls, stage
@@ -16,6 +16,7 @@ _WALL, _COOL, _WARM = from_text("#131b33"), from_text("#35508f"), from_text("#ff
 _LAMP = -0.6 + 0.8j  # toward the room's own light
 _FALLOFF = 78.0  # from the ball to where its light is half as bright
 _CORNERS = np.array([0, stage.WIDTH, complex(stage.WIDTH, stage.HEIGHT), 1j * stage.HEIGHT, 0])
+_OUTWARD = np.array([-1 - 1j, 1 - 1j, 1 + 1j, -1 + 1j, -1 - 1j])  # from each of those
 _FLASH = 24  # ticks for which a wall glows where the ball met it
 
 
@@ -26,13 +27,15 @@ def draw_arena(picture: Picture, trail: Array) -> None:
     toward = trail[-1] - corners
     gaps = np.abs(toward)
     lit = (0.6 + 0.5 * (toward * facing.conj()).real / (gaps + 25)) / (1 + (gaps / _FALLOFF) ** 2)
+    picture.include(_surroundings())
     picture.triangles(pairs_of(corners), mix(colours, _WARM, 0.62 * lit))
-    picture.include(_frame())
 
     recent = trail[-_FLASH:]
     youth = np.linspace(0.25, 1, _FLASH)
     for along, across, size in ((1j, recent.real, stage.WIDTH), (1, recent.imag, stage.HEIGHT)):
         touches = np.flatnonzero(np.abs(across - size / 2) >= size / 2 - balls.RADIUS)[-1:]
+        if not len(touches):
+            continue
         outward = np.sign(across[touches] - size / 2) * (balls.RADIUS + 2) * 1j / along
         place, colour = recent[touches] + outward, faded(palette.HEADLAMP, youth[touches] ** 2)
         for end in (place - 70 * along, place + 70 * along):
@@ -52,8 +55,10 @@ def _studs() -> tuple[Array, Array, Array]:
 
 
 @cache
-def _frame() -> Picture:
+def _surroundings() -> Picture:
     picture = Picture(stage.WHOLE_VIEW, 1.0)
+    glow = mix(palette.NIGHT, palette.CHAINS, np.outer((0.45, 0.14, 0), np.ones(5)))
+    draw_mesh(picture, pairs_of(_CORNERS + np.outer((0, 6, 13), _OUTWARD)), glow)
     coils = np.linspace(25, stage.WIDTH - 25, 11)[:, np.newaxis] - 3j * np.arange(1, 8)
     coils = coils + 8 * (-1) ** np.arange(7)
     picture.segments(pairs_of(coils[:, :-1]), pairs_of(coils[:, 1:]), 0.9, palette.CONCRETE)
@@ -63,7 +68,6 @@ def _frame() -> Picture:
     colours = faded(mix(palette.CHAINS, palette.SERIES[3], steps / 8), 0.62 * 0.76**steps)
     feet, heads = xs + 14j * steps, xs + 1j * (stage.HEIGHT - 14 * steps)
     picture.segments(pairs_of(feet), pairs_of(heads), 1.3, colours)
-    tube = pairs_of(_CORNERS + 2 * np.array([-1 - 1j, 1 - 1j, 1 + 1j, -1 + 1j, -1 - 1j]))
-    picture.segments(tube[:-1], tube[1:], 3, faded(palette.CHAINS, 0.3), softness=5)
+    tube = pairs_of(_CORNERS + 2 * _OUTWARD)
     picture.segments(tube[:-1], tube[1:], 1.4, mix(palette.CHAINS, palette.TEXT, 0.3))
     return picture

@@ -43,7 +43,7 @@ def _theatre() -> Picture:
 
     # The boards run toward a vanishing point, and lie in a pool of light.
     depths = np.array([[34.0], [8], [-16], [_FRONT]])
-    offsets = np.linspace(-330, 330, 23) * (1 + (34 - depths) / 190)
+    offsets = np.linspace(-330, 330, 19) * (1 + (34 - depths) / 190)
     boards = _MIDDLE + offsets + 1j * depths
     pool = np.exp(-((offsets / 215) ** 2)) * np.array([[0.45], [1], [0.55], [0]])
     draw_mesh(picture, pairs_of(boards), mix(palette.NIGHT, _BOARDS, pool))
@@ -55,19 +55,18 @@ def _theatre() -> Picture:
     heights = np.array([[-8.0], [130], [_TOP]]) - np.array([[5], [0], [0]]) * crest
     velvet = mix(_FOLD, _VELVET, crest * np.array([[0.7], [1], [0.4]]))
     velvet = mix(velvet, palette.NIGHT, (outward / _CURTAIN) ** 0.9)
-    for side in (-1, 1):
-        cloth = _MIDDLE + side * (_MIDDLE + outward) + 1j * heights
-        draw_mesh(picture, pairs_of(cloth), velvet)
-        picture.path(
-            pairs_of(cloth[0]), mix(_GOLD, palette.NIGHT, 0.3 + 0.7 * folds[1:] / 32), width=2
-        )
-        picture.path(pairs_of(cloth[:, 0]), mix(_GOLD, _FOLD, 0.35), width=2)
+    cloths = pairs_of(
+        _MIDDLE + np.multiply.outer((-1, 1), _MIDDLE + outward + 0 * heights) + 1j * heights
+    )
+    draw_mesh(picture, cloths, np.array([velvet, velvet]))
+    picture.path(cloths[:, 0], mix(_GOLD, palette.NIGHT, 0.3 + 0.7 * folds[1:] / 32), width=2)
+    picture.path(cloths[:, :, 0], mix(_GOLD, _FOLD, 0.35), width=2)
 
-    shares = np.linspace(0, 1, 13)
+    shares = np.linspace(0, 1, 11)
     xs = stage.WIDTH * np.add.outer(np.arange(_SWAGS), shares)[:, np.newaxis] / _SWAGS
-    pleats = np.linspace(0, 1, 8)[:, np.newaxis]
+    pleats = np.linspace(0, 1, 6)[:, np.newaxis]
     swags = xs + 1j * (_TOP - pleats * (_TOP - stage.HEIGHT - 22 + 22 * np.sin(np.pi * shares)))
-    shine = pleats * np.resize([0.35, 1], (8, 1)) * (0.5 + 0.5 * np.sin(np.pi * shares)) + 0 * xs
+    shine = pleats * np.resize([0.35, 1], (6, 1)) * (0.5 + 0.5 * np.sin(np.pi * shares)) + 0 * xs
     draw_mesh(picture, pairs_of(swags), mix(_FOLD, _VELVET, shine))
     picture.path(pairs_of(swags[:, -1]), _GOLD, width=2)
     lamps = pairs_of(swags[1:, -1, 0] - 7j)

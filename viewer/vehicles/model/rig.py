@@ -216,7 +216,7 @@ def configuration_of(pose: Pose) -> Array:
 def poses_of(rig: Rig, configurations: Array) -> Pose:
     """The pose of a configuration. Rows of them give a Pose with that leading axis."""
     leading, units = configurations.shape[:-1], len(rig.trailers) + 1
-    rows = configurations.reshape(-1, configurations.shape[-1])
+    rows = np.ascontiguousarray(configurations.reshape(-1, configurations.shape[-1]))
     axles, headings = np.empty((len(rows), units, 2)), np.empty((len(rows), units))
     place(rows, links_of(rig), axles, headings)
     return Pose(

@@ -89,18 +89,14 @@ def find_contacts(
     for index in range(len(parts)):
         part = parts[index]
         if part["unit"] > unit:
-            axle, last_axle = (
-                axle - links[unit, 0] * facing,
-                last_axle - links[unit, 0] * last_facing,
-            )
+            axle -= links[unit, 0] * facing
+            last_axle -= links[unit, 0] * last_facing
             heading -= after[HITCHES + unit]
             last_heading -= before[HITCHES + unit]
             facing = complex(math.cos(heading), math.sin(heading))
             last_facing = complex(math.cos(last_heading), math.sin(last_heading))
-            axle, last_axle = (
-                axle - links[unit, 1] * facing,
-                last_axle - links[unit, 1] * last_facing,
-            )
+            axle -= links[unit, 1] * facing
+            last_axle -= links[unit, 1] * last_facing
             unit += 1
         into, last_into = facing.conjugate(), last_facing.conjugate()
 
@@ -187,10 +183,8 @@ def _separation(
     least = _dot(normal, normal)
     for tip in range(2):
         for side in range(4):
-            offset, edge = (
-                (end if tip else start) - corners[side],
-                corners[side + 1] - corners[side],
-            )
+            offset = (end if tip else start) - corners[side]
+            edge = corners[side + 1] - corners[side]
             if _dot(offset, part["normals"][side]) > 0:
                 offset = _share(offset, edge) * edge - offset
                 if _dot(offset, offset) < least:

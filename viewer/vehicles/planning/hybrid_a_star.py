@@ -4,9 +4,9 @@ Growing from the goal turns reversing into a bay, which is unstable, into drivin
 is not. Each node tries to meet the other tree along a Reeds-Shepp curve. They need not meet
 exactly, as the optimiser closes a gap.
 
-No cell of a grid is ever closed. A node in a cell that has been visited waits, at a price, to be
-told apart on a finer grid. So open ground is crossed in long steps, and a tight spot gets as fine a
-search as it needs.
+No cell of a grid is ever closed. A node in a cell that has been visited is queued again at a lower
+priority, and is next compared on a finer grid. So open ground is crossed in long steps, and a tight
+spot gets as fine a search as it needs.
 """
 
 import math
@@ -19,6 +19,8 @@ from viewer.base.kernels import kernel
 from viewer.vehicles.control.reversing import steady_angles
 from viewer.vehicles.model.kinematics import HEADING, HITCHES, ROUGH, roll
 from viewer.vehicles.planning.contacts import find_contacts
+from viewer.vehicles.planning.heap import ENTRY, pop, push
+from viewer.vehicles.planning.heuristic import Heuristic, heuristic_for
 from viewer.vehicles.planning.problem import (
     BACKING,
     CROWDING,
@@ -31,110 +33,9 @@ from viewer.vehicles.planning.problem import (
 )
 from viewer.vehicles.planning.reeds_shepp import reeds_shepp
 
-# The open list, which lives in an array so that a search can stop and go on.
-
-# A binary heap from entry 1 on. The item of entry 0 is the number of entries.
-ENTRY = np.dtype([("priority", "f8"), ("item", "i8")])
-
-
-@kernel
-def push(queue: Array, priority: float, item: int) -> None:
-    queue[0]["item"] += 1
-    place = queue[0]["item"]
-    while place > 1 and queue[place // 2]["priority"] > priority:
-        queue[place] = queue[place // 2]
-        place //= 2
-    queue[place]["priority"], queue[place]["item"] = priority, item
-
-
-@kernel
-def pop(queue: Array) -> int:
-    """Take out the item with the lowest priority."""
-    item, count = queue[1]["item"], queue[0]["item"] - 1
-    queue[0]["item"] = count
-    place, child = 1, 2
-    while child <= count:
-        child += child < count and queue[child + 1]["priority"] < queue[child]["priority"]
-        if queue[child]["priority"] >= queue[count + 1]["priority"]:
-            break
-        queue[place] = queue[child]
-        place, child = child, 2 * child
-    queue[place] = queue[count + 1]
-    return item
-
-
-# The heuristic: how far it is to each end, round the obstacles.
-
-_CELLS_A_WIDTH = 4.5  # so that a gap as wide as the rig has a cell with no obstacle next to it
-_MOST_CELLS = 500_000
-# What a metre costs across an obstacle and beside one. They are dear and not barred, because cells
-# are too coarse to prove that a gap is too narrow.
-_ACROSS, _BESIDE = 300.0, 20.0
-
-
-class Heuristic(NamedTuple):
-    left: float
-    bottom: float
-    cell: float
-    metres: Array  # (2, columns, rows): to the goal, and to the start. Infinite round the rim.
-
-
-def _heuristic_for(edges: Array, region: Array, ends: Array, width: float) -> Heuristic:
-    """For a disc of `width` among (n, 2) complex edges, inside the (2, 2) corners of `region`."""
-    size = region[1] - region[0]
-    cell = max(width / _CELLS_A_WIDTH, math.sqrt(size.prod() / _MOST_CELLS))
-    shape = (size // cell).astype(int) + 1
-    samples = math.ceil(np.abs(np.diff(edges)).max(initial=0) / cell) + 1
-    points = np.linspace(edges[:, 0], edges[:, 1], samples).ravel()
-    cells = ((np.stack([points.real, points.imag], axis=1) - region[0]) // cell).astype(int)
-    columns, rows = cells.clip(1, shape - 2).T
-    homes = ((ends[::-1, :2] - region[0]) // cell).astype(int)
-
-    tolls = np.ones(shape)
-    for across, up in np.ndindex(3, 3):
-        tolls[columns + across - 1, rows + up - 1] = _BESIDE
-    tolls[columns, rows] = _ACROSS
-    for column, row in homes:
-        tolls[column - 1 : column + 2, row - 1 : row + 2] = 1.0
-    tolls[[0, -1]] = tolls[:, [0, -1]] = math.inf
-
-    metres, queue = np.full((2, *shape), math.inf), np.zeros(tolls.size + 1, ENTRY)
-    for field, (column, row) in zip(metres, homes, strict=True):
-        _flood(cell * tolls.ravel(), shape[1], column * shape[1] + row, queue, field.ravel())
-    return Heuristic(float(region[0, 0]), float(region[0, 1]), cell, metres)
-
-
-def shortest_way(edges: Array, region: Array, ends: Array, width: float) -> Array:
-    """The complex points, a cell apart, by which a disc would go from one end to the other."""
-    left, bottom, cell, (metres, _) = _heuristic_for(edges, region, ends, width)
-    cells = [((ends[0] - region[0]) // cell).astype(int)]
-    while metres[tuple(cells[-1])]:
-        column, row = cells[-1]
-        nearest = int(metres[column - 1 : column + 2, row - 1 : row + 2].argmin())
-        cells.append(cells[-1] + divmod(nearest, 3) - 1)
-    return (np.array(cells) + 0.5) @ (cell, 1j * cell) + complex(left, bottom)
-
-
-@kernel
-def _flood(tolls: Array, rows: int, home: int, queue: Array, metres: Array) -> None:
-    """Dijkstra's method, but a cell is queued once: a later, shorter way changes only its value."""
-    metres[home] = 0.0
-    push(queue, 0.0, home)
-    while queue[0]["item"]:
-        here = pop(queue)
-        for across in range(-1, 2):
-            for up in range(-1, 2):
-                there = here + across * rows + up
-                far = metres[here] + tolls[there] * (math.sqrt(2) if across and up else 1.0)
-                if far < metres[there]:
-                    if metres[there] == math.inf:
-                        push(queue, far, there)
-                    metres[there] = far
-
-
 # Nodes, and the driving that leads from one to the next.
 
-NODE = np.dtype(
+_NODE = np.dtype(
     [
         ("configuration", "f8", HITCHES + MOST_TRAILERS),
         ("cost", "f8"),  # from its tree's root
@@ -152,7 +53,7 @@ NODE = np.dtype(
 
 
 @kernel
-def holding_curvature(
+def _holding_curvature(
     configuration: Array, aim: float, links: Array, gains: Array, lock: float, steady: Array
 ) -> float:
     """What the reversing assist would steer, to back along a circle. `steady` is room to work."""
@@ -164,7 +65,7 @@ def holding_curvature(
 
 
 @kernel
-def drive(problem: Problem, nodes: Array, index: int, finest: float, room: Array) -> int:
+def _drive(problem: Problem, nodes: Array, index: int, finest: float, room: Array) -> int:
     """Make a node's move from its parent, fill in the rest of it, and count the tests of contact.
 
     A move that is blocked is cut short, to within `finest` metres or a sixteenth of its length.
@@ -184,7 +85,7 @@ def drive(problem: Problem, nodes: Array, index: int, finest: float, room: Array
         if not is_blocked:
             stride = min(stride, wanted - made)
             if node["held"]:
-                curvature = holding_curvature(
+                curvature = _holding_curvature(
                     here, node["aim"], problem.links, problem.gains, problem.lock, steady
                 )
         for place in range(len(here)):
@@ -225,12 +126,12 @@ def drive(problem: Problem, nodes: Array, index: int, finest: float, room: Array
 
 # The two trees, and the grids that say what is new.
 
-REFINEMENT = 1.6  # how much finer each grid is than the last
-COARSEST = cast(int, np.int64(0))  # not a plain 0, for which Numba would compile each kernel again
-PIONEER = -1  # the level of a node that goes first, whatever its cell
+_REFINEMENT = 1.6  # how much finer each grid is than the last
+_COARSEST = cast(int, np.int64(0))  # not a plain 0, for which Numba would compile each kernel again
+_FRONTIER = -1  # the level of a node that extends the frontier, and goes first whatever its cell
 # The widest gap of each kind of meeting, in steps and radians. The best of each kind is kept, as
 # a cheap route with a wide gap may prove impossible to join.
-GAPS = (1e-6, 0.01, 0.04, 0.12, 0.3, 0.6)
+_GAPS = (1e-6, 0.01, 0.04, 0.12, 0.3, 0.6)
 
 _MOST_NODES = 1_000_000  # 150 MB with their queues, and then the search starts afresh
 _SLOTS = 1 << 22  # of the hash table of cells, in which a clash only costs a node its turn
@@ -238,8 +139,8 @@ _LEVELS = 10
 _CELL, _TURN, _BEND = 0.7, 0.3, 0.4  # the coarsest grid, in steps and radians of heading and hitch
 _HEURISTIC_WEIGHT = 1.5  # the weight of the estimate against the cost so far
 _DELAY_STEPS = 3.0  # steps that a node is put back by, times level × (level + 1)
-_BEARINGS, _BEARING = 64, 0.02  # the headings near a root's that have pioneers, and their spacing
-_ADVANCE = 0.002  # steps by which a pioneer must beat the last
+_BEARINGS, _BEARING = 64, 0.02  # the frontier's headings near a root's, and their spacing
+_ADVANCE = 0.002  # steps by which a node must pass the frontier to extend it
 
 _PROGRESS = np.dtype([("nodes", "i8"), ("turns", "i8"), ("tests", "i8", 2), ("cells", "i8", 2)])
 _MEETING = np.dtype([("score", "f8"), ("cost", "f8"), ("gap", "f8"), ("nodes", "i8", 2)])
@@ -252,7 +153,7 @@ class Trees(NamedTuple):
     visited: Array  # by the hash of a cell of any grid
     residents: Array  # a cheap node in each cell of the coarsest grid, or 0
     frontier: Array  # (2, _BEARINGS, 2): how far each tree has got to either side of its root
-    meetings: Array  # one for each of GAPS
+    meetings: Array  # one for each of _GAPS
     room: Array  # three configurations, to work in
     curve: Array
 
@@ -262,49 +163,43 @@ def _roots(ends: Array, gears: tuple[float, float], turns: int) -> Trees:
     size = ends.shape[1]
     trees = Trees(
         progress=np.zeros(1, _PROGRESS),
-        nodes=np.zeros(_MOST_NODES, NODE),
+        nodes=np.zeros(_MOST_NODES, _NODE),
         queues=np.zeros((2, _MOST_NODES), ENTRY),
         visited=np.zeros(_SLOTS, bool),
         residents=np.zeros(_SLOTS // 16, int),
         frontier=np.zeros((2, _BEARINGS, 2)),
-        meetings=np.zeros(len(GAPS), _MEETING),
+        meetings=np.zeros(len(_GAPS), _MEETING),
         room=np.zeros((3, size)),
         curve=np.zeros((3, 2)),
     )
     trees.progress[["nodes", "turns"]] = 2, turns
     trees.meetings["score"] = math.inf
     trees.nodes["configuration"][:2, :size] = ends
-    trees.nodes["distance"][:2] = (
-        gears[0],
-        -gears[1],
-    )  # so that a change of gear there has its price
+    trees.nodes["distance"][:2] = gears[0], -gears[1]  # so a change of gear there has its price
     trees.nodes["tree"][:2] = trees.nodes["parent"][:2] = trees.queues["item"][:, 1] = 0, 1
     trees.queues["item"][:, 0] = 1
     return trees
 
 
 @kernel
-def enqueue(
+def _enqueue(
     nodes: Array, index: int, queues: Array, visited: Array, hitches: int, step: float
 ) -> bool:
     """Queue a node at the coarsest level at which its cell is new. False if there is none."""
     node = nodes[index]
     while node["level"] < _LEVELS:
         level = node["level"]
-        if level == PIONEER or not visited[slot_of(node, hitches, step, level, node["tree"])]:
+        if level == _FRONTIER or not visited[_slot_of(node, hitches, step, level, node["tree"])]:
             delay = _DELAY_STEPS * step * level * (level + 1)
-            push(
-                queues[node["tree"]],
-                node["cost"] + _HEURISTIC_WEIGHT * node["estimate"] + delay,
-                index,
-            )
+            priority = node["cost"] + _HEURISTIC_WEIGHT * node["estimate"] + delay
+            push(queues[node["tree"]], priority, index)
             return True
         node["level"] += 1
     return False
 
 
 @kernel
-def is_pioneer(here: Array, root: Array, step: float, frontier: Array) -> bool:
+def _extends_frontier(here: Array, root: Array, step: float, frontier: Array) -> bool:
     """Whether a pose near its root is the furthest yet to one side, at its heading.
 
     Out of a tight space a rig gains a centimetre with each shunt, which only the finest grid would
@@ -323,9 +218,9 @@ def is_pioneer(here: Array, root: Array, step: float, frontier: Array) -> bool:
 
 
 @kernel
-def slot_of(node: Array, hitches: int, step: float, level: int, tree: int) -> int:
+def _slot_of(node: Array, hitches: int, step: float, level: int, tree: int) -> int:
     """A hash of the node's cell, in the grid of that level and that tree."""
-    fineness, key = REFINEMENT**level, 2 * level + tree + 3
+    fineness, key = _REFINEMENT**level, 2 * level + tree + 3
     for place in range(HITCHES + hitches):
         value = node["configuration"][place]
         if place == HEADING:
@@ -337,15 +232,15 @@ def slot_of(node: Array, hitches: int, step: float, level: int, tree: int) -> in
 
 # Expansion.
 
-GAP_PRICE = 4  # reversals that a gap of one step or one radian is reckoned to cost
+_GAP_PRICE = 4  # reversals that a gap of one step or one radian is reckoned to cost
 
 _TURNS = (-2, -1, 0, 1, 2)  # in each gear: full lock, part of it, and straight
-_HEMMED_IN = 0.3  # steps; a node that is blocked sooner than this has no use for part of the lock
+_TIGHT = 0.3  # steps; a node that is blocked sooner than this has no use for part of the lock
 _GOLDEN = (math.sqrt(5) - 1) / 2  # its multiples spread evenly, which varies moves without chance
 
 
 @kernel
-def grow(problem: Problem, heuristic: Heuristic, trees: Trees, tests: int, bound: float) -> bool:
+def _grow(problem: Problem, heuristic: Heuristic, trees: Trees, tests: int, bound: float) -> bool:
     """Expand nodes for `tests` more tests of contact, toward routes that cost under `bound`.
 
     False when there are no more nodes to expand, or no room for their children.
@@ -366,10 +261,10 @@ def grow(problem: Problem, heuristic: Heuristic, trees: Trees, tests: int, bound
         if node["cost"] + node["estimate"] > bound:
             continue
         level = node["level"]
-        slot = slot_of(node, hitches, problem.step, level, node["tree"])
-        is_new, trees.visited[slot] = level == PIONEER or not trees.visited[slot], True
+        slot = _slot_of(node, hitches, problem.step, level, node["tree"])
+        is_new, trees.visited[slot] = level == _FRONTIER or not trees.visited[slot], True
         node["level"] += 1  # it may have another turn, with other moves
-        enqueue(nodes, index, queues, trees.visited, hitches, problem.step)
+        _enqueue(nodes, index, queues, trees.visited, hitches, problem.step)
         if not is_new:
             continue
         progress["turns"] += 1
@@ -377,7 +272,7 @@ def grow(problem: Problem, heuristic: Heuristic, trees: Trees, tests: int, bound
 
         # Take a curve to the other root. If the other tree has a node in this cell, meet it as
         # it stands, and take a curve to a node nearer its root.
-        slot = slot_of(node, hitches, problem.step, COARSEST, 1 - tree)
+        slot = _slot_of(node, hitches, problem.step, _COARSEST, 1 - tree)
         near = trees.residents[slot % len(trees.residents)]
         curvature = problem.tightest * min(0.4 + progress["turns"] * _GOLDEN % 1, 1.0)
         for attempt in range(3 if near and nodes[near]["tree"] != tree else 1):
@@ -393,15 +288,11 @@ def grow(problem: Problem, heuristic: Heuristic, trees: Trees, tests: int, bound
 @kernel
 def _expand(problem: Problem, heuristic: Heuristic, trees: Trees, index: int, level: int) -> int:
     """Queue a node's children, and count the tests of contact."""
-    progress, nodes, hitches, step = (
-        trees.progress[0],
-        trees.nodes,
-        len(problem.links),
-        problem.step,
-    )
+    progress, nodes = trees.progress[0], trees.nodes
+    hitches, step = len(problem.links), problem.step
     node, dither, tests = nodes[index], progress["turns"] * _GOLDEN % 1, 0
-    tree, is_hemmed_in = node["tree"], node["blocked"] and abs(node["distance"]) < _HEMMED_IN * step
-    finest = problem.stride / (64 if node["blocked"] else REFINEMENT**level)
+    tree, is_tight = node["tree"], node["blocked"] and abs(node["distance"]) < _TIGHT * step
+    finest = problem.stride / (64 if node["blocked"] else _REFINEMENT**level)
     for move in range(2 * len(_TURNS)):
         gear, turn = 1.0 if move < len(_TURNS) else -1.0, _TURNS[move % len(_TURNS)]
         dither = (dither * 7 + _GOLDEN) % 1
@@ -411,14 +302,14 @@ def _expand(problem: Problem, heuristic: Heuristic, trees: Trees, index: int, le
                 continue
             # It cannot go on. It edges sideways instead, by going half way back to change lock.
             gear, length = -gear, abs(node["distance"]) * (0.4 + 0.2 * dither)
-        elif is_hemmed_in and abs(turn) == 1:
+        elif is_tight and abs(turn) == 1:
             continue
         child = nodes[progress["nodes"]]
         child["parent"], child["tree"], child["distance"] = index, tree, gear * length
         child["held"] = gear < 0 and hitches > (abs(turn) == 2)
         child["aim"] = problem.tightest if child["held"] else problem.lock
         child["aim"] *= turn * (0.5 if abs(turn) == 2 else 0.8 * dither)
-        tests += drive(problem, nodes, progress["nodes"], finest, trees.room)
+        tests += _drive(problem, nodes, progress["nodes"], finest, trees.room)
 
         here, there = trees.room[0], problem.ends[1 - tree]
         for place in range(HITCHES):
@@ -432,9 +323,11 @@ def _expand(problem: Problem, heuristic: Heuristic, trees: Trees, index: int, le
         gears, prices = (0.0, -gear) if tree else (gear, 0.0), (problem.reversal, BACKING)
         unhindered = reeds_shepp(start, end, problem.tightest, gears, prices, trees.curve)
         child["estimate"] = max(unhindered, heuristic.metres[tree, column, row])
-        child["level"] = PIONEER * is_pioneer(here, problem.ends[tree], step, trees.frontier[tree])
-        if enqueue(nodes, progress["nodes"], trees.queues, trees.visited, hitches, step):
-            slot = slot_of(child, hitches, step, COARSEST, tree) % len(trees.residents)
+        child["level"] = _FRONTIER * _extends_frontier(
+            here, problem.ends[tree], step, trees.frontier[tree]
+        )
+        if _enqueue(nodes, progress["nodes"], trees.queues, trees.visited, hitches, step):
+            slot = _slot_of(child, hitches, step, _COARSEST, tree) % len(trees.residents)
             resident = trees.residents[slot]
             if not resident or child["cost"] < nodes[resident]["cost"] + step:
                 trees.residents[slot] = progress["nodes"]
@@ -472,7 +365,7 @@ def _meet(
                 node = nodes[free]
                 node["parent"], node["tree"], node["held"] = second if tree else first, tree, False
                 node["aim"], node["distance"] = aim, -distance if tree else distance
-                tests += drive(problem, nodes, free, math.inf, trees.room)
+                tests += _drive(problem, nodes, free, math.inf, trees.room)
                 if node["blocked"]:
                     return tests
                 first, second = (first, free) if tree else (free, second)
@@ -485,9 +378,9 @@ def _meet(
         gap += apart * apart
     gap = math.sqrt(gap)
     cost = one["cost"] + two["cost"] + problem.reversal * (one["distance"] * two["distance"] > 0)
-    score = cost + GAP_PRICE * problem.reversal * gap
-    for kind in range(len(GAPS)):
-        if gap < GAPS[kind]:
+    score = cost + _GAP_PRICE * problem.reversal * gap
+    for kind in range(len(_GAPS)):
+        if gap < _GAPS[kind]:
             best = trees.meetings[kind]
             if score < best["score"] and first + second > 1:
                 best["nodes"][0], best["nodes"][1], progress["nodes"] = first, second, free
@@ -516,7 +409,7 @@ class Search:
     ) -> None:
         """`width` is the gap that the rig needs between `edges`, which lie in `region`."""
         self._problem, self._gears = problem, gears
-        self._heuristic = _heuristic_for(edges, region, problem.ends, width)
+        self._heuristic = heuristic_for(edges, region, problem.ends, width)
         self._trees = _roots(problem.ends, gears, 0)
         self.is_spent = False  # the next `grow` starts afresh
 
@@ -524,12 +417,12 @@ class Search:
         """Search on for so many tests of contact, for routes that score under `bound`."""
         if self.is_spent:
             self._trees = _roots(self._problem.ends, self._gears, self._trees.progress["turns"][0])
-        self.is_spent = not grow(self._problem, self._heuristic, self._trees, tests, bound)
+        self.is_spent = not _grow(self._problem, self._heuristic, self._trees, tests, bound)
 
     def take(self, bound: float, gap_weight: float) -> Candidate | None:
         """The best route under `bound` not yet taken. `gap_weight` scales a gap's price."""
         meetings = self._trees.meetings
-        price = gap_weight * GAP_PRICE * self._problem.reversal
+        price = gap_weight * _GAP_PRICE * self._problem.reversal
         ranks = np.where(
             meetings["score"] < bound, meetings["cost"] + price * meetings["gap"], np.inf
         )
@@ -561,7 +454,7 @@ class Search:
             aim, left = float(node["aim"]), float(node["distance"])
             while abs(left) > 1e-12:
                 here = configurations[-1].copy()
-                curvature = holding_curvature(here, aim, *steering) if node["held"] else aim
+                curvature = _holding_curvature(here, aim, *steering) if node["held"] else aim
                 distance = math.copysign(min(abs(left), problem.stride), left)
                 roll(here, distance, distance * curvature, problem.links, ROUGH)
                 configurations.append(here)

@@ -11,7 +11,7 @@ from viewer.vehicles.control.reversing import steady_angles
 from viewer.vehicles.model.kinematics import HEADING, HITCHES
 from viewer.vehicles.model.outlines import outline_of
 from viewer.vehicles.model.rig import poses_of
-from viewer.vehicles.planning.hybrid_a_star import shortest_way
+from viewer.vehicles.planning.heuristic import shortest_way
 from viewer.vehicles.planning.problem import BACKING, Problem, Task, problem_of
 from viewer.vehicles.planning.reeds_shepp import reeds_shepp
 from viewer.vehicles.planning.waypoints import REACHED, Waypoint

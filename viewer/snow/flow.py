@@ -5,6 +5,7 @@ Here the circling keeps their radii, and the swelling is a separate drift straig
 ball stays a ball. A third swirl, about z, is the eddy under the pointer.
 """
 
+import itertools
 from typing import NamedTuple
 
 import numpy as np
@@ -39,6 +40,17 @@ def step(positions: Array, flow: Flow, age: float, key: np.uint64) -> None:
     """Move every flake one tick. `age` is the sum of the swells so far, which aims the jets."""
     scatter = thickness(positions.shape[1])
     run_on_flakes(_step, positions, np.array(flow, f4), aim_jets(age), scatter, key)
+
+
+def trace_back(positions: Array, flow: Flow, ticks: float, steps: int) -> Array:
+    """Where a few flakes are, and were every so many `ticks` before, as (steps + 1, 3, n)."""
+    back = np.multiply(flow, (-ticks, -ticks, -ticks, 1, 1, -ticks)).astype(f4)
+    path, jets, key = np.empty((steps + 1, *positions.shape), f4), aim_jets(0.0), np.uint64(0)
+    path[0] = positions
+    for later, earlier in itertools.pairwise(path):
+        earlier[:] = later
+        _step(earlier, 0, earlier.shape[1], back, jets, 0.0, key)
+    return path
 
 
 @streaming

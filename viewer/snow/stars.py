@@ -73,26 +73,19 @@ def _fill(
         angle = 2 * np.pi * share(place, 2)
         if in_arm:
             stray = _bell(scramble(place, 1))
-            angle = (
-                np.pi * (angle > np.pi) - _WINDING * np.log(radius) + 0.2 * stray * (1 + abs(stray))
-            )
+            arm = np.pi * (angle > np.pi) - _WINDING * np.log(radius)
+            angle = arm + 0.2 * stray * (1 + abs(stray))
         spread = 0.012 if is_knot else 0.02
         aside = direction(scatter)
         if kind > 1 - _BULGE:
             radius, spread = 0.01 + 0.2 * share(place, 0) ** 1.5, 0.06
         spread *= _bell(scramble(scatter, 1))
-        x, y = (
-            radius * np.cos(angle) + spread * aside[0],
-            radius * np.sin(angle) + spread * aside[1],
-        )
+        x = radius * np.cos(angle) + spread * aside[0]
+        y = radius * np.sin(angle) + spread * aside[1]
         turning = (x * x + y * y + SOFTENING**2) ** -0.75  # radians a unit of time, on a circle
         for axis in range(3):
-            across, along, up = (
-                tilts[galaxy, 0, axis],
-                tilts[galaxy, 1, axis],
-                tilts[galaxy, 2, axis],
-            )
-            offset = x * across + y * along + spread * aside[2] * up
+            across, along = tilts[galaxy, 0, axis], tilts[galaxy, 1, axis]
+            offset = x * across + y * along + spread * aside[2] * tilts[galaxy, 2, axis]
             positions[axis, index] = cores[galaxy, axis] + offset
             velocities[axis, index] = cores[galaxy, 3 + axis] + turning * (x * along - y * across)
         youth = 1.0 if is_knot else min((0.55 + 0.45 * in_arm) * radius, 0.72)

@@ -77,10 +77,8 @@ def _step(
         up = current * (1 - 2 * (x * x + z * z) - y * y) + eddies * _wave(0.8 * z - 0.003 * tick)
         along = current * z * y + eddies * _wave(1.1 * x + 0.005 * tick) - spin * x
         flutter, beat = _FLUTTER * (1 + 9 * swirl), phase + tick * (0.003 + 0.004 * luck)
-        new_x, new_z = (
-            x + across + flutter * _wave(beat),
-            z + along + flutter * _wave(beat + weight),
-        )
+        new_x = x + across + flutter * _wave(beat)
+        new_z = z + along + flutter * _wave(beat + weight)
         y += up + 0.6 * current * (1 - weight) - _SINKING * (0.55 + 0.9 * weight)
         inward = min(1.0, GLASS / np.sqrt(new_x * new_x + y * y + new_z * new_z))
         new_x, y, new_z = new_x * inward, y * inward, new_z * inward

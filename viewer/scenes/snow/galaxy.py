@@ -76,9 +76,8 @@ class Galaxy(Scene):
         intruder, wanted = state["intruder"], 0.0
         if controls.ray:
             origin, heading = np.array(controls.ray)
-            place = (
-                origin - (origin @ heading) / (heading @ heading) * heading
-            )  # nearest the middle
+            # The place on the ray that is nearest the middle.
+            place = origin - (origin @ heading) / (heading @ heading) * heading
             # A pointer that has been left lying lets go, or it would wreck the galaxies unasked.
             wanted = _POINTER_MASS * bool(np.abs(place - intruder[:3]).max() > 1e-6)
             intruder[:3] = place

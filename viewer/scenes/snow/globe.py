@@ -17,7 +17,7 @@ from viewer.scene.controls import Controls
 from viewer.scene.scene import Scene, State
 from viewer.scene.settings import setting
 from viewer.scenes.snow.look import Style
-from viewer.scenes.snow.rules import RULES, Rigid
+from viewer.scenes.snow.rules import RULES, Rules
 from viewer.snow import scatter
 from viewer.snow.chance import scramble
 
@@ -67,7 +67,7 @@ class Snow(Scene):
     hints = (("Pointer", "spin"), ("Drag", "orbit"), ("Space", "shake"))
 
     @property
-    def _rules(self) -> Rigid:
+    def _rules(self) -> Rules:
         return RULES[self.settings.rules]
 
     def start(self) -> State:
@@ -119,14 +119,13 @@ class Snow(Scene):
         if count == positions.shape[1]:
             return positions
         require_memory(24 * count, f"{count:,} flakes")  # and a copy, to draw or to rewind to
-        if kept < (placed := min(count, _MOST_PLACED) if self._rules.can_copy_flakes else count):
+        placed = min(count, _MOST_PLACED) if self._rules.can_copy_flakes else count
+        if kept < placed:
             positions = np.pad(positions, ((0, 0), (0, placed - kept)))
             self._rules.fill(positions, kept, age, self._key())
-        return (
-            positions
-            if count == positions.shape[1]
-            else scatter.multiply(positions, count, self._key())
-        )
+        if count == positions.shape[1]:
+            return positions
+        return scatter.multiply(positions, count, self._key())
 
     def _key(self) -> np.uint64:
         return np.uint64(scramble(np.uint64(self.seed), self.tick))

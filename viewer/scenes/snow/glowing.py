@@ -1,7 +1,7 @@
 """The globe that is lit from its core. Sizes are in pixels at 720p, as `flake_size` is."""
 
 import math
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -13,10 +13,11 @@ from viewer.draw.picture import Picture
 from viewer.scenes.snow import look
 from viewer.snow import flow
 
-# The first flakes, by kind: how many, their usual size, and their blur.
-_CRYSTALS = ((30, 33.0, 0.17), (130, 12.0, 0.1))
-_GLINTS, _GLINT, _POWDER = 1100, 3.6, 2.0  # how many specks are bright; their size; the others'
-_SPECK_BLUR = 0.035
+# The first flakes, by kind: how many, and their usual size. The rest are powder.
+_LARGE, _SMALL, _GLINTS = 30, 130, 1100
+_LARGE_SIZE, _SMALL_SIZE, _GLINT_SIZE, _POWDER_SIZE = 33.0, 12.0, 3.6, 2.0
+_CRYSTAL_BLUR, _SPECK_BLUR = 0.12, 0.035
+_DEEPEST_POWDER = 4.0  # the optical depth of a grain, at which it is as bright as a glint
 _POWDER_LIGHT = 8.0  # the optical depth of a million flakes of powder, over a square globe radius
 
 _WAKES, _WAKE_STEPS = 54, 15
@@ -33,39 +34,41 @@ _RIM_RINGS = ((0.85, 0), (0.93, 0.16), (0.975, 0.42), (0.997, 1), (1.002, 0.18),
 
 
 def draw_flakes(picture: Picture, positions: Array, style: look.Style, fade: look.Fade) -> None:
-    """A few large crystals, more small ones, some bright specks, and the rest as powder."""
-    picture.in_use(flake_size=_POWDER)
-    first, white = 0, mix(style.tint, palette.TEXT, 0.1)
+    """A few large crystals, more small ones, some bright specks, and the rest as powder.
 
-    def draw(stop: int | None, size: Array | float, opacity: Array | float, blur: float) -> None:
-        part, sizes = positions[:, first:stop].T, size / look.GLOBE
-        if len(part):
-            picture.particles(part, sizes, white, None, opacity, "flake", style.method, blur=blur)
+    At the opening count, a call costs more than its flakes do, so kinds share one where they can.
+    """
+    picture.in_use(flake_size=_POWDER_SIZE)
+    count, white = positions.shape[1], mix(style.tint, palette.TEXT, 0.1)
 
-    for count, size, blur in _CRYSTALS:
-        kind = slice(first, first + count)
-        sizes = size * look.statures()[: positions.shape[1]][kind]
-        draw(kind.stop, sizes, fade(positions[:, kind]) if fade else 1, blur)
-        first = kind.stop
-    draw(first + _GLINTS, _GLINT, 1, _SPECK_BLUR)
-    first += _GLINTS
-    # From close up the powder is thinner, or it would be a fog round the crystals.
-    count, clearness = positions.shape[1], min(1.0, (1.2 * look.GLOBE * picture.point) ** 0.8)
-    light = _POWDER_LIGHT * look.GLOBE**2 * clearness * min(1.0, (count / 1e6) ** 0.3)
-    draw(None, _POWDER, -math.expm1(-min(light / (count * _POWDER**2), 4)), _SPECK_BLUR)
+    def draw(part: Array, size: Array | float, opacity: Array | float, blur: float) -> None:
+        if part.size:
+            picture.particles(part.T, size, white, None, opacity, "flake", style.method, blur=blur)
+
+    crystals, specks = positions[:, : _LARGE + _SMALL], positions[:, _LARGE + _SMALL :]
+    draw(crystals, _crystal_sizes()[:count], fade(crystals) if fade else 1, _CRYSTAL_BLUR)
+    light = _POWDER_LIGHT * look.GLOBE**2 * look.clearness(picture) * min(1.0, (count / 1e6) ** 0.3)
+    glint, grain = _GLINT_SIZE / look.GLOBE, _POWDER_SIZE / look.GLOBE
+    if (depth := light / (count * _POWDER_SIZE**2)) >= _DEEPEST_POWDER:
+        sizes = np.full(specks.shape[1], grain, "f4")
+        sizes[:_GLINTS] = glint
+        draw(specks, sizes, 1, _SPECK_BLUR)
+    else:
+        draw(specks[:, :_GLINTS], glint, 1, _SPECK_BLUR)
+        draw(specks[:, _GLINTS:], grain, -math.expm1(-depth), _SPECK_BLUR)
+
+
+@cache
+def _crystal_sizes() -> Array:
+    usual = np.repeat(np.array([_LARGE_SIZE, _SMALL_SIZE], "f4"), [_LARGE, _SMALL])
+    return usual * look.statures()[: len(usual)] / look.GLOBE
 
 
 def draw_wakes(picture: Picture, positions: Array, motion: flow.Flow, tint: Colour) -> None:
     """The way that each of the first flakes would have come, had the flow been as it is now."""
     if positions.shape[1] > _MOST_WAKED:
         return
-    ticks = _WAKE_STEP / motion.swell
-    u, v, swell, eddy_x, eddy_y, eddy_spin = motion
-    back = flow.Flow(-ticks * u, -ticks * v, -ticks * swell, eddy_x, eddy_y, -ticks * eddy_spin)
-    path = np.tile(positions[:, :_WAKES], (_WAKE_STEPS + 1, 1, 1))
-    for step in range(1, len(path)):
-        path[step] = path[step - 1]
-        flow.step(path[step], back, 0.0, np.uint64(0))
+    path = flow.trace_back(positions[:, :_WAKES], motion, _WAKE_STEP / motion.swell, _WAKE_STEPS)
     points = path.transpose(2, 0, 1)
     room = np.minimum.accumulate(np.linalg.norm(points, axis=-1), axis=1) / _WAKE_FROM - 1
     places = picture.projection.place(points)[0]
@@ -101,9 +104,8 @@ def _core(tint: Colour) -> tuple[Array, Array]:
     places = np.outer(_CORE_RINGS, np.exp(2j * np.pi * np.arange(21) / 20))
     radii = np.abs(places)
     colours = faded(mix(tint, _DEEP, 0.62), 0.72 * (1 - radii / radii.max()) ** 1.5)
-    return pairs_of(places), mix(
-        colours, palette.TEXT, np.exp(-11 * radii) * (radii < _CORE_RINGS[-2])
-    )
+    whiteness = np.exp(-11 * radii) * (radii < _CORE_RINGS[-2])
+    return pairs_of(places), mix(colours, palette.TEXT, whiteness)
 
 
 @lru_cache(maxsize=4)

@@ -43,12 +43,12 @@ def automatic_size(count: int) -> float:
     return max(2.0, min(7.5 * (4000 / count) ** 0.42, 44.0))
 
 
-def draw_flakes(
-    picture: Picture,
-    positions: Array,
-    style: Style,
-    fade: Fade = None,
-) -> None:
+def clearness(picture: Picture) -> float:
+    """From close up the powder is thinner, or it would be a fog round the crystals."""
+    return min(1.0, (1.2 * GLOBE * picture.point) ** 0.8)
+
+
+def draw_flakes(picture: Picture, positions: Array, style: Style, fade: Fade = None) -> None:
     """A few large crystals, more small ones, some bright specks, and the rest as fine powder.
 
     Flakes that are all of a size and brightness look like static. `fade` applies to the
@@ -65,11 +65,9 @@ def draw_flakes(
         crystal_size = style.shrink * automatic_size(_MOST_VARIED // 2)
     glint_size = size if style.size else 1.5 * size
     glints = min(count, crystals + int(_GLINTING * _LIGHT / (_FULL_DEPTH * glint_size**2)))
-    # With few grains each one shows, so the powder is thinner and softer. From close up it is
-    # thinner too, or it would be a fog round the crystals.
+    # With few grains each one shows, so the powder is thinner and softer.
     fineness = 1.0 if style.size else min(1.0, (count / 500_000) ** 0.3)
-    clearness = min(1.0, (1.2 * GLOBE * picture.point) ** 0.8)
-    light = fineness * clearness * style.shrink**2 * (1 - _GLINTING) * _LIGHT
+    light = fineness * clearness(picture) * style.shrink**2 * (1 - _GLINTING) * _LIGHT
     powder = min(_FULL_DEPTH, light / (count * size**2))
     brightest = _BESIDE_LARGE * _FULL_DEPTH if large else _FULL_DEPTH
     crystal_depth = min(brightest, _LIGHT / (max(crystals, 1) * crystal_size**2))
@@ -94,9 +92,8 @@ def draw_flakes_alike(picture: Picture, positions: Array, style: Style) -> None:
     size = style.size or 1.6 * automatic_size(count)
     picture.in_use(flake_size=round(size, 1))
     depth = min(_FULL_DEPTH, 1.4 * _LIGHT / (count * size**2))
-    _draw(
-        picture, positions, size / GLOBE, -math.expm1(-depth), _CLASSIC_BLUR_A_PIXEL * size, style
-    )
+    blur = _CLASSIC_BLUR_A_PIXEL * size
+    _draw(picture, positions, size / GLOBE, -math.expm1(-depth), blur, style)
 
 
 def _draw(

@@ -28,8 +28,8 @@ _SWIRL_KEPT = 0.9925  # by the toy's water from one tick to the next
 _SHAKE_EVERY, _SHAKE_FOR = 1320, 25  # ticks, when the toy plays itself
 
 
-class Rigid:
-    """The tutorial's exact motion, and what the other rules have in common with it."""
+class Rules:
+    """As they stand, these are `rigid`, the tutorial's exact turn. The others override them."""
 
     idle_spin = 0j
     wandering = 0.2  # globe radii that the pointer strays when the scene plays itself
@@ -67,7 +67,7 @@ class Rigid:
         """A rigid turn has no streams to show."""
 
 
-class Classic(Rigid):
+class Classic(Rules):
     """The tutorial's step along the tangent, seen flat, in twenty levels of depth."""
 
     orbit = Orbit((0, 0, 0), 1, margin=1 / 9, field_of_view=0, turns=False, levels=20)
@@ -81,7 +81,7 @@ class Classic(Rigid):
         look.draw_flakes_alike(picture, state["positions"], style)
 
 
-class Fountain(Rigid):
+class Fountain(Rules):
     """The default: streams from the core, wound up by the spin and by an eddy at the pointer."""
 
     idle_spin = _IDLE_SPIN
@@ -109,7 +109,7 @@ class Fountain(Rigid):
         return flow.Flow(spin.real, spin.imag, swell, eddy.real, eddy.imag, _EDDY_TURN * swell)
 
 
-class Toy(Rigid):
+class Toy(Rules):
     """Flakes sink through water on to a cabin in the woods. `eddy` holds how much it swirls."""
 
     orbit = Orbit((0, -0.1, 0), 1, margin=0.24, yaw=0.45, pitch=0.16)
@@ -138,4 +138,4 @@ class Toy(Rigid):
         look.draw_flakes(picture, state["positions"], replace(style, shrink=0.6))
 
 
-RULES = {"default": Fountain(), "classic": Classic(), "rigid": Rigid(), "toy": Toy()}
+RULES = {"default": Fountain(), "classic": Classic(), "rigid": Rules(), "toy": Toy()}

@@ -4,6 +4,7 @@ import copy
 import json
 import re
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -15,7 +16,9 @@ from viewer.runtime.playback import Playback
 from viewer.runtime.scene_file import write_scene_file
 from viewer.scene.scene import simulation_of
 from viewer.scenes.vehicles import navigator, route_marks
+from viewer.vehicles import load_rig
 from viewer.vehicles.formats.level_files import LEVELS
+from viewer.vehicles.parking.directions import in_short
 
 
 def lane(vehicle="car", *, bay=None, **more):
@@ -189,3 +192,21 @@ def test_the_keys_work_in_the_window(launch):
     window.wait("len(scene.state()['route_moves']) and not scene.state()['demonstration']")
     window.keys("Return")
     window.wait("scene.state()['speed'] > 0")
+
+
+@pytest.mark.parametrize("side", [1, -1])
+def test_a_long_reverse_of_several_trailers_is_told_by_the_last_ones_course(side):
+    rig = load_rig("bucket-car")
+    steers, poses = np.radians([0, 0, 12 * side, 12 * side]), [rig.start()]
+    for steer in steers:  # forward, and then the same way back, which no trailer could drift from
+        poses.append(rig.advance(poses[-1], steer, 7.5))
+    moves = np.column_stack([steers, [-7.5] * 4])[::-1]
+    plan = SimpleNamespace(rig=rig, moves=moves, poses=poses[::-1])
+    found = re.findall(
+        r"back it (\d+) m (?:round to the (\w+), until it faces (-?\d+)°|straight)", in_short(plan)
+    )
+    (bend, way, heading), (straight, *_) = found
+    assert (way, int(heading)) == ("left" if side > 0 else "right", pytest.approx(0, abs=2))
+    assert int(bend) + int(straight) == pytest.approx(29, abs=1)
+    plan.moves = moves[:1]
+    assert in_short(plan) == ""

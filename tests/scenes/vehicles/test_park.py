@@ -8,6 +8,7 @@ from tests.scenes.vehicles.driver import colour_finder, hold, play, words_of
 from viewer.runtime.history import Archive
 from viewer.runtime.playback import Playback
 from viewer.runtime.scene_file import read_scene_file, write_scene_file
+from viewer.scene.scene import simulation_of
 from viewer.scenes.catalogue import SOURCES
 from viewer.scenes.vehicles.driver import pose_in
 from viewer.vehicles.formats.level_files import LEVELS
@@ -164,3 +165,12 @@ def test_obstacles_are_drawn_to_their_outlines():
     colour_at = colour_finder(lane(polygon=[pond], view=[[-10, -5], [20, 12]]))
     assert colour_at(0.3, 5.7).tolist() == colour_at(8.7, 8.7).tolist() == [0x16, 0x3A, 0x5C]
     assert colour_at(5.7, 6.3).tolist() == colour_at(9.3, 5).tolist() == [0x1A, 0x20, 0x30]
+
+
+@pytest.mark.parametrize("name", LEVELS.names)
+def test_the_rig_starts_clear_of_the_windows_title_and_notes(name):
+    scene = viewer.create("park", level=name)
+    camera = simulation_of(scene).camera((0, 0, 1280, 720), 1)
+    corners = outline_of(LEVELS.open(name).value.vehicle.value).at(pose_in(scene.state()))
+    for x, y in map(camera.to_viewport, corners.reshape(-1, 2)):
+        assert x > 320 or 720 - y > 175

@@ -30,6 +30,8 @@ from viewer.vehicles.parking.rules import Tally
 _LEAD_IN, _LEAD_OUT = 30, 240  # ticks that a demonstration waits before and after its run
 _PREVIEW_TICKS = 90  # ticks for which it shows a planned route before it drives
 _COASTING = 60  # ticks after a run's last key, in which it may still come to rest in the bay
+_ASPECT = 16 / 9  # of the usual window
+_NOTES_WIDTH, _NOTES_HEIGHT = 0.27, 0.26  # shares of it, at the top left
 
 
 class Park(Scene):
@@ -190,13 +192,19 @@ class Park(Scene):
         }
 
     def view(self, state: State) -> Rectangle:
-        """The level's own, which grows to hold a rig or a route that strays out of it."""
+        """The level's own, which grows to hold the rig and its route, clear of the notes."""
         corners = outline_of(self._rig).at(driver.pose_in(state)).reshape(-1, 2)
         if course := navigator.course_in(state, self._rig):
             corners = np.concatenate([corners, route_marks.bounds_of(self._rig, course)])
         points = np.concatenate([self._level.view, corners - 0.5, corners + 0.5])
         (left, bottom), (right, top) = points.min(axis=0), points.max(axis=0)
-        return left, bottom, right, top
+        # The start and the bay count too, so that it holds still for most of an attempt.
+        start = outline_of(self._rig).at(rules.line_up(self._level, self._rig)[0]).reshape(-1, 2)
+        xs, ys = np.concatenate([corners, start, self._level.bay.corners]).T
+        half = max(right - left, _ASPECT * (top - bottom)) / 2
+        across = (xs - (left + right) / 2 + half) / (2 * half)
+        taken = np.interp(across, (_NOTES_WIDTH, _NOTES_WIDTH + 0.15), (_NOTES_HEIGHT, 0))
+        return left, bottom, right, max(top, bottom + ((ys - bottom) / (1 - taken)).max())
 
     def draw(self, state: State, picture: Picture) -> None:
         picture.in_use(trailers=self._count())

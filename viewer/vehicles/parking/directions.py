@@ -1,7 +1,8 @@
 """A plan's moves, and a miss of the bay, in a driver's words."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,6 +23,7 @@ _TURNS = (
 _SIDES = ("at the front", "on the left", "at the back", "on the right")
 _MOST_ERROR = 0.1  # rig widths by which rounding all of a plan's figures may move the rig
 _EVEN = math.radians(1.5)  # within which a hitch is steady, or bends at an even rate
+_GENTLE = math.radians(5)  # a trailer that turns less, in all or in a rig's length, goes straight
 _STRAIGHT = math.radians(0.5)  # the most that the rig turns in a step that is called straight
 
 
@@ -68,9 +70,60 @@ def steps_of(plan: Plan) -> list[Step]:
             is_held &= bent < _EVEN / _touchiness(plan)
             hitch = "hold hitch at " if is_held else "hitch to "
             hitch += " ".join(f"{each:zg}°" for each in angles)
-        heading = f"heading {math.degrees(math.remainder(end.headings[0], math.tau)):z.0f}°"
+        heading = f"heading {_bearing(end.headings[0])}"
         steps.append(Step(steer, distance, end, words, f"wheel {_side(degrees)}", hitch, heading))
     return steps
+
+
+class _Stretch(NamedTuple):
+    """Of the last trailer's course."""
+
+    gear: float
+    side: float  # the sign of its turn, or 0 where that is too gentle to speak of
+    metres: float
+    first: float  # heading
+    last: float
+
+
+def in_short(plan: Plan) -> str:
+    """The last trailer's course, for a plan whose steps are too fine for a person. Else empty."""
+    if _touchiness(plan) == 1:
+        return ""
+    parts = []
+    for _, distance, start, end in _parts_of(plan):
+        metres, first, last = (
+            math.dist(start.axles[-1], end.axles[-1]),
+            start.headings[-1],
+            end.headings[-1],
+        )
+        is_bend = abs(last - first) * outline_of(plan.rig).length > _GENTLE * metres
+        parts.append(
+            _Stretch(np.sign(distance), is_bend * np.sign(last - first), metres, first, last)
+        )
+    bends = (
+        each if abs(each.last - each.first) > _GENTLE else each._replace(side=0)
+        for each in _joined(parts)
+    )
+    phrases = []
+    for gear, side, metres, _, last in _joined(bends):
+        way = "left" if side == gear else "right"  # in reverse, a rising heading is to the right
+        course = f"round to the {way}, until it faces {_bearing(last)}" if side else "straight"
+        phrases.append(f"{'pull' if gear > 0 else 'back'} it {max(round(metres), 1)} m {course}")
+    return (
+        f"Steer by the last trailer: {'; '.join(phrases)}. "
+        "The exact steps below are for an automatic controller."
+    )
+
+
+def _joined(stretches: Iterable[_Stretch]) -> Iterator[_Stretch]:
+    """Neighbours in one gear that bend the same way become one."""
+    for (gear, side), group in groupby(stretches, lambda each: each[:2]):
+        *_, lengths, firsts, lasts = zip(*group, strict=True)
+        yield _Stretch(gear, side, sum(lengths), firsts[0], lasts[-1])
+
+
+def _bearing(radians: float) -> str:
+    return f"{math.degrees(math.remainder(radians, math.tau)):z.0f}°"
 
 
 def step_in_words(rig: Rig, steer: float, distance: float, left: float) -> str:

@@ -1,6 +1,7 @@
 """A rig's visit to a level: the way in, the way out, and what there is to say of them."""
 
 import math
+import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,7 +12,7 @@ from viewer.base.documents import Document
 from viewer.vehicles.model.rig import Rig
 from viewer.vehicles.model.sites import Source, one_line
 from viewer.vehicles.model.verdicts import Doubt, Verdict
-from viewer.vehicles.parking.directions import counted, steps_of
+from viewer.vehicles.parking.directions import counted, in_short, steps_of
 from viewer.vehicles.parking.levels import Level
 from viewer.vehicles.planning.manoeuvres import OUT_OF_EFFORT
 from viewer.vehicles.planning.planner import Plan
@@ -83,7 +84,8 @@ class Visit:
 
 
 def _numbered(plan: Plan) -> list[str]:
-    return [f"{number}. {step.sentence}" for number, step in enumerate(steps_of(plan), 1)]
+    steps = [f"{number}. {step.sentence}" for number, step in enumerate(steps_of(plan), 1)]
+    return [*filter(None, [in_short(plan)]), *steps]
 
 
 def _summary_of(plan: Plan, way: str) -> str:
@@ -96,6 +98,7 @@ def _summary_of(plan: Plan, way: str) -> str:
 
 def _lines_of(plan: Plan, way: str) -> Iterator[str]:
     yield _summary_of(plan, way)
+    yield from textwrap.wrap(in_short(plan), 96)
     rows = [(step.words, step.wheel, step.hitch, step.heading) for step in steps_of(plan)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for number, row in enumerate(rows, 1):
@@ -133,5 +136,6 @@ def _figures_of(plan: Plan) -> dict[str, object]:
         "reason": plan.reason,
         "best_clearance_m": plan.tighter and plan.tighter.clearance,
         "limited_by": (plan.tighter or plan).limited_by,
+        "in_short": in_short(plan),
         "steps": steps,
     }

@@ -4,11 +4,12 @@ from functools import lru_cache
 
 import numpy as np
 
+from viewer.base.lazy_shapely import shapely
 from viewer.draw import palette
 from viewer.draw.grids import draw_mesh, pairs_of, points_of
 from viewer.draw.palette import faded, from_text, mix
 from viewer.draw.picture import Picture
-from viewer.scenes.vehicles.backdrops import blank_backdrop
+from viewer.scenes.vehicles.backdrops import blank_backdrop, edges_of
 from viewer.scenes.vehicles.scenery import draw_trees
 from viewer.scenes.vehicles.yard import Yard
 
@@ -18,8 +19,9 @@ _KERBS = np.array([from_text("#a8445a"), mix(palette.ROAD_PAINT, palette.ROAD, 0
 _KERB = 0.055  # of the lane's width
 _BLOOMS = np.array([palette.VEHICLES, palette.SERIES[4], palette.SERIES[3], palette.PANEL])
 # Across and up as shares of the field's half width and half height, and a radius in its widths.
-_TREES = np.array([(0, 0.8, 0.046), (-0.11, 0.97, 0.034), (0.12, 1, 0.03), (0.02, -0.84, 0.042),
-                   (0.98, -0.92, 0.04), (-0.96, -0.95, 0.046)])  # fmt: skip
+_TREES = np.array(
+    [(0.02, 0.74, 0.04), (-0.08, 0.98, 0.03), (0, -0.84, 0.036), (-0.98, -0.97, 0.042)]
+)
 
 
 @lru_cache(maxsize=4)
@@ -28,15 +30,18 @@ def ground_of(yard: Yard) -> Picture:
     picture, route, lane = blank_backdrop(), points_of(yard.route), yard.lane
     along = np.roll(route, -1) - np.roll(route, 1)
     along /= np.abs(along)
+    loop, left = np.append(route[::2], route[0]), 1j * np.append(along[::2], along[0])
+    road = loop + np.outer((-1, 1), left) * lane * (1 + _KERB) / 2
+    draw_mesh(picture, pairs_of(road), np.broadcast_to(palette.ROAD, (*road.shape, 4)))
     _draw_beds(picture, yard)
 
-    # The kerbs go down first, so that the road covers them where it crosses.
-    loop, left = np.append(route[::2], route[0]), 1j * np.append(along[::2], along[0])
-    kerbs = pairs_of(loop + np.outer((-1, 1), left) * lane * (0.5 + _KERB / 2))
-    stripes = _KERBS[np.arange(len(loop) - 1) % 2]
-    picture.segments(kerbs[:, :-1], kerbs[:, 1:], lane * _KERB / 2, stripes, roundness=0.1)
-    road = loop + np.outer((-1, 1), left) * lane * 0.505
-    draw_mesh(picture, pairs_of(road), np.broadcast_to(palette.ROAD, (*road.shape, 4)))
+    # The kerbs hide the road's stepped edges, and stop where they would cross it.
+    starts, ends = road[:, :-1], road[:, 1:]
+    inside = shapely.LinearRing(yard.route).buffer(lane * (1 + _KERB / 2) / 2)
+    kerbs = shapely.difference(shapely.linestrings(pairs_of(np.stack([starts, ends], -1))), inside)
+    is_kept = ~shapely.is_empty(kerbs)
+    stripes = _KERBS[np.nonzero(is_kept)[1] % 2]
+    picture.segments(*edges_of(kerbs[is_kept]), lane * _KERB / 2, stripes, roundness=0.1)
 
     dashes = route.reshape(-1, 5)[:, 1:4:2]
     dashes = pairs_of(dashes[np.abs(dashes).min(axis=1) > 0.6 * lane])

@@ -7,6 +7,7 @@ import numpy as np
 
 from viewer.base.arrays import Array
 from viewer.draw import palette
+from viewer.draw.grids import pairs_of, points_of
 from viewer.draw.palette import faded
 from viewer.draw.picture import Picture, Rectangle
 from viewer.vehicles.control.reversing import tightest_curvature
@@ -42,7 +43,7 @@ class Yard:
     def shifts(self, points: Array, margin: float) -> Array:
         """Every shift that brings some of `points` to within `margin` of the field."""
         corners = margin * np.array([(1, 1), (1, -1), (-1, 1), (-1, -1), (0, 0)])
-        return np.unique(self.jump(points[:, np.newaxis] + corners).reshape(-1, 2), axis=0)
+        return pairs_of(np.unique(points_of(self.jump(points[:, np.newaxis] + corners))))
 
     def draw_ground(self, picture: Picture) -> None:
         picture.background(palette.ASPHALT)

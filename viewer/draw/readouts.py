@@ -234,11 +234,14 @@ def _draw_needle(
         share = max(-1.0, min(value / gauge.limit, 1.0)) if gauge.limit > 0 else 0.0
         return left + (right - left) * (1 + share) / 2, y
 
-    red = palette.faded(palette.DANGER, 0.6)
-    screen.segments(place(-gauge.limit), place(gauge.limit), thickness, red)
-    screen.segments(place(-gauge.warning), place(gauge.warning), 1.1 * thickness, palette.LINE)
-    screen.boxes(place(0), (1, 5 * thickness), palette.MUTED)
-    screen.discs(place(gauge.value), 2.5 * thickness, _colour_of(gauge))
+    middle, half = (left + right) / 2, 2 * thickness
+    rows = (  # the scale, its safe part, its zero and the needle, in one call as there are many
+        (place(-gauge.limit), place(gauge.limit), thickness, palette.faded(palette.DANGER, 0.6)),
+        (place(-gauge.warning), place(gauge.warning), 1.1 * thickness, palette.LINE),
+        ((middle, y - half), (middle, y + half), 0.5, palette.MUTED),
+        (place(gauge.value), place(gauge.value), 2.5 * thickness, _colour_of(gauge)),
+    )
+    screen.segments(*map(np.array, zip(*rows, strict=True)))
 
 
 def _colour_of(gauge: Gauge) -> Colour:

@@ -16,7 +16,7 @@ from viewer.scenes.vehicles.yard import Yard
 LAWN = mix(palette.GRASS, palette.NIGHT, 0.22)
 
 _KERBS = np.array([from_text("#a8445a"), mix(palette.ROAD_PAINT, palette.ROAD, 0.35)])
-_KERB = 0.055  # of the lane's width
+_KERB = 0.05  # of the lane's width
 _BLOOMS = np.array([palette.VEHICLES, palette.SERIES[4], palette.SERIES[3], palette.PANEL])
 # Across and up as shares of the field's half width and half height, and a radius in its widths.
 _TREES = np.array(
@@ -31,7 +31,7 @@ def ground_of(yard: Yard) -> Picture:
     along = np.roll(route, -1) - np.roll(route, 1)
     along /= np.abs(along)
     loop, left = np.append(route[::2], route[0]), 1j * np.append(along[::2], along[0])
-    road = loop + np.outer((-1, 1), left) * lane * (1 + _KERB) / 2
+    road = loop + np.outer((-1, 1), left) * lane * (1.01 + _KERB) / 2
     draw_mesh(picture, pairs_of(road), np.broadcast_to(palette.ROAD, (*road.shape, 4)))
     _draw_beds(picture, yard)
 

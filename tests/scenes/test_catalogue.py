@@ -1,6 +1,7 @@
 """What every scene and preset must do, so that a new one is covered by its catalogue line."""
 
 import math
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,12 +14,13 @@ from viewer.runtime.recording import Recording
 from viewer.runtime.scene_file import write_scene_file
 from viewer.scene.scene import simulation_of
 from viewer.scene.settings import declarations
-from viewer.scenes.catalogue import FAMILIES, SCENES, open_source, presets
+from viewer.scenes.catalogue import FAMILIES, SCENES, are_frames, open_source, presets
 from viewer.window.workspace.tile import Tile
 
 every_variant = pytest.mark.parametrize(("name", "settings"), VARIANTS, ids=VARIANT_NAMES)
 SMALL = (480, 270)
 TICKS = 90
+STORED = Path(__file__).parents[1] / "promises"
 
 
 def play_with(name, settings):
@@ -107,3 +109,31 @@ def test_a_preset_plays_and_has_a_name_of_its_own(name):
         playback.step()
     assert (playback.fault, playback.scene.tick) == (None, 5)
     assert name not in (*SCENES, "list", "render", "stress", "sweep")
+
+
+@pytest.mark.parametrize(
+    ("file", "scene", "setting"),
+    [
+        ("level-2.toml", "park", "level"),
+        ("skeleton.toml", "pose", "skeleton"),
+        ("vehicle-2.toml", "drive", "vehicle"),
+    ],
+)
+def test_each_kind_of_toml_file_opens_in_the_scene_that_takes_it(file, scene, setting):
+    recording = open_source(str(STORED / file))
+    assert recording.scene_class is SCENES[scene]
+    assert recording.settings[setting].path == STORED / file
+
+
+def test_a_site_is_not_taken_for_a_faulty_run():
+    with pytest.raises(ValueError, match="If it is a site, give it to sweep or plan with --site"):
+        open_source(str(STORED / "site-2.toml"))
+
+
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [("a.ply b.PLY", True), ("dump.10 dump.9", True), ("a.ply b.csv", False), ("a.ply", False)]
+    + [(f"a.{kind} b.{kind}", False) for kind in ("dxf", "geojson", "urdf", "toml", "py")],
+)
+def test_only_several_files_of_one_kind_of_points_are_frames(names, expected):
+    assert are_frames([Path(name) for name in names.split()]) == expected

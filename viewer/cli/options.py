@@ -9,23 +9,13 @@ import click
 
 from viewer.base import interrupts
 from viewer.base.errors import InputError, quoted
+from viewer.base.units import KM_H
 from viewer.base.values import bounded, parse_number
 
 if TYPE_CHECKING:
     from rich.progress import Progress
 
     from viewer.runtime.recording import Recording
-
-__all__ = [
-    "bounded",
-    "drawing_options",
-    "open_recording",
-    "progress_bar",
-    "route_options",
-    "scene_options",
-    "showing_reads",
-    "speed_in",
-]
 
 _QUIET_SECONDS = 1.0
 
@@ -90,7 +80,7 @@ def speed_in(text: str | None) -> float:
     """--speed in metres a second, or 0 for none."""
     from viewer.vehicles.swept_path.sweep import SPEEDS
 
-    return 0.0 if text is None else bounded("--speed", text, parse_number, *SPEEDS) / 3.6
+    return 0.0 if text is None else bounded("--speed", text, parse_number, *SPEEDS) / KM_H
 
 
 def open_recording(

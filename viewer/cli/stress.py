@@ -9,8 +9,8 @@ import click
 
 from viewer.base import interrupts
 from viewer.base.errors import InputError
-from viewer.base.values import parse_count, parse_number
-from viewer.cli.options import bounded, open_recording, progress_bar, scene_options
+from viewer.base.values import bounded, parse_count, parse_number
+from viewer.cli.options import open_recording, progress_bar, scene_options
 from viewer.cli.outputs import check_outputs
 
 _COUNT = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+(?![\w.])|[^,;\s]+")

@@ -49,14 +49,18 @@ def freeze(picture: Picture, camera: Camera, headroom: float = 0.0) -> Frame:
     contents, laid_out = contents_of(picture), None
     if contents.notes or contents.cards or contents.banner:
         on_screen = Camera.on_screen(camera.viewport, camera.scale)
-        readouts.lay_out(contents, screen := on_screen.blank_picture(), headroom)
+        screen = on_screen.blank_picture()
+        readouts.lay_out(contents, screen, headroom)
         laid_out = overlay(screen, on_screen)
     frame = overlay(picture, camera)
-    is_faint = piles_up_faintly(frame.layers, camera)
-    frame = replace(
-        frame, readouts=laid_out, has_notes=bool(contents.notes), handles=(*contents.handles,)
+    return replace(
+        frame,
+        background=contents.background,
+        readouts=laid_out,
+        is_faint=piles_up_faintly(frame.layers, camera),
+        has_notes=bool(contents.notes),
+        handles=tuple(contents.handles),
     )
-    return replace(frame, background=contents.background, is_faint=is_faint)
 
 
 def overlay(picture: Picture, camera: Camera) -> Frame:

@@ -174,7 +174,7 @@ def _draw_plot(
     low, high = _span(np.concatenate([[], *runs.values()]), whole=plot.logarithmic)
     zero = (top - bottom) * -low / (high - low)
     shows_zero = not plot.logarithmic and 11 < zero < top - bottom - 11  # clear of the other two
-    for level in (low, high, *[0.0] * int(shows_zero)):
+    for level in (low, high, 0.0) if shows_zero else (low, high):
         height = bottom + (top - bottom) * (level - low) / (high - low)
         screen.lines((left, height), (right, height), palette.LINE, width=1)
         _draw_figure(screen, left - 5, height, 10.0**level if plot.logarithmic else level, "right")

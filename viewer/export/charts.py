@@ -81,7 +81,8 @@ def figure_pages(
     fontManager.addfont(FONT_FILE)
     with matplotlib.style.context(["default", _STYLE, style]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # it is drawn as a box
-        yield (pages := Pages(inches, dots_an_inch))
+        pages = Pages(inches, dots_an_inch)
+        yield pages
         files = _contents_of(pages.figures, path.suffix[1:].lower())
     with ExitStack() as drafts:
         for number, contents in enumerate(files, 1):

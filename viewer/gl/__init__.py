@@ -1,1 +1,1 @@
-"""From a Picture to pixels, in OpenGL 3.3 core."""
+"""From a Frame to pixels, in OpenGL 3.3 core, with compute shaders where there are any."""

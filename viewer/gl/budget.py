@@ -204,9 +204,8 @@ class Budget:
             work = total([item.fixed, *item.parts])
             if method == "sprites" and _is_few(layer, total(item.parts)):
                 return item
-            if (
-                seconds := self._costs.seconds(work) * (_FAVOUR if method in in_use else 1)
-            ) < least:
+            seconds = self._costs.seconds(work) * (_FAVOUR if method in in_use else 1)
+            if seconds < least:
                 best, least = item, seconds
             if least < _QUICK_ENOUGH:
                 break

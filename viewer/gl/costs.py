@@ -174,6 +174,7 @@ class Costs:
         points -= np.array((1.2, 0.9, 0.5), "f4")
         points.flags.writeable = False
         camera = Camera(Orbit(field_of_view=0), (0, 0, *PROBE_SIZE))
-        _PROBES[unit].paint(picture := camera.blank_picture(), points)
+        picture = camera.blank_picture()
+        _PROBES[unit].paint(picture, points)
         seconds, work = self._time_frame(freeze(picture, camera))
         return seconds, work.get(unit, 0.0)

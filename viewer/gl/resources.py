@@ -79,7 +79,8 @@ class Uploader:
         """`buffer` must have room for `size` bytes. It loses whatever it held."""
         self._device.uploaded_bytes += size
         if size < _WORTH_MAPPING:
-            filler(memory := np.empty(size, "u1"))
+            memory = np.empty(size, "u1")
+            filler(memory)
             buffer.orphan()
             buffer.write(memory)
         elif self._device.capabilities.persistent_mapping:

@@ -95,8 +95,14 @@ SOURCES: Mapping[str, Source] = _ByName(Source)
 FIRST_SCENE = "snow"
 
 _PRESET_FOLDER = Path(__file__).parent / "presets"
-# Other TOML files: the table that tells each kind, and the scene and setting that take it.
-_DOCUMENTS = {"bay": ("park", "level"), "via": ("editor", "level"), "bone": ("pose", "skeleton")}
+# Other TOML files: the key that tells each kind, and the scene and setting that take it.
+_DOCUMENTS = {
+    "bay": ("park", "level"),
+    "start": ("editor", "level"),
+    "bone": ("pose", "skeleton"),
+    "wheelbase": ("drive", "vehicle"),
+}
+_RUN_KEYS = ("scene", "settings", "input")
 _DRAWINGS = (".dxf", ".dwg", ".geojson", ".json")  # which open in the editor
 
 
@@ -184,11 +190,9 @@ def open_source(
 def open_path(path: Path, own: Iterable[Source] = (), *, in_background: bool = False) -> Recording:
     """What to play for any file but code, named on the command line or dropped on the window."""
     if path.suffix.lower() in ROBOT_SUFFIXES:
-        scene = SCENES["robot"]
-        return Recording(scene, settings=parse_settings(scene.Settings, {"robot": path}))
+        return _given_to("robot", "robot", path)
     if path.suffix.lower() in _DRAWINGS:
-        editor = SCENES["editor"]
-        return Recording(editor, settings=parse_settings(editor.Settings, {"level": path}))
+        return _given_to("editor", "level", path)
     if path.suffix.lower() != ".toml":
         try:
             return open_points([path], in_background=in_background)
@@ -199,11 +203,26 @@ def open_path(path: Path, own: Iterable[Source] = (), *, in_background: bool = F
         return open_scene_file(path, own)
     except InputError:
         table = read_table(path)
-        for key, (name, setting) in _DOCUMENTS.items():
-            if key in table:
-                scene = SCENES[name]
-                return Recording(scene, settings=parse_settings(scene.Settings, {setting: path}))
-        raise
+        if not table.keys().isdisjoint(_RUN_KEYS):
+            raise
+    for key, (name, setting) in _DOCUMENTS.items():
+        if key in table:
+            return _given_to(name, setting, path)
+    raise InputError(
+        f"{path} has no scene, start, wheelbase or bone, so it is not a saved run, a level, a "
+        "vehicle or a skeleton. If it is a site, give it to sweep or plan with --site."
+    )
+
+
+def are_frames(paths: Sequence[Path]) -> bool:
+    """Whether several files could be the frames of one film of points, as dump.1 and dump.2 are."""
+    first, *others = (path.suffix.lower().rstrip("0123456789") for path in paths)
+    return set(others) == {first} and first not in (".py", ".toml", *ROBOT_SUFFIXES, *_DRAWINGS)
+
+
+def _given_to(name: str, setting: str, path: Path) -> Recording:
+    scene = SCENES[name]
+    return Recording(scene, settings=parse_settings(scene.Settings, {setting: path}))
 
 
 def _is_a_document(path: Path) -> bool:

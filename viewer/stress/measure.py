@@ -90,7 +90,8 @@ class Meter:
         began = time.perf_counter()
         simulation_of(scene).step(None)
         stepped = time.perf_counter()
-        method = renderer.upload(frame := frame_of(scene, self.surface))
+        frame = frame_of(scene, self.surface)
+        method = renderer.upload(frame)
         uploaded = time.perf_counter()
         with closing(Timer(renderer.context)) as timer:
             with timer:

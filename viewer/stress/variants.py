@@ -1,4 +1,4 @@
-"""The ways in which a scene asks to be measured, such as the snow's two ways of drawing."""
+"""The ways in which a scene asks to be measured, such as the snow's three methods of drawing."""
 
 import dataclasses
 import itertools
@@ -26,6 +26,7 @@ def variants_of(settings: Any) -> list[Variant]:
             choices[name] = (
                 [declared.parse(each) for each in declared.stress] if is_free else [value]
             )
-            naming += [name] * (len(declared.stress) > 1)
+            if len(declared.stress) > 1:
+                naming.append(name)
     mixes = (dict(zip(choices, mix, strict=True)) for mix in itertools.product(*choices.values()))
     return [Variant(" ".join(Declaration.show(mix[name]) for name in naming), mix) for mix in mixes]

@@ -10,9 +10,7 @@ from viewer.base.kernels import is_compiling
 from viewer.gl.surface import Surface
 from viewer.window import shutdown
 from viewer.window.capture import Capture
-from viewer.window.host import (
-    Host,
-)
+from viewer.window.host import Host
 from viewer.window.painter import Painter
 from viewer.window.precompile import Precompiler
 from viewer.window.router import Router
@@ -99,11 +97,8 @@ class Application:
 
     def _sleep_while_busy(self) -> None:
         """Drawing the same picture again would take the processor from what it is waiting for."""
-        workspace, host, until = (
-            self.workspace,
-            self.host,
-            time.monotonic() + _BUSY_FRAME_SECONDS,
-        )
+        workspace, host = self.workspace, self.host
+        until = time.monotonic() + _BUSY_FRAME_SECONDS
         while not (host.events or self._is_ending()) and time.monotonic() < until:
             is_animated = self.interface.panel and self.interface.panel.animating
             if is_animated or not all(tile.jobs.are_running for tile in workspace.shown):

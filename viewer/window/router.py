@@ -31,7 +31,7 @@ from viewer.window.workspace.workspace import Workspace
 # A layout such as the Russian one types letters here, and has no other key for these symbols.
 _SYMBOL_POSITIONS = {"COMMA": ",", "PERIOD": ".", "LEFT_BRACKET": "[", "RIGHT_BRACKET": "]"}
 _TWINS = {"KP_ENTER": "ENTER", "LEFT_SHIFT": "SHIFT", "RIGHT_SHIFT": "SHIFT"}
-_GLOBAL_KEYS = ("ESCAPE", "F1", "F2", "F11")  # keys that keep their meaning there
+_GLOBAL_KEYS = ("ESCAPE", "F1", "F2", "F11")  # keys that keep their meaning in the gallery
 _CLICK_SLOP = 3.0  # points that the pointer may move in a click
 _ZOOM_A_NOTCH = 1.15
 _LONGEST_DRAIN = 0.25  # seconds, after which the other events wait for a frame to be drawn

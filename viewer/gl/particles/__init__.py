@@ -1,1 +1,1 @@
-"""Millions of points: as sprites, as haze, and the choice between them."""
+"""Three rasterisers for millions of points: sprites, a compute shader, and haze."""

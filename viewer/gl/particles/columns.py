@@ -170,8 +170,9 @@ class ColumnStore:
         is_shared = not self._device.capabilities.memory and size > _WORTH_ASKING
         if taken + size > self.room or (is_shared and 8 * size > free_memory()):
             return None
+        buffer = self._device.context.buffer(reserve=4)
         try:
-            reserve(buffer := self._device.context.buffer(reserve=4), size)
+            reserve(buffer, size)
         except driver.OutOfMemoryError:
             self.room = _SHARE_OF_CARD * taken
             return None

@@ -54,7 +54,8 @@ def footprint_of(cloud: Cloud, camera: Camera, look: Look) -> Footprint:
     if cloud not in _footprints or _footprints[cloud][0] is not camera:
         stride = max(1, len(cloud) // _SAMPLES)
         source, count = source_of(cloud, camera, look).sampled(stride), len(cloud) // stride
-        _tally(source, count, tallies := np.zeros((2, 2, BANDS)))
+        tallies = np.zeros((2, 2, BANDS))
+        _tally(source, count, tallies)
         _footprints[cloud] = camera, Footprint(*tallies * (len(cloud) / count))
     return _footprints[cloud][1]
 

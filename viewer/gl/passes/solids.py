@@ -109,8 +109,9 @@ class Multisampler:
         regions = [camera.covered_by(each.mesh.bounds, 1) for each in passes]
         if not (region := union(regions)):
             return
-        is_smooth = self._device.capabilities.samples >= _SAMPLES
-        if is_smooth := is_smooth and region[2] * region[3] <= _MOST_MULTISAMPLED:
+        can_multisample = self._device.capabilities.samples >= _SAMPLES
+        is_smooth = can_multisample and region[2] * region[3] <= _MOST_MULTISAMPLED
+        if is_smooth:
             self._scratch.fit(region, 4, "f1", has_depth=True, samples=_SAMPLES)
             self._scratch.clear()
             self._scratch.use(camera, "write", None)

@@ -70,9 +70,8 @@ def _setting_rows(tile: Tile) -> Rows:
         wanted = shared[key][2] if len(shared.get(key, ())) > 2 else ()
         if (declared := tile.offered.get(name)) and set(wanted) <= set(declared.choices or ()):
             title = " ".join([*wanted[:1], name.replace("_", " ")])
-            meaning = re.sub(r"^[A-Z](?=[a-z ])", lambda it: it[0].lower(), declared.help).rstrip(
-                "."
-            )
+            sentence = declared.help.rstrip(".")
+            meaning = re.sub(r"^[A-Z](?=[a-z ])", lambda first: first[0].lower(), sentence)
             rows.append((key, f"{title}: {meaning}" if meaning else title))
     return rows
 

@@ -76,7 +76,7 @@ def _draw_title(screen: Picture, workspace: Workspace, tile: Tile, fps: float | 
 
 def _draw_footer(screen: Picture, workspace: Workspace, tile: Tile, is_remote: bool) -> None:
     width, status, colour = screen.visible[2], _status(workspace, tile), tile.family.accent
-    if tile.is_refining and (workspace.paused or tile.is_figure):
+    if tile.is_refining and (workspace.paused or tile.is_figure or tile.share_drawn > 1 / 2):
         percent = max(1, math.floor(100 * tile.share_drawn))
         status, colour = f"Showing a sample until all is drawn: {percent}%", palette.MUTED
     elif tile.share_drawn < 1:

@@ -9,9 +9,7 @@ from viewer.draw.frame import freeze, overlay
 from viewer.draw.picture import Picture
 from viewer.draw.readouts import MARGIN, draw_message
 from viewer.gl.surface import Surface
-from viewer.window.host import (
-    Host,
-)
+from viewer.window.host import Host
 from viewer.window.ui import hud, timeline
 from viewer.window.ui.capacity_card import draw_search
 from viewer.window.ui.gallery import Gallery
@@ -114,12 +112,10 @@ class Interface:
 
     def draw_gallery(self, surface: Surface) -> None:
         if self.gallery:
-            for number, (screen, camera) in enumerate(
-                self.gallery.pictures(surface.size, surface.scale)
-            ):
-                surface.renderer.draw(
-                    freeze(screen, camera), surface.framebuffer, ("gallery", number)
-                )
+            pictures = self.gallery.pictures(surface.size, surface.scale)
+            for number, (screen, camera) in enumerate(pictures):
+                frame = freeze(screen, camera)
+                surface.renderer.draw(frame, surface.framebuffer, ("gallery", number))
         self._draw_over_all(surface, hud.FOOTROOM)
 
     def _draw_over_all(self, stage: Surface, above_cards: float) -> None:

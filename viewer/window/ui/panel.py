@@ -8,12 +8,9 @@ from viewer.base.typeface import FONT_FILE
 from viewer.draw import palette
 from viewer.gl.passes.panel import PanelPass
 from viewer.gl.surface import Surface
-from viewer.scenes.catalogue import presets
-from viewer.window.host import (
-    Host,
-    Modifiers,
-)
+from viewer.window.host import Host, Modifiers
 from viewer.window.ui.fields import Fields, write_wrapped
+from viewer.window.ui.gallery_items import sections
 from viewer.window.workspace.workspace import Workspace
 
 _WIDTH = 300.0
@@ -44,7 +41,7 @@ class Panel:
         _apply_style(imgui.get_style())
         self._pass = PanelPass(host.renderer.device.programs)
         self._fields = Fields(workspace)
-        self._presets = {name: (each, each.scene, each.summary) for name, each in presets().items()}
+        self._presets = sections()["Presets"]
         self._surface = host.surface()
         self._unsettled = 0  # frames
         self._keys_down: dict[str, imgui.Key] = {}  # by position
@@ -156,20 +153,17 @@ class Panel:
     def _preset_menu(self) -> None:
         current = self._workspace.active.scene.name
         if imgui.begin_combo("##preset", "Presets", imgui.ComboFlags.HEIGHT_LARGE):
-            # This scene's come first.
-            ordered = sorted(self._presets.items(), key=lambda item: item[1][1] != current)
-            for name, (preset, _, summary) in ordered:
-                if imgui.selectable(name)[0]:
+            for preset in sorted(self._presets, key=lambda each: each.scene != current):
+                if imgui.selectable(preset.name)[0]:
                     with self._workspace.reporting():
-                        self._workspace.play(preset.read())
-                        self._workspace.say(summary)
+                        preset.open_in(self._workspace, beside=False)
             imgui.end_combo()
 
     def _buttons(self) -> None:
         workspace, film = self._workspace, self._workspace.active.place_in_film
+        toggle = "Play" if workspace.paused or (film and film.is_held) else "Pause"
         actions = {
-            ("Play" if workspace.paused or (film and film.is_held) else "Pause")
-            + "###pause": workspace.toggle_pause,
+            f"{toggle}###pause": workspace.toggle_pause,
             "Restart": workspace.restart,
             "Play itself": workspace.hand_back,
         }

@@ -38,7 +38,8 @@ def step_choice(tile: Tile, name: str, values: tuple[object, ...]) -> str:
             tile.playback.change({name: value})
             break
     else:
-        tile.playback.change({name: (value := last)})
+        value = last
+        tile.playback.change({name: value})
     state = ("on" if value else "off") if declared.kind == "switch" else declared.show(value)
     return f"{name.replace('_', ' ').capitalize()}: {state}"
 

@@ -25,7 +25,7 @@ from viewer.scene.controls import Event
 from viewer.scene.scene import Scene
 from viewer.scene.settings import declarations, parse_settings
 from viewer.scene.source import PlaceInFilm, Source
-from viewer.scenes.catalogue import FAMILIES, OWN, SCENES, Family, open_path
+from viewer.scenes.catalogue import FAMILIES, OWN, SCENES, Family, are_frames, open_path
 from viewer.scenes.points import open_points
 from viewer.window.workspace.capacity import LiveSearch
 from viewer.window.workspace.jobs import SAVING, STEPPING, JobQueue
@@ -123,7 +123,7 @@ class Workspace:
         shown, displaced = list(self.shown), None
         if beside and len(shown) >= MOST_TILES:
             raise InputError(f"{MOST_TILES} scenes fill the window. Ctrl+W takes one away.")
-        self._hidden = {key: each for key, each in self._hidden.items() if each is not tile}
+        self._unhide(tile)
         if beside or not shown:
             shown.append(tile)
         else:
@@ -142,8 +142,11 @@ class Workspace:
             self._show(displaced, beside=True)
         elif tile in self.shown:
             self.close(tile)
-        self._hidden = {key: each for key, each in self._hidden.items() if each is not tile}
+        self._unhide(tile)
         return tile not in self.shown
+
+    def _unhide(self, tile: Tile | None) -> None:
+        self._hidden = {key: each for key, each in self._hidden.items() if each is not tile}
 
     def _forget_namesakes(self, tile: Tile) -> None:
         """Drop the hidden runs that `tile` supersedes."""
@@ -203,6 +206,9 @@ class Workspace:
     def _start(self, tile: Tile, recording: Recording, beside: bool = False) -> None:
         displaced, code = self._show(tile, beside), code_of(recording.scene_class)
 
+        def start() -> None:
+            tile.set_playback(Playback.of(recording, self._archive))
+
         def started(_: object) -> None:
             tile.reloader = Reloader(code) if code else None
             self._forget_namesakes(tile)
@@ -215,8 +221,7 @@ class Workspace:
             else:
                 self._give_up(tile, displaced, error)
 
-        work = lambda: tile.set_playback(Playback.of(recording, self._archive))  # noqa: E731
-        tile.jobs.add(f"Starting {tile.scene.name}", work, started, failed)
+        tile.jobs.add(f"Starting {tile.scene.name}", start, started, failed)
         tile.jobs.collect(self.timeout)
 
     def _give_up(self, tile: Tile | None, displaced: Tile | None, error: BaseException) -> None:
@@ -235,7 +240,7 @@ class Workspace:
             if first in self.shown:
                 self.shown.remove(first)
                 self.active = self.shown[0] if self.shown else tile
-            self._hidden = {key: each for key, each in self._hidden.items() if each is not first}
+            self._unhide(first)
 
         def opened(recording: Recording) -> None:
             self.reading.remove(jobs)
@@ -263,15 +268,22 @@ class Workspace:
 
     def open_files(self, paths: list[Path]) -> None:
         """Several files of one kind are the frames of a film, unless a scene has a use for them."""
-        settings = declarations(self.active.scene.Settings).values()
-        is_taken = any(each.takes(paths[0]) for each in settings)
-        suffixes = {path.suffix.lower().rstrip("0123456789") for path in paths}
-        is_taken |= bool(suffixes & {".py", ".toml", ".urdf"})
-        if len(paths) > 1 and len(suffixes) == 1 and not is_taken:
+        if are_frames(paths) and not self._setting_that_takes(paths[0]):
             self.read(partial(open_points, paths, in_background=True), f"{len(paths):,} files")
-            return
-        for path in paths:
-            self.open_file(path)
+        else:
+            for path in paths:
+                self.open_file(path)
+
+    def open_file(self, path: Path) -> None:
+        """Give a dropped file to the setting that takes its kind, or else play it."""
+        if name := self._setting_that_takes(path):
+            self.change({name: str(path)})
+        else:
+            self.read_file(path)
+
+    def _setting_that_takes(self, path: Path) -> str | None:
+        declared = declarations(self.active.scene.Settings).values()
+        return next((each.name for each in declared if each.takes(path)), None)
 
     def read_file(self, path: Path) -> None:
         if path.suffix.lower() == ".py":
@@ -312,14 +324,6 @@ class Workspace:
         recording.scene_class, recording.data = source.scene_class, source.data
         recording.viewpoint = Viewpoint()
         self.play(recording, beside=True)
-
-    def open_file(self, path: Path) -> None:
-        """Give a dropped file to the setting that takes its kind, or else play it."""
-        for declared in declarations(self.active.scene.Settings).values():
-            if declared.takes(path):
-                self.change({declared.name: str(path)})
-                return
-        self.read_file(path)
 
     # Following an author's saves.
 
@@ -365,13 +369,15 @@ class Workspace:
         raise InputError(f"{self.active.scene.name} has no {name} setting.")
 
     def restart(self) -> None:
-        (tile := self.active).jobs.cancel_if_stuck()
+        tile = self.active
+        tile.jobs.cancel_if_stuck()
         tile.forget_input()
         self._do(tile, f"Starting {tile.scene.name}", lambda: tile.playback.restart())
 
     def hand_back(self) -> None:
         """Let the active scene play itself again."""
-        (tile := self.active).forget_input()
+        tile = self.active
+        tile.forget_input()
         self._do(tile, _CHANGING, lambda: tile.playback.steer(None))
 
     @property

@@ -85,7 +85,10 @@ def test_an_empty_coordinate_system_is_none(tmp_path):
 
 def test_a_large_scans_rarer_attributes_are_read_when_they_are_used(tmp_path, monkeypatch):
     monkeypatch.setattr(las, "_SMALL", 10)
-    points = load_points(write_las(tmp_path / "a.laz", gps_time=HEAT))[0]
+    usual = dict.fromkeys(las._USUAL, np.arange(40) % 7)
+    points = load_points(write_las(tmp_path / "a.laz", PLACES, COLOURS, gps_time=HEAT, **usual))[0]
+    assert_array_equal([points.attributes[name] for name in usual], list(usual.values()))
+    assert_array_equal(points.colours, COLOURS)
     assert points.attributes.row(17)["gps_time"] == HEAT[17]
     assert_array_equal(points.attributes["gps_time"], HEAT)
     assert_allclose(points.positions, PLACES)

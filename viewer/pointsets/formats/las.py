@@ -137,10 +137,15 @@ def _check_layers(stream: BinaryIO, header: Any, sizes: Sequence[int]) -> None:
         start += size
 
 
-def _blocks(file: DataFile, reader: Any, start: int, count: int) -> Generator[Any]:
-    """Some points, in records that are overwritten by those after them."""
+def _blocks(
+    file: DataFile, reader: Any, start: int, count: int, *, only_usual: bool = False
+) -> Generator[Any]:
+    """Some points, in records that are overwritten by those after them.
+
+    With `only_usual`, fields other than the position, the colour and _USUAL may hold anything.
+    """
     if reader.header.are_points_compressed and count > _SMALL and not (start or file.is_packed):
-        yield from _blocks_from_another_process(file, reader.header, count)
+        yield from _blocks_from_another_process(file, reader.header, count, only_usual)
         return
     if start:
         reader.seek(start)
@@ -151,11 +156,16 @@ def _blocks(file: DataFile, reader: Any, start: int, count: int) -> Generator[An
         yield block
 
 
-def _blocks_from_another_process(file: DataFile, header: Any, count: int) -> Iterator[Any]:
+def _blocks_from_another_process(
+    file: DataFile, header: Any, count: int, only_usual: bool
+) -> Iterator[Any]:
     import laspy
+    import lazrs
 
+    wanted = ("Z", "RGB", "INTENSITY", "CLASSIFICATION") if only_usual else ("ALL",)
+    layers = sum(getattr(lazrs, f"SELECTIVE_DECOMPRESS_{name}") for name in wanted)
     packing = header.vlrs.get("LasZipVlr")[0].record_data.hex()
-    arguments = map(str, (file.path, packing, header.offset_to_point_data, count))
+    arguments = map(str, (file.path, packing, header.offset_to_point_data, count, layers))
     command = [sys.executable, "-P", laz_unpacker.__file__, *arguments]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as unpacker:
         try:
@@ -195,7 +205,7 @@ def _read(file: DataFile) -> PointSet:
             )
 
         done = 0
-        for block in stack.enter_context(closing(_blocks(file, reader, 0, count))):
+        for block in stack.enter_context(closing(_blocks(file, reader, 0, count, only_usual=True))):
             grid = grid or _grid_of(header, block)
             stored.extend(*_offsets(block, grid, stretch))
             for name, column in columns.items():

@@ -5,25 +5,31 @@ large file takes. This is run by its path and imports nothing of ours, so that i
 """
 
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 _RECORDS_AT_ONCE = 800_000  # sixteen of LAZ's usual chunks, which are unpacked side by side
 
 
-def main(path: str, packing: str, start: int, count: int) -> None:
-    """`packing` is the LASzip record in hexadecimal, and `start` is where the points begin."""
+def main(path: str, packing: bytes, start: int, count: int, layers: int) -> None:
+    """`packing` is the LASzip record, and `start` is where the points begin.
+
+    Newer formats pack their fields in layers, and those that `layers` has no bit for are skipped.
+    """
     import lazrs
 
-    size, done = lazrs.LazVlr(bytes.fromhex(packing)).item_size(), 0
-    buffer = memoryview(bytearray(_RECORDS_AT_ONCE * size))
-    with open(path, "rb") as file:  # noqa: PTH123
+    size, done = lazrs.LazVlr(packing).item_size(), 0
+    buffer, spare = (memoryview(bytearray(_RECORDS_AT_ONCE * size)) for _ in range(2))
+    with open(path, "rb") as file, ThreadPoolExecutor(1) as writer:  # noqa: PTH123
         file.seek(start)
-        unpacker = lazrs.ParLasZipDecompressor(file, bytes.fromhex(packing))
+        unpacker = lazrs.ParLasZipDecompressor(file, packing, lazrs.DecompressionSelection(layers))
+        written = writer.submit(int)
         while done < count:
             wanted = min(count - done, _RECORDS_AT_ONCE if done else _RECORDS_AT_ONCE // 8)
             unpacker.decompress_many(buffer[: wanted * size])  # few at first, for a preview
-            sys.stdout.buffer.write(buffer[: wanted * size])
-            done += wanted
+            written.result()  # one buffer is written while the other is filled
+            written = writer.submit(sys.stdout.buffer.write, buffer[: wanted * size])
+            buffer, spare, done = spare, buffer, done + wanted
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], sys.argv[2], int(sys.argv[3]), int(sys.argv[4]))
+    main(sys.argv[1], bytes.fromhex(sys.argv[2]), *map(int, sys.argv[3:6]))

@@ -30,6 +30,7 @@ from viewer.base.errors import InputError
 from viewer.base.files import note_input
 from viewer.base.lazy_shapely import shapely
 from viewer.vehicles.formats.feature_files import is_drawing
+from viewer.vehicles.formats.features import Drawing
 from viewer.vehicles.formats.fields import METRES, Degrees, FileName, Name, Point, one_of
 from viewer.vehicles.formats.level_grounds import (
     MOST_SHAPES,
@@ -212,11 +213,12 @@ def origin_for(start: Iterable[float]) -> list[int]:
     return [_TILE * round(each / _TILE) for each in start]
 
 
-def _build(table: Table, origin: str, folder: Path) -> Level:
+def _build(table: Table, origin: str, folder: Path, read: Drawing | None = None) -> Level:
+    """`read` is its drawing, if that has been read already."""
     for key, mistake in _OTHER_FILES.items():
         if key in table and "bay" not in table:
             raise InputError(f"{origin} is not a level, which has a start and a bay. {mistake}")
-    drawing = embed_site(table, origin, folder, LEVEL_FORMAT)
+    drawing = embed_site(table, origin, folder, LEVEL_FORMAT, read)
     level = validate(_LevelTable, table, origin, LEVEL_FORMAT)
     try:
         vehicle = VEHICLES.open(level.vehicle, folder)
@@ -279,9 +281,9 @@ class _Levels(Shelf[Level]):
         if not (isinstance(source, str | os.PathLike) and is_drawing(Path(source))):
             return super().open(source, folder)
         path, vehicle = folder / Path(source).expanduser(), VEHICLES.open(_USUAL_VEHICLE)
-        table = {"name": path.stem[:200], "vehicle": _USUAL_VEHICLE, "via": []}
-        table |= keys_for_drawing(path, vehicle.value)
-        return Document(path.stem, table, _build(table, str(path), folder))
+        keys, drawing = keys_for_drawing(path, vehicle.value)
+        table = {"name": path.stem[:200], "vehicle": _USUAL_VEHICLE, "via": [], **keys}
+        return Document(path.stem, table, _build(table, str(path), folder, drawing))
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -120,7 +120,9 @@ class _AnchorTable(pydantic.BaseModel):
     start: _StartTable
 
 
-def embed_site(table: Table, origin: str, folder: Path, newest: int) -> Site | None:
+def embed_site(
+    table: Table, origin: str, folder: Path, newest: int, drawing: Drawing | None = None
+) -> Site | None:
     """Replace a level's `site` with its obstacles. Returns that site, measured from the start."""
     if "site" not in table:
         return None
@@ -128,7 +130,7 @@ def embed_site(table: Table, origin: str, folder: Path, newest: int) -> Site | N
         table["site"] = {"file": table["site"]}
     anchor = validate(_AnchorTable, table, origin, newest)
     try:
-        site = _near_start(anchor.site.read(folder), anchor.start.position)
+        site = _near_start(anchor.site.read(folder, drawing), anchor.start.position)
     except InputError as error:
         raise InputError(f"{origin}, key site: {error}") from None
 
@@ -178,7 +180,7 @@ def _keep_findings(link: Table, site: Site, metres: float) -> None:
         link["doubts"] = [each.text for each in site.source.doubts]
 
 
-def keys_for_drawing(path: Path, rig: Rig) -> Table:
+def keys_for_drawing(path: Path, rig: Rig) -> tuple[Table, Drawing]:
     """The `site` and the `start` of a new level on a drawing, whose own unit may well be wrong."""
     try:
         drawing = read_drawing(path)
@@ -190,7 +192,8 @@ def keys_for_drawing(path: Path, rig: Rig) -> Table:
         except InputError:
             raise error from None
     site = {"file": str(path.absolute())} | ({"guess": guess} if guess else {})
-    return {"site": site, "start": {"position": _clear_start(drawing.site(), rig), "heading": 0}}
+    start = {"position": _clear_start(drawing.site(), rig), "heading": 0}
+    return {"site": site, "start": start}, drawing
 
 
 def _likelier_unit(drawing: Drawing, rig: Rig) -> str | None:

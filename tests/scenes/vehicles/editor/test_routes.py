@@ -13,6 +13,7 @@ import viewer
 from scripts.manual import ROOT
 from tests.scenes.vehicles.editor.user import User
 from viewer.base.documents import read_table
+from viewer.draw.viewpoint import Viewpoint
 from viewer.runtime.scene_file import write_scene_file
 from viewer.scenes.catalogue import open_path
 from viewer.scenes.vehicles.editor import layers
@@ -208,3 +209,12 @@ def test_a_drawing_in_the_wrong_unit_opens_at_a_likely_size_and_in_doubt(code, s
     assert ["only a guess" in each.text for each in level.site.source.doubts] == [True] * bool(
         guess
     )
+
+
+def test_a_level_that_would_not_open_again_is_not_saved(engineer):
+    engineer.tap("start")
+    engineer.simulation.viewpoint = Viewpoint(zoom=0.01)
+    engineer.click(-3000 + 0j)
+    engineer.key("CTRL+S", "ENTER")
+    assert "would not open again. No obstacle is within 2,000 m" in engineer.words
+    assert not list(Path().glob("*.toml"))

@@ -1,6 +1,7 @@
 """Where the work goes: to a level file, to a draft until then, and to `park`."""
 
 import shlex
+import tomllib
 from functools import lru_cache
 from pathlib import Path
 
@@ -67,8 +68,13 @@ def save(session: Session, controls: Controls, name: str) -> None:
     layout = finished(session)
 
     def write(file: Path, original: Path | None) -> str:
-        LEVELS.open(layout.whole_table)  # never write what would not open
-        return in_form_of(original, level_text(layout.whole_table, file.parent))
+        text = level_text(layout.whole_table, file.parent)
+        try:
+            LEVELS.open(tomllib.loads(text), file.parent)
+        except InputError as error:
+            cause = str(error).partition(": ")[2]
+            raise InputError(f"It is not saved, as it would not open again. {cause}") from None
+        return in_form_of(original, text)
 
     if not (typed := saving.save(session, controls, name, write, layout.table.get("name"))):
         return

@@ -248,6 +248,14 @@ def test_a_bad_argument_is_refused_by_name(robot_of, targets, options, message):
         robot_of(SIX).solve(targets, **options)
 
 
+def test_values_that_look_like_degrees_get_a_warning(robot_of, recwarn):
+    robot_of(GANTRY).forward((90, 45))
+    robot_of(ODD).forward((0.2, 90, 0))  # a continuous joint can turn that far
+    assert not recwarn
+    with pytest.warns(UserWarning, match="values has 90, which looks like degrees"):
+        robot_of(SIX).forward((0, 45, 90, 0, 0, 0))
+
+
 def test_with_no_restarts_it_stays_downhill_of_its_start(robot_of):
     """The target is just past a limit, and can be reached only the long way round."""
     robot = robot_of(urdf("a b", joint("j", "revolute", "a", "b", limits=(-3, 3))))

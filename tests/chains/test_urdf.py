@@ -5,10 +5,14 @@ import pytest
 import trimesh
 from numpy.testing import assert_allclose
 
-from tests.chains.urdfs import ODD, joint, odd_poses, urdf
+from tests.chains.urdfs import ODD, joint, odd_poses, shift, urdf
 from viewer.chains import load_robot
+from viewer.chains.spatial.meshes import parts_of
 
 HINGE = joint("hinge", "revolute", "a", "b", limits=(-1, 1))
+HUGE = '<mimic joint="{}" multiplier="2000"/><axis'
+GEARS = joint("j", "continuous", "b", "c").replace("<axis", HUGE.format("k"))
+GEARS += joint("k", "continuous", "c", "d")
 
 
 def test_every_kind_of_joint_is_read(robot_of):
@@ -21,6 +25,13 @@ def test_every_kind_of_joint_is_read(robot_of):
     assert_allclose(robot.forward(values), expected, atol=1e-12)
     assert_allclose(robot.forward(values[0], "tip"), expected[0][0], atol=1e-12)
     assert robot.forward(values, "base").shape == (5, 4, 4)
+
+
+def test_what_a_joint_leaves_out_has_its_default(robot_of):
+    bare = '<parent link="a"/><child link="b"/><limit upper="2"/>'
+    robot = robot_of(urdf("a b", f'<joint name="j" type="prismatic">{bare}</joint>'))
+    assert robot.limits.tolist() == [[0, 2]]
+    assert_allclose(robot.forward([1.5], "b"), shift(1.5, 0, 0), atol=1e-12)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -75,6 +86,9 @@ def changed(old, new):
         (changed("<axis", "<origin/><axis"), "has one already"),
         (changed("<axis", '<mimic joint="gone"/><axis'), "no moving joint 'gone'"),
         (changed("<axis", '<mimic joint="hinge"/><axis'), "circle"),
+        (urdf("a b c d", HINGE.replace("<axis", HUGE.format("j")), GEARS), "passes ±1,000,000"),
+        (urdf("", f'<link name="a">{"<visual/>" * 10_001}</link>'), "10,001 visuals"),
+        (urdf("a", "<a>" * 200_000), "over 200,000 elements"),
         (urdf("", '<link name="a"><visual><geometry><box/></geometry></visual></link>'), "no size"),
     ],
     ids=lambda value: value[-24:],
@@ -92,6 +106,11 @@ def test_a_xacro_file_is_refused_with_the_cure(robot_of):
 def test_limits_in_degrees_get_a_warning(robot_of):
     with pytest.warns(UserWarning, match="look like degrees"):
         robot_of(urdf("a b", joint("j", "revolute", "a", "b", limits=(-90, 135))))
+
+
+def test_limits_that_a_cad_program_left_at_zero_get_a_warning(robot_of):
+    with pytest.warns(UserWarning, match="'j' of .* is locked by limits of 0 and 0"):
+        robot_of(urdf("a b", joint("j", "revolute", "a", "b", limits=(0, 0))))
 
 
 def shown(name, shape, more=""):
@@ -113,23 +132,37 @@ def volume_of(part):
 def test_simple_shapes_have_their_size_place_and_colour(robot_of, shape, extent, volume):
     more = '<origin xyz="5 0 0" rpy="1.5707963 0 0"/><material name="red"/>'
     red = '<material name="red"><color rgba="1 0 0 1"/></material>'
-    (part,) = robot_of(urdf("", shown("a", shape, more), red)).parts
+    (part,) = parts_of(robot_of(urdf("", shown("a", shape, more), red)).description)
     assert_allclose(part.vertices.max(axis=0), np.add(np.divide(extent, 2), (5, 0, 0)), atol=1e-5)
     assert volume_of(part) == pytest.approx(volume, rel=0.01) and part.colour == (1, 0, 0, 1)
     assert ((part.vertices - (5, 0, 0)) * part.normals).sum(axis=1).min() > 0.49
 
 
-@pytest.mark.parametrize("suffix", ["STL", "obj", "dae"])
 @pytest.mark.parametrize(
-    "folder", ["package://arm/meshes", "package://renamed/meshes", "../meshes"]
+    ("folder", "suffix"),
+    [
+        ("package://arm/meshes", "STL"),
+        ("package://renamed/meshes", "obj"),
+        ("../meshes", "dae"),
+        ("meshes", "stl"),
+        ("file:///elsewhere/install/share/arm/meshes", "stl"),
+        ("C:\\Users\\me\\arm\\meshes", "stl"),
+    ],
 )
 def test_a_mesh_is_found_above_the_file_and_may_be_mirrored(robot_of, tmp_path, suffix, folder):
     (tmp_path / "arm/meshes").mkdir(parents=True)
     trimesh.creation.box((100, 200, 300)).export(tmp_path / f"arm/meshes/box.{suffix}")
     mesh = f'<mesh filename="{folder}/box.{suffix}" scale="0.01 -0.01 0.01"/>'
-    (part,) = robot_of(urdf("", shown("a", mesh)), "arm/urdf/arm.urdf").parts
+    (part,) = parts_of(robot_of(urdf("", shown("a", mesh)), "arm/urdf/arm.urdf").description)
     assert volume_of(part) == pytest.approx(6) and len(part.vertices) == 24
     assert_allclose(np.unique((part.vertices * part.normals).sum(axis=1).round(5)), [0.5, 1, 1.5])
+
+
+def test_a_robot_of_too_many_triangles_is_refused(robot_of, monkeypatch):
+    monkeypatch.setattr("viewer.chains.spatial.meshes.MOST_FACES", 23)
+    boxes = '<visual><geometry><box size="1 1 1"/></geometry></visual>' * 2
+    with pytest.raises(ValueError, match="with 24 triangles, and the most is 23"):
+        parts_of(robot_of(urdf("", f'<link name="a">{boxes}</link>')).description)
 
 
 def test_a_dae_file_has_its_own_unit_and_colour(robot_of, tmp_path):
@@ -140,18 +173,21 @@ def test_a_dae_file_has_its_own_unit_and_colour(robot_of, tmp_path):
     (tmp_path / "a.dae").write_text(
         text.replace("<up_axis>", '<unit name="mm" meter="0.001"/><up_axis>')
     )
-    (part,) = robot_of(urdf("", shown("a", '<mesh filename="a.dae"/>'))).parts
+    (part,) = parts_of(robot_of(urdf("", shown("a", '<mesh filename="a.dae"/>'))).description)
     assert volume_of(part) == pytest.approx(2) and part.colour == (0, 1, 0, 1)
 
 
-@pytest.mark.parametrize("name", ["gone.stl", "damaged.dae", "damaged.stl", "other.mesh"])
+@pytest.mark.parametrize(
+    "name", ["gone.stl", "damaged.dae", "damaged.stl", "flat.obj", "other.mesh"]
+)
 def test_a_mesh_that_cannot_be_read_is_named_once_and_drawn_as_a_rod(robot_of, tmp_path, name):
     for damaged in ("damaged.dae", "damaged.stl"):
         (tmp_path / damaged).write_text("<COLLADA")
+    (tmp_path / "flat.obj").write_text("v 0 0\nv 1 0\nv 0 1\nf 1 2 3\n")
     links = (shown(link, f'<mesh filename="{name}"/>') for link in "ab")
     robot = robot_of(urdf("", *links, joint("j", "continuous", "a", "b", "0 0 1")))
     with pytest.warns(UserWarning) as said:
-        parts, _ = robot.parts, robot.parts
+        parts, _ = parts_of(robot.description), parts_of(robot.description)
     assert "".join(str(each.message) for each in said).count(name) == 1
     assert [part.link for part in parts] == ["a", "b"]
     assert np.ptp(parts[0].vertices[:, 2]) == pytest.approx(1, abs=0.07)

@@ -24,9 +24,11 @@ _BONE_COLOUR = 0.31, 0.84, 0.75, 1.0
 
 def save_robot(path: Path, robot: "Robot", frames: Array, rate: float) -> None:
     """A node for each link, by its name, under one that turns the robot's z to point up."""
+    from viewer.chains.spatial.meshes import parts_of  # which imports trimesh
+
     document = Document(path, robot.name, _times(len(frames), rate))
     primitives: dict[str, list[dict[str, object]]] = {}
-    for part in robot.parts:
+    for part in parts_of(robot.description):
         primitive = document.primitive(part.vertices, part.normals, part.faces, part.colour)
         primitives.setdefault(part.link, []).append(primitive)
 

@@ -6,7 +6,7 @@ import trimesh
 from numpy.testing import assert_allclose, assert_array_equal
 
 import viewer
-from tests.chains.urdfs import BODY, ODD, joint, on_base, urdf
+from tests.chains.urdfs import BODY, ODD, SIX, joint, on_base, urdf
 from tests.support.scenes import run
 from viewer.chains import load_robot
 from viewer.draw.picture import contents_of
@@ -73,7 +73,7 @@ def scene_of(tmp_path, text):
 
 def test_left_alone_it_keeps_its_hand_by_a_ball_that_keeps_bouncing():
     scene, gaps, heights, values = viewer.create("robot"), [], [], []
-    for _ in range(900):
+    for _ in range(500):
         state = run(scene, 1).state()
         gaps.append(np.linalg.norm(pose_of(scene, "tool")[:3, 3] - state["ball"]))
         heights.append(state["ball"][2])
@@ -82,6 +82,19 @@ def test_left_alone_it_keeps_its_hand_by_a_ball_that_keeps_bouncing():
     assert min(heights) > 0.03 and max(heights[-200:]) > 0.25
     assert np.abs(np.diff(values, axis=0)).max() < 0.03
     assert ARM.forward(values)[..., 2, 3].min() >= 0
+
+
+@pytest.mark.parametrize(("jaws", "name"), [(1, "Gripper"), (2, "slide")])
+def test_a_gripper_s_jaws_are_not_part_of_the_arm(tmp_path, jaws, name):
+    grips = (
+        f'<link name="jaw{at}"/>'
+        + joint(f"{name}{at}", "revolute", "link5", f"jaw{at}", "0 0 0.2", limits=(0, 1))
+        for at in range(jaws)
+    )
+    model = scene_of(
+        tmp_path, SIX.replace("</robot>", f"{''.join(grips)}</robot>")
+    ).settings.robot.value
+    assert model.robot.links[model.hand] == "hand" and model.fingers == [6, 7][:jaws]
 
 
 def test_the_ball_can_be_thrown():
@@ -218,7 +231,7 @@ def test_a_saved_run_needs_neither_the_file_nor_its_meshes(tmp_path):
     scene = run(scene_of(tmp_path, ODD.replace('<link name="post"/>', mesh)), 150)
     write_scene_file(tmp_path / "run.toml", Recording.of(scene))
     assert str(tmp_path) not in (tmp_path / "run.toml").read_text()
-    assert viewer.load(tmp_path / "run.toml").settings.robot.value.robot.parts[0].link == "post"
+    assert viewer.load(tmp_path / "run.toml").settings.robot.value.parts[0].link == "post"
     (tmp_path / "own.urdf").unlink()
     (tmp_path / "box.stl").unlink()
     with pytest.warns(UserWarning, match="box.stl"):

@@ -54,14 +54,21 @@ class Tree:
             drive = numbers[joint.leader], joint.multiplier, joint.offset
             rows.append((parent, *drive, slides, frame, frame))
         self.nodes = np.array(rows, NODE)
+        kinds = {joint.name: joint.kind for joint in description.joints}
+        self.slides = np.array([kinds[name] == "prismatic" for name in variables], bool)
+        self._parents: list[int] = self.nodes["parent"].tolist()
         self._mounts = {link: (node, as_frame(pose)) for link, (node, pose) in mounts.items()}
+
+    def node_of(self, link: str) -> int:
+        """The one that a link is fixed to."""
+        return self._mounts[link][0]
 
     def path_to(self, link: str) -> list[int]:
         """The nodes that move a link, from the root outward."""
-        node, path = self._mounts[link][0], []
+        node, path = self.node_of(link), []
         while node:
             path.append(node)
-            node = int(self.nodes["parent"][node])
+            node = self._parents[node]
         return path[::-1]
 
     def variables_of(self, link: str) -> set[int]:

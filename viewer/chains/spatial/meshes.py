@@ -1,13 +1,14 @@
 """The triangles that show a robot: its mesh files by trimesh, its simple shapes, or else rods."""
 
+import logging
 import math
 import os
 import warnings
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
-from pathlib import Path
+from functools import cache, lru_cache
+from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
@@ -16,14 +17,22 @@ import trimesh
 
 from viewer.base.arrays import Array
 from viewer.base.errors import InputError, printable
+from viewer.base.memory import require_memory
 from viewer.chains.spatial.transforms import moved, pose_from, z_along
 from viewer.chains.spatial.urdf import Colour, Description, Visual
 
 LARGEST_MESH = 256 * 2**20  # bytes in a file
+MOST_FACES = 10_000_000  # in a robot, with each use of a mesh counted
+_BYTES_A_BYTE, _BYTES_A_FACE = 24, 200  # at the peak of reading a file, and of placing a face
+_THINNEST, _FARTHEST = 1e-12, 1e7  # of a shape's size or scale, and metres to a vertex
+_MOST_STEPS = 8  # at the end of a mesh's path, that are looked for beside the URDF
 _SUFFIXES = ".stl", ".obj", ".dae"
 _PLAIN, _PIVOT = (0.78, 0.8, 0.84, 1.0), (0.31, 0.84, 0.75, 1.0)  # where the file gives no colour
 _CREASE = np.cos(np.radians(35))  # faces that meet more sharply keep their own normals
 _MOST_NEIGHBOURS = 24  # faces round a vertex that its normal is averaged over
+
+# Or it prints tracebacks for damage that it goes on to work round.
+logging.getLogger("trimesh").addHandler(logging.NullHandler())
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,83 +54,114 @@ class _Surface(NamedTuple):
     colour: Colour | None = None
 
 
+@lru_cache(maxsize=2)
 def parts_of(description: Description) -> tuple[Part, ...]:
     """One part for each colour of each link. Meshes that cannot be read get one warning."""
-    files: dict[str, list[_Surface]] = {}
-    problems: dict[str, list[str]] = {}
-    for name in dict.fromkeys(each.filename for each in description.visuals if each.filename):
-        try:
-            files[name] = list(_read_mesh(find_mesh(name, description.path)))
-        except InputError as problem:
-            problems.setdefault(str(problem), []).append(printable(name))
-
-    size = max(_depths(description).values())
+    files, size = _read_meshes(description), max(_depths(description).values())
     placed: dict[tuple[str, Colour], list[_Surface]] = defaultdict(list)
 
-    def place(visual: Visual) -> None:
-        surfaces = files.get(visual.filename, []) if visual.filename else [_simple(visual, size)]
-        for surface in surfaces if visual.size.all() else ():
-            colour = surface.colour or visual.colour or _PLAIN
-            placed[visual.link, colour].append(_placed(surface, visual))
+    def surfaces_of(visual: Visual) -> list[_Surface]:
+        if not np.abs(visual.size).min() > _THINNEST:
+            return []
+        return files[visual.filename] if visual.filename else [_simple(visual, size)]
 
-    for visual in description.visuals:
-        place(visual)
+    def place(visuals: Sequence[Visual]) -> None:
+        count = sum(len(surface.faces) for each in visuals for surface in surfaces_of(each))
+        if count > MOST_FACES:
+            raise InputError(
+                f"{description.path} is drawn with {count:,} triangles, and the most is "
+                f"{MOST_FACES:,}. Give it simpler meshes."
+            )
+        require_memory(_BYTES_A_FACE * count, f"{count:,} triangles")
+        for visual in visuals:
+            for surface in surfaces_of(visual):
+                colour = surface.colour or visual.colour or _PLAIN
+                placed[visual.link, colour].append(_placed(surface, visual))
+
+    place(description.visuals)
     shown = {link for link, _ in placed}
-    missing = {each.link for each in description.visuals} - shown
-    for visual in _stand_ins(
-        description, shown, missing if shown or missing else {*description.links}
-    ):
-        place(visual)
-    if problems:
-        lists = (f"{problem}: {', '.join(names)}." for problem, names in problems.items())
-        warnings.warn(
-            f"Some links of {description.path.name} are drawn as rods. {' '.join(lists)}",
-            stacklevel=1,
-        )
+    meant = {each.link for each in description.visuals} or set(description.links)
+    place(list(_stand_ins(description, shown, meant - shown)))
     return tuple(
-        Part(link, *_joined(surfaces), colour, bool(problems) and link not in shown)
+        Part(link, *_joined(surfaces), colour, not all(files.values()) and link not in shown)
         for (link, colour), surfaces in placed.items()
     )
 
 
-def find_mesh(name: str, urdf: Path) -> Path:
-    """A `package://` path is looked for in the folders above the URDF file, the nearest first."""
+def _read_meshes(description: Description) -> dict[str, list[_Surface]]:
+    """By the names that the URDF gives them. One that cannot be read has no surfaces."""
+    files = {each.filename: list[_Surface]() for each in description.visuals if each.filename}
+    problems: dict[str, list[str]] = defaultdict(list)
+    read = cache(_read_mesh)  # several names may lead to one file
+    for name in files:
+        try:
+            files[name] = read(_find_mesh(name, description.path))
+        except InputError as problem:
+            problems[str(problem)].append(printable(name))
+    if problems:
+        lists = (f"{problem}: {_listed(names)}." for problem, names in problems.items())
+        warnings.warn(
+            f"Some links of {description.path.name} are drawn as rods. {' '.join(lists)}",
+            stacklevel=1,
+        )
+    return files
+
+
+def _listed(names: list[str]) -> str:
+    """With each folder given once."""
+    folders = defaultdict(list)
+    for name in names:
+        folder, _, file = name.rpartition("/")
+        folders[folder].append(file)
+    return "; ".join(
+        ", ".join(files) + (f" in {folder}" if folder else "") for folder, files in folders.items()
+    )
+
+
+def _find_mesh(name: str, urdf: Path) -> Path:
+    """Where the name says, or else where the end of it leads from the URDF's own folder."""
     scheme, _, rest = name.strip().replace("\\", "/").rpartition("://")
-    folders = urdf.resolve().parents
+    if PurePosixPath(rest).suffix.lower() not in _SUFFIXES:
+        raise InputError("Only STL, OBJ and DAE meshes are read, and not")
+    folders = list(urdf.resolve().parents)
     if scheme in ("package", "model"):
         inside = rest.partition("/")[2]  # for a package whose folder has another name
         places = [folder / each for each in (rest, inside) for folder in folders]
     else:
         places = [folders[0] / each for each in (rest, unquote(rest)) if scheme in ("", "file")]
-    if Path(rest).suffix.lower() not in _SUFFIXES:
-        raise InputError("Only STL, OBJ and DAE meshes are read, and not")
+    # xacro writes the whole path that a mesh had on the machine where it ran.
+    steps = rest.split("/")[-_MOST_STEPS:]
+    for first in range(len(steps)):
+        places += [folder.joinpath(*steps[first:]) for folder in folders[:2]]
     for place in places:
         if os.path.isfile(place):  # noqa: PTH113 - Path's raises on a folder that is not ours
             return place
     raise InputError("These meshes are not beside it or in the folders above it")
 
 
-def _read_mesh(path: Path) -> Iterator[_Surface]:
-    if path.stat().st_size > LARGEST_MESH:
+def _read_mesh(path: Path) -> list[_Surface]:
+    size = path.stat().st_size
+    if size > LARGEST_MESH:
         raise InputError("These meshes are over the limit of 256 MB")
+    require_memory(_BYTES_A_BYTE * size, f"The triangles of {path.name}")
     try:
         with warnings.catch_warnings(action="ignore"):
             scene = trimesh.load_scene(path, process=False)
             meshes = [each for each in scene.dump() if isinstance(each, trimesh.Trimesh)]
-            surfaces = [(each.triangles * _metres(each), _own_colour(each)) for each in meshes]
+            surfaces = [(_corners(each), _own_colour(each)) for each in meshes]
     except Exception:  # a damaged file fails in any way
         surfaces = []
-    surfaces = [(corners[np.isfinite(corners).all(axis=(1, 2))], own) for corners, own in surfaces]
-    if not any(len(corners) for corners, _ in surfaces):
+    shaded = [_shaded(corners)._replace(colour=own) for corners, own in surfaces if len(corners)]
+    if not shaded:
         raise InputError("These meshes are damaged or empty")
-    for corners, colour in surfaces:
-        if len(corners):
-            yield _shaded(corners)._replace(colour=colour)
+    return shaded
 
 
-def _metres(mesh: Any) -> float:
-    """A DAE file states its unit. Its up axis is ignored, as ROS ignores it."""
-    return trimesh.units.unit_conversion(mesh.units, "meters") if mesh.units else 1.0
+def _corners(mesh: Any) -> Array:
+    """(f, 3, 3) metres. A DAE file states its unit. Its up axis is ignored, as ROS ignores it."""
+    metres = trimesh.units.unit_conversion(mesh.units, "meters") if mesh.units else 1.0
+    corners = metres * mesh.triangles.reshape(len(mesh.faces), 3, 3)
+    return corners[(np.abs(corners) < _FARTHEST).all(axis=(1, 2))]
 
 
 def _own_colour(mesh: Any) -> Colour | None:
@@ -160,8 +200,9 @@ def _unit(shape: str, sides: int) -> _Surface:
 def _shaded(corners: Array) -> _Surface:
     """From (f, 3, 3) triangles, with normals that are smooth except across a crease."""
     points = corners.reshape(-1, 3)
-    keys = (points.astype(np.float32) + np.float32(0)).view("V12").ravel()  # adding 0 mends −0
-    welded = np.unique(keys, return_inverse=True)[1]
+    welded = np.zeros(len(points), np.int64)  # a number for each distinct point
+    for axis in points.T.astype(np.float32) + np.float32(0):  # adding 0 mends −0
+        welded = np.unique(welded << 32 | axis.view(np.uint32), return_inverse=True)[1]
     edges = _unit_rows(np.roll(corners, -1, axis=1) - corners)
     own = np.repeat(_unit_rows(np.cross(edges[:, 0], edges[:, 1])), 3, axis=0)
     angles = np.arccos(-(edges * np.roll(edges, 1, axis=1)).sum(axis=2).clip(-1, 1)).reshape(-1, 1)

@@ -5,9 +5,8 @@ import os
 from collections import deque
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -25,9 +24,6 @@ from viewer.chains.spatial.tasks import Limb, split_into_limbs
 from viewer.chains.spatial.transforms import pose_from
 from viewer.chains.spatial.urdf import BUILT_IN, Description, Joint, read_urdf
 from viewer.chains.spatial.workspace import sample_workspace
-
-if TYPE_CHECKING:
-    from viewer.chains.spatial.meshes import Part
 
 MOST_TARGETS = 32
 _SOLVE_GRAIN, _FORWARD_GRAIN = 30, 2000  # rows that repay waking a thread
@@ -89,13 +85,6 @@ class Robot:
 
     def __repr__(self) -> str:
         return f"<Robot {self.name!r}: {len(self.joints)} joints, {len(self.links)} links>"
-
-    @cached_property
-    def parts(self) -> "tuple[Part, ...]":
-        """The triangles that show each link. Mesh files are read at the first use of this."""
-        from viewer.chains.spatial.meshes import parts_of
-
-        return parts_of(self.description)
 
     def forward(self, values: ArrayLike, link: str | None = None) -> Array:
         """Forward kinematics: a link's (4, 4) pose in the root's frame. Limits are not applied.
@@ -232,9 +221,12 @@ class Robot:
                 f"{name} has shape {array.shape}. Give a number for each of the robot's joints, "
                 f"in the shape ({count},) or (m, {count})."
             )
-        if not np.abs(array).max(initial=0) < _FARTHEST:
+        if not (largest := np.abs(array).max(initial=0)) < _FARTHEST:
             checks.require_finite(array, name)
-            raise InputError(f"{name} has {np.abs(array).max():g}. Keep it under 1e9.")
+            raise InputError(f"{name} has {largest:g}. Keep it under 1e9.")
+        if largest > math.tau:
+            is_outside = array != array.clip(*self.limits.T)
+            checks.warn_of_degrees(array[is_outside & ~self.tree.slides], name, 4)
         return array
 
     def _read_targets(

@@ -21,7 +21,8 @@ from viewer.base.files import read_text
 from viewer.chains.spatial.transforms import pose_from
 
 BUILT_IN = Path(__file__).parent / "robots"  # holds NAME.urdf for each built-in robot
-MOST_LINKS = 2000
+MOST_LINKS, MOST_VISUALS = 2000, 10_000
+_MOST_ELEMENTS = 200_000
 _FARTHEST = 1e6  # metres, or radians, in an origin or a size
 _KINDS = "revolute", "continuous", "prismatic", "fixed"
 _XACRO = "is a xacro template. Expand it first: pip install xacro, then xacro FILE > robot.urdf"
@@ -43,6 +44,11 @@ class Joint:
     leader: str
     multiplier: float = 1.0
     offset: float = 0.0
+
+    @property
+    def is_locked(self) -> bool:
+        """Whether it would move by itself, but its limits leave it no room."""
+        return self.low == self.high and self.leader == self.name
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,10 +93,12 @@ class _Reader:
         links, elements = self._by_name("link"), self._by_name("joint")
         if not 1 <= len(links) <= MOST_LINKS:
             self._refuse(robot, f"It has {len(links):,} links. Give 1 to {MOST_LINKS:,}.")
+        if (count := len(robot.findall("link/visual"))) > MOST_VISUALS:
+            self._refuse(robot, f"It has {count:,} visuals. Give {MOST_VISUALS:,} at most.")
         joints = {name: self._joint(element, links) for name, element in elements.items()}
         root, outward = self._order(links, joints, elements)
-        joints = {name: self._led(name, joints, elements) for name in joints}
-        self._warn_of_degrees(joints)
+        self._follow_mimics(joints, elements)
+        self._warn_of_limits(joints)
         colours = {
             each.get("name"): self._colour(each)
             for each in robot.findall("link/visual/material") + robot.findall("material")
@@ -118,6 +126,8 @@ class _Reader:
         def start(tag: str, attributes: dict[str, str]) -> None:
             if tag.startswith("xacro:"):
                 raise InputError(f"{self._path} {_XACRO}")
+            if len(self._lines) == _MOST_ELEMENTS:
+                raise InputError(f"{self._path} has over {_MOST_ELEMENTS:,} elements. Remove some.")
             self._lines[builder.start(tag, attributes)] = parser.CurrentLineNumber
 
         def refuse_doctype(*_: object) -> None:
@@ -178,7 +188,7 @@ class _Reader:
     ) -> list[float]:
         """As many as `default` has. NaN there makes the attribute one that must be given."""
         if element is None or not (element.get(key, "").strip() or math.isnan(default[0])):
-            return list(default)
+            return [float(each) for each in default]
         text = self._text(element, key)
         try:
             numbers = [float(word) for word in text.split()]
@@ -198,6 +208,8 @@ class _Reader:
 
     def _joint(self, element: Element, links: dict[str, Element]) -> Joint:
         name, kind = element.attrib["name"], self._text(element, "type").strip().lower()
+        if kind in ("floating", "planar"):
+            self._refuse(element, f"The type {quoted(kind)} is not read. Make it fixed.")
         if kind not in _KINDS:
             self._refuse(element, f"The type {quoted(kind)} is not read. Use {', '.join(_KINDS)}.")
         for tag in ("parent", "child", "origin", "axis", "limit", "mimic"):
@@ -224,24 +236,32 @@ class _Reader:
             self._refuse(element, f"There is no link {quoted(name)}. Add it, or mend the name.")
         return name
 
-    def _led(self, name: str, joints: dict[str, Joint], elements: dict[str, Element]) -> Joint:
-        """A joint with the leader that is at the end of its line of mimics."""
-        joint, line = joints[name], {name}
-        while joint.kind != "fixed":
-            mimic = elements[joint.leader].find("mimic")
-            if mimic is None:
-                break
-            leader = self._text(mimic, "joint")
-            if leader not in joints or joints[leader].kind == "fixed":
-                self._refuse(mimic, f"There is no moving joint {quoted(leader)}. Mend the name.")
-            if leader in line:
-                self._refuse(mimic, "The mimics form a circle. Let one move by itself.")
-            line.add(leader)
-            (factor,) = self._numbers(mimic, "multiplier", (1,))
-            (shift,) = self._numbers(mimic, "offset", (0,))
-            multiplier, offset = joint.multiplier * factor, joint.offset + joint.multiplier * shift
-            joint = replace(joint, leader=leader, multiplier=multiplier, offset=offset)
-        return joint
+    def _follow_mimics(self, joints: dict[str, Joint], elements: dict[str, Element]) -> None:
+        """Give each mimic the leader that is at the end of its line of mimics."""
+        waiting = {
+            name: mimic
+            for name, element in elements.items()
+            if (mimic := element.find("mimic")) is not None and joints[name].kind != "fixed"
+        }
+        for name in list(waiting):
+            line: dict[str, Element] = {}
+            while name in waiting:
+                mimic = line[name] = waiting.pop(name)
+                name = self._text(mimic, "joint")
+                if name not in joints or joints[name].kind == "fixed":
+                    self._refuse(mimic, f"There is no moving joint {quoted(name)}. Mend the name.")
+                if name in line:
+                    self._refuse(mimic, "The mimics form a circle. Let one move by itself.")
+            for name, mimic in reversed(line.items()):
+                led = joints[mimic.attrib["joint"]]
+                (factor,) = self._numbers(mimic, "multiplier", (1,))
+                (shift,) = self._numbers(mimic, "offset", (0,))
+                multiplier, offset = factor * led.multiplier, factor * led.offset + shift
+                if max(abs(multiplier), abs(offset)) > _FARTHEST:
+                    self._refuse(mimic, "With its leaders' it passes ±1,000,000. Make it smaller.")
+                joints[name] = replace(
+                    joints[name], leader=led.leader, multiplier=multiplier, offset=offset
+                )
 
     def _order(
         self, links: dict[str, Element], joints: dict[str, Joint], elements: dict[str, Element]
@@ -266,7 +286,15 @@ class _Reader:
             self._refuse(elements[min(looped)], "It is on a loop. A robot must be a tree.")
         return roots[0], outward
 
-    def _warn_of_degrees(self, joints: dict[str, Joint]) -> None:
+    def _warn_of_limits(self, joints: dict[str, Joint]) -> None:
+        # CAD programs write 0 and 0 where no limits were filled in.
+        if locked := [name for name, joint in joints.items() if joint.is_locked and not joint.low]:
+            others = f", as are {len(locked) - 1} more" if locked[1:] else ""
+            warnings.warn(
+                f"The joint {quoted(locked[0])} of {self._path} is locked by limits of 0 and 0"
+                f"{others}. Give a lower and an upper limit, or use the type continuous.",
+                stacklevel=5,
+            )
         ends = [
             abs(end)
             for joint in joints.values()

@@ -1,7 +1,7 @@
 """A ball that bounces on a sprung pad, and the hand that goes after it."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -36,7 +36,7 @@ class Pad:
 @lru_cache(maxsize=8)
 def pad_of(model: Model) -> Pad:
     """Beside the limb, on the side where its hand goes most, or for an arm's base along +x."""
-    robot, reach = model.robot, max(model.reach, model.size / 4)
+    reach = max(model.reach, model.size / 4)
     outward = (model.hands.mean(axis=0) - model.middle)[:2]
     if model.is_arm or np.hypot(*outward) < 1e-6:
         outward = model.hands.mean(axis=0)[:2] - model.anchor[:2] + (0.2 * reach, 0)
@@ -44,34 +44,30 @@ def pad_of(model: Model) -> Pad:
     height = max(model.anchor[2] - model.floor + 0.5 * reach, 0.3 * reach)
     ball = 0.04 * reach
     grip = model.hand, tuple((1.5 * ball * _ahead_of_hand(model)).tolist())
+    rest = _holding_pose(model, grip, (x, y, model.floor + 0.45 * height), reach)
+    return Pad(np.array([x, y, model.floor]), 0.3 * reach, height, ball, grip, rest)
 
-    # Of many poses that reach the middle of a bounce, the best keeps its joints high and centred.
-    middle = x, y, model.floor + 0.45 * height
-    found = gripped(model, (grip,)).solve(
-        {grip_name(grip): middle}, start=model.samples[:200], restarts=0
-    )
-    limb = [
-        number
-        for number, link in enumerate(robot.links)
-        if robot.tree.variables_of(link) & set(model.limb)
-    ]
-    heights = robot.forward(found.values)[:, limb or [model.hand], 2, 3]
-    middles = np.where(np.ptp(model.ranges, axis=1) < 5, model.ranges.mean(axis=1), robot.home)
-    is_limited = np.ptp(model.ranges, axis=1) < 6.2  # or else one value is as good as another
+
+def _holding_pose(model: Model, grip: Grip, place: tuple[float, ...], reach: float) -> Array:
+    """Of many poses that bring a grip to a place, one that keeps its joints high and centred."""
+    robot, limb = model.robot, model.limb
+    solve = partial(gripped(model, (grip,)).solve, {grip_name(grip): place}, restarts=0)
+    found = solve(start=model.samples[:200])
+    moving = [not robot.tree.variables_of(link).isdisjoint(limb) for link in robot.links]
+    heights = robot.forward(found.values)[:, moving if limb else [model.hand], 2, 3].mean(axis=1)
+
+    spans = np.ptp(model.ranges, axis=1)
+    middles = np.where(spans < 5, model.ranges.mean(axis=1), robot.home)
+    is_limited = spans < 6.2  # or else one value is as good as another
     wrapped = wrap(found.values)
     is_wrapped = ~model.slides & ~is_limited & (wrapped == wrapped.clip(*robot.limits.T))
     values = np.where(is_wrapped, wrapped, found.values)
-    strain = (np.where(is_limited, 1, 0.4) * (values - middles) / model.turns(np.pi))[:, model.limb]
-    costs = (
-        30 * found.errors[:, 0] / reach - 6 * heights.mean(axis=1) / reach + (strain**2).sum(axis=1)
-    )
-    best = values[costs.argmin()]
-    rest = robot.home.copy()
-    rest[model.limb] = np.where(is_limited, middles, best)[model.limb]
-    near = gripped(model, (grip,)).solve(
-        {grip_name(grip): middle}, start=best, rest=rest, restarts=0
-    )
-    return Pad(np.array([x, y, model.floor]), 0.3 * reach, height, ball, grip, near.values)
+    strains = np.where(is_limited, 1, 0.4) * (values - middles) / model.turns(np.pi)
+    costs = (30 * found.errors[:, 0] - 6 * heights) / reach + (strains[:, limb] ** 2).sum(axis=1)
+
+    best, rest = values[costs.argmin()], robot.home.copy()
+    rest[limb] = np.where(is_limited, middles, best)[limb]
+    return solve(start=best, rest=rest).values
 
 
 def _ahead_of_hand(model: Model) -> Array:
@@ -82,7 +78,7 @@ def _ahead_of_hand(model: Model) -> Array:
     link, hand = robot.links[model.hand], poses[model.hand]
     while link in carriers:
         link = carriers[link]
-        way = hand[:3, 3] - poses[robot.links.index(link), :3, 3]
+        way = hand[:3, 3] - poses[model.numbers[link], :3, 3]
         if np.linalg.norm(way) > 0.02 * model.size:
             return hand[:3, :3].T @ way / np.linalg.norm(way)
     return np.zeros(3)

@@ -30,9 +30,9 @@ _FINEST = 3.0  # points. Cells that look larger than this call for the full mesh
 _RIPPLE = 45  # ticks
 
 
-def draw_floor(picture: Picture, centre: Array, radius: float) -> None:
+def draw_floor(picture: Picture, centre: tuple[float, ...], radius: float) -> None:
     """A pool of light with a grid on it. The pool is a backdrop, and so it hides nothing."""
-    corners, colours, starts, ends, inks = _floor(tuple(centre.tolist()), _FLOOR_RADIUS * radius)
+    corners, colours, starts, ends, inks = _floor(centre, _FLOOR_RADIUS * radius)
     picture.triangles(_on_screen(picture, corners), colours)
     picture.lines(starts, ends, inks, width=1)
 
@@ -58,10 +58,8 @@ def _floor(centre: tuple[float, ...], radius: float) -> tuple[Array, ...]:
     ends = np.concatenate([nodes[1:].reshape(-1, 3), nodes[:, 1:].reshape(-1, 3)])
     light = glow((starts + ends) / 2)
     is_seen = light > 0.05
-    colours, inks = (
-        palette.mix(BACKGROUND, _FLOOR, glow(corners)),
-        palette.faded(_GRID, 0.2 * light),
-    )
+    colours = palette.mix(BACKGROUND, _FLOOR, glow(corners))
+    inks = palette.faded(_GRID, 0.2 * light)
     return corners, colours, starts[is_seen], ends[is_seen], inks[is_seen]
 
 
@@ -70,16 +68,9 @@ def draw_robot(picture: Picture, model: Model, poses: Array) -> None:
     is_above = picture.eye is None or picture.eye[2] > model.floor
     is_far = model.size / FAR_CELLS < _FINEST * picture.point
     for shape in model.shapes if is_above else ():
-        picture.mesh(
-            shape.shadow.vertices,
-            shape.shadow.faces,
-            _SHADE,
-            poses=flatten @ poses[shape.link],
-            lit=False,
-        )
+        picture.mesh(*shape.shadow, _SHADE, poses=flatten @ poses[shape.link], lit=False)
     for shape in model.shapes:
-        mesh = shape.far if is_far else shape.near
-        picture.mesh(mesh.vertices, mesh.faces, mesh.colours, mesh.normals, poses[shape.link])
+        picture.mesh(*(shape.far if is_far else shape.near), poses[shape.link])
 
 
 def _flattening(floor: float) -> Array:
@@ -179,11 +170,7 @@ def draw_gizmo(
 def draw_cloud(picture: Picture, model: Model, grip: Grip, base: Array, count: int) -> None:
     """Cut open toward the eye, so that the robot and the inside both show."""
     points, freedom, span, middle, extent = _cloud(model, grip, base.tobytes(), count)
-    normal = (
-        np.array([0, -1.0, 0])
-        if picture.axes is None
-        else picture.axes[2] * (1, 1, 0) + (0, -1e-9, 0)
-    )
+    normal = picture.projection.axes[2] * (1, 1, 0) + (0, -1e-9, 0)
     normal /= np.linalg.norm(normal)
     cut = float(middle @ normal)
     opacity = min(0.45 * (1e6 / count) ** 0.7, 0.9)
@@ -211,10 +198,8 @@ def _cloud(
     points, freedom = _samples(model, grip, count)
     points = moved(points, np.frombuffer(base).reshape(4, 4).astype(np.float32))
     some = points[:20_000]
-    middle, extent = (
-        (some.min(axis=0) + some.max(axis=0)) / 2,
-        float(np.ptp(some, axis=0).max()) / 2,
-    )
+    low, high = some.min(axis=0), some.max(axis=0)
+    middle, extent = (low + high) / 2, float((high - low).max()) / 2
     points[points[:, 2] < model.floor] = np.nan
     span = 0.0, max(float(np.quantile(freedom[:20_000], 0.97)), 1e-9)
     return frozen(points), frozen(freedom), span, middle, max(extent, 0.1 * model.size)

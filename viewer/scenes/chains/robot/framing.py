@@ -37,15 +37,12 @@ def orbit_of(model: Model, *, with_reach: bool = False) -> Orbit:
             np.maximum(model.anchor + 1.05 * model.reach * across, (-np.inf, -np.inf, model.floor))
         )
     points = np.vstack(parts)
-    centre, radius = (
-        (points.min(axis=0) + points.max(axis=0)) / 2,
-        float(np.ptp(points, axis=0).max()),
-    )
+    low, high = points.min(axis=0), points.max(axis=0)
+    centre, radius = (low + high) / 2, float((high - low).max())
     for _ in range(6):  # the perspective depends on the answer
         distance = radius / math.sin(_FIELD_OF_VIEW / 2)
-        seen = (
-            (points - centre) @ axes.T / (1 - (points - centre) @ toward / distance)[:, np.newaxis]
-        )
+        offsets = points - centre
+        seen = offsets @ axes.T / (1 - offsets @ toward / distance)[:, np.newaxis]
         centre = centre + (seen.min(axis=0) + seen.max(axis=0)) / 2 @ axes
         radius = float((np.ptp(seen, axis=0) / 2 / (_FILLED * (1, _HEIGHT))).max())
     return Orbit(
@@ -55,8 +52,6 @@ def orbit_of(model: Model, *, with_reach: bool = False) -> Orbit:
 
 def usual_screen(view: Orbit) -> Screen:
     """What a window of the usual size shows, for when there is none to ask."""
-    (x, y, _), half = (
-        np.asarray(view.centre),
-        view.radius * view.height / math.cos(view.field_of_view / 2),
-    )
+    x, y, _ = np.asarray(view.centre)
+    half = view.radius * view.height / math.cos(view.field_of_view / 2)
     return Screen.showing((x - half, y - half, x + half, y + half))

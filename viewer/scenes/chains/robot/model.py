@@ -1,6 +1,7 @@
 """A robot as the scene needs it: opened from a file or a saved run, with its size and its hand."""
 
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache, cached_property, lru_cache
@@ -14,6 +15,7 @@ from viewer.base.arrays import Array
 from viewer.base.documents import Document, Number, Section, Shelf, Table, locate, validate
 from viewer.base.errors import InputError, quoted
 from viewer.base.files import read_text
+from viewer.chains.spatial.meshes import parts_of
 from viewer.chains.spatial.robot import Robot
 from viewer.chains.spatial.transforms import moved, pose_from
 from viewer.chains.spatial.urdf import BUILT_IN, Joint, read_urdf
@@ -21,38 +23,42 @@ from viewer.scenes.chains.robot.shapes import Balls, Shape, balls_of, shapes_of
 
 Grip = tuple[int, tuple[float, ...]]  # a link's number, and a point in its frame
 
+_FINGER = re.compile("grip|jaw|claw|finger", re.IGNORECASE)
+_SAMPLES = 500  # random poses of the limb
+
 
 class Model:
     """`size` and `floor` come from the meshes. A saved run holds them, and so can do without."""
 
     def __init__(self, robot: Robot, size: float | None = None, floor: float | None = None) -> None:
-        self.robot = robot
-        kinds = {joint.name: joint.kind for joint in robot.description.joints}
-        self.slides = np.array([kinds[name] == "prismatic" for name in robot.joints], bool)
-        self.hand = self._find_hand()
-        path = robot.tree.path_to(robot.links[self.hand])
-        self.limb = sorted(robot.tree.variables_of(robot.links[self.hand]))
-        self.fingers = self._fingers_below(path[-1]) if path else []
-
+        self.robot, self.parts, tree = robot, parts_of(robot.description), robot.tree
+        self.slides = tree.slides
+        self.numbers = {link: number for number, link in enumerate(robot.links)}
+        self.nodes = np.array([tree.node_of(link) for link in robot.links])  # that each is fixed to
         poses = robot.forward(robot.home)
-        points = [moved(part.vertices, poses[robot.links.index(part.link)]) for part in robot.parts]
-        corners = np.concatenate([poses[:, :3, 3], *points])
-        self.size = size or max(float(np.linalg.norm(np.ptp(corners, axis=0))), 0.01)
-        self.ranges, self.middle = self._ranges(), poses[:, :3, 3].mean(axis=0)
+        places = poses[:, :3, 3]
+        self.hand = self._find_hand(places)
+        self.limb = sorted(tree.variables_of(robot.links[self.hand]))
+        self.fingers = self._find_fingers()
         self.is_arm = len(self.limb) + len(self.fingers) == len(robot.joints)
+
+        points = [moved(part.vertices, poses[self.numbers[part.link]]) for part in self.parts]
+        corners = np.concatenate([places, *points])
+        self.size = size or max(float(np.linalg.norm(np.ptp(corners, axis=0))), 0.01)
+        self.ranges, self.middle = self._ranges(), places.mean(axis=0)
         if floor is None:
             floor = float((self._unmoving(points) if self.is_arm else corners)[:, 2].min())
         self.floor = floor
 
         # The limb is measured from its first joint, by the farthest that its hand is seen to go.
-        first = next((each for each in robot.links if robot.tree.path_to(each) == path[:1]), None)
-        self.anchor = robot.forward(robot.home, first)[:3, 3]
-        samples = np.zeros((500, 1)) + robot.home
-        shares = np.random.default_rng(0).random((len(samples), len(self.limb)))
-        samples[:, self.limb] = self.ranges[self.limb, 0] + shares * np.ptp(
-            self.ranges[self.limb], 1
+        first = (*tree.path_to(robot.links[self.hand]), 0)[0]
+        self.anchor = places[self.nodes.tolist().index(first)]
+        low, high = self.ranges[self.limb].T
+        self.samples = robot.home + np.zeros((_SAMPLES, 1))
+        self.samples[:, self.limb] = np.random.default_rng(0).uniform(
+            low, high, (_SAMPLES, len(self.limb))
         )
-        self.samples, self.hands = samples, robot.forward(samples, robot.links[self.hand])[:, :3, 3]
+        self.hands = robot.forward(self.samples, robot.links[self.hand])[:, :3, 3]
         self.reach = float(np.linalg.norm(self.hands - self.anchor, axis=1).max())
 
     def turns(self, radians: float) -> Array:
@@ -61,43 +67,39 @@ class Model:
 
     @cached_property
     def shapes(self) -> list[Shape]:
-        return shapes_of(self.robot, self.size)
+        return shapes_of(self.parts, self.numbers, self.size)
 
     @cached_property
     def balls(self) -> Balls:
         return balls_of(self.shapes, self.size)
 
-    def _find_hand(self) -> int:
-        """The end of the longest limb, short of any fingers."""
+    def _find_hand(self, places: Array) -> int:
+        """The end of the longest limb, short of any fingers. `places` are those of the links."""
         robot, parents = self.robot, self.robot.tree.nodes["parent"][1:].tolist()
-        paths = [robot.tree.path_to(link) for link in robot.links]
-        path = max(paths, key=len)
+        joints = [joint for joint in robot.description.outward if joint.kind != "fixed"]
+        path = max(map(robot.tree.path_to, robot.links), key=len)
+        # Fingers are the last few joints, where the limb forks or their names say so.
         for depth in range(max(len(path) - 4, 4), len(path)):
-            if parents.count(path[depth - 1]) > 1:
+            if parents.count(path[depth - 1]) > 1 or _FINGER.search(joints[path[depth] - 1].name):
                 path = path[:depth]
                 break
-        mounted = [number for number, each in enumerate(paths) if each == path]
-        places = robot.forward(robot.home)[:, :3, 3]
-        wrist = next(
-            (
-                each
-                for each in robot.description.outward
-                if robot.links.index(each.child) in mounted
-            ),
-            None,
-        )
-        start = places[robot.links.index(wrist.child)] if wrist else np.zeros(3)
-        return max(mounted, key=lambda number: round(np.linalg.norm(places[number] - start), 9))
+        node = path[-1] if path else 0
+        wrist = places[self.numbers[joints[node - 1].child]] if node else np.zeros(3)
+        distances = np.linalg.norm(places - wrist, axis=1).round(9)
+        return int(np.where(self.nodes == node, distances, -1).argmax())
 
-    def _fingers_below(self, node: int) -> list[int]:
-        robot = self.robot
-        below = (link for link in robot.links if node in robot.tree.path_to(link))
-        return sorted(set().union(*map(robot.tree.variables_of, below)) - set(self.limb))
+    def _find_fingers(self) -> list[int]:
+        """The joints that the hand carries."""
+        nodes, carried = self.robot.tree.nodes, {int(self.nodes[self.hand])}
+        for node, parent in enumerate(nodes["parent"].tolist()[1:], 1):
+            if parent in carried:
+                carried.add(node)
+        return sorted(set(nodes["variable"][list(carried - {0})].tolist()) - set(self.limb))
 
     def _unmoving(self, points: list[Array]) -> Array:
         """An arm stands on its base, wherever the rest of it hangs at 0."""
-        pairs = zip(self.robot.parts, points, strict=True)
-        still = [each for part, each in pairs if not self.robot.tree.path_to(part.link)]
+        pairs = zip(self.parts, points, strict=True)
+        still = [each for part, each in pairs if not self.robot.tree.node_of(part.link)]
         return np.concatenate(still or [np.zeros((1, 3))])
 
     def _ranges(self) -> Array:
@@ -137,8 +139,8 @@ class _Embedded(Section):
     name: str
     urdf: str
     file: str = ""  # which its meshes are found from
-    size: Annotated[Number, Field(gt=0)] | None = None
-    floor: Number | None = None
+    size: Annotated[Number, Field(ge=0.01, le=1e15)] | None = None
+    floor: Annotated[Number, Field(ge=-1e15, le=1e15)] | None = None
 
 
 def _build(table: Table, origin: str, folder: Path) -> Model:

@@ -107,11 +107,7 @@ def pick(every: list[Handles], ray: Array) -> tuple[Kind, int, Array]:
 
 def choose(state: State, poses: Array, link: int, point: Array | None = None) -> None:
     """Put the target on a link, at a point of the world or where it was last held."""
-    state["chosen"], state["is_seeking"], state["miss"] = (
-        np.array(link),
-        np.array(False),
-        np.zeros(2),
-    )
+    state.update(chosen=np.array(link), is_seeking=np.array(False), miss=np.zeros(2))
     if not state["pinned"][link]:
         if point is not None:
             state["grips"][link] = moved(point, np.linalg.inv(poses[link]))
@@ -128,9 +124,8 @@ def toggle_pin(state: State, poses: Array) -> None:
 def on_plane(ray: Array, point: Array, normal: Array) -> Array:
     """Where a ray meets a plane. One that runs along it is taken to meet it far away."""
     facing = float(ray[1] @ normal)
-    return ray[0] + ray[1] * ((point - ray[0]) @ normal) / np.copysign(
-        max(abs(facing), 1e-3), facing
-    )
+    facing = np.copysign(max(abs(facing), 1e-3), facing)
+    return ray[0] + ray[1] * ((point - ray[0]) @ normal) / facing
 
 
 def dragged(kind: Kind, axis: int, before: Array, grasp: Array, first: Array, ray: Array) -> Array:
@@ -139,9 +134,8 @@ def dragged(kind: Kind, axis: int, before: Array, grasp: Array, first: Array, ra
     shift = on_plane(ray, grasp, first[1]) - grasp
     if kind == Kind.ARROW:  # in the plane through its axis that best faces the eye
         normal = first[1] - unit * (first[1] @ unit) + 1e-9 * np.roll(unit, 1)
-        target[:3, 3] += unit * (
-            (on_plane(ray, grasp, normal / np.linalg.norm(normal)) - grasp) @ unit
-        )
+        shift = on_plane(ray, grasp, normal / np.linalg.norm(normal)) - grasp
+        target[:3, 3] += unit * (shift @ unit)
     elif kind == Kind.RING:
         centre = before[:3, 3]
         if abs(first[1] @ unit) < _EDGE_ON:
@@ -160,25 +154,20 @@ def seek(state: State, model: Model) -> None:
     """Move for one tick toward the chosen link's target. Pins hardly give."""
     link, before = int(state["chosen"]), (state["values"], state["base"])
     target, pins = state["targets"][link], _pins(state, link)
-    is_free = not model.robot.tree.path_to(model.robot.links[link])
-    aim = target
+    aim, is_free = target, not model.nodes[link]
     if pins or is_free:
-        aim = _leashed(
-            grip_pose(state, link_poses(state, model), link), target, _LEASH * model.size
-        )
+        now = grip_pose(state, link_poses(state, model), link)
+        aim = _leashed(now, target, _LEASH * model.size)
     _solve(state, model, {**pins, link: aim}, model.turns(_TURN), link, is_free=is_free)
 
     now = grip_pose(state, link_poses(state, model), link)
     if not state["is_turned"][link]:
         target[:3, :3] = now[:3, :3]
     cosine = (np.trace(now[:3, :3].T @ target[:3, :3]) - 1) / 2
-    miss = np.array(
-        [np.linalg.norm(now[:3, 3] - target[:3, 3]), np.arccos(min(max(cosine, -1), 1))]
-    )
+    miss = np.array([np.linalg.norm(now[:3, 3] - target[:3, 3]), np.arccos(cosine.clip(-1, 1))])
     turned = np.abs(state["values"] - before[0]) / model.turns(_TURN)
-    pace = max(
-        turned.max(initial=0), np.abs(state["base"] - before[1]).max() / (_LEASH * model.size)
-    )
+    shifted = np.abs(state["base"] - before[1]).max() / (_LEASH * model.size)
+    pace = turned.max(initial=shifted)
     is_met = bool((miss < (0.002 * model.size, 0.005)).all())
     # On its way at full speed it may yet arrive, so it keeps the look that it had.
     if is_met or pace < 0.9 or state["miss"].any():
@@ -212,21 +201,16 @@ def _solve(
 ) -> None:
     """A free robot's base moves too, and keeps its rotation unless its target was turned."""
     grips = {link: grip_of(state, link) for link in aims}
-    robot, inverse = (
-        gripped(model, tuple(grips.values()), is_free=is_free),
-        np.linalg.inv(state["base"]),
-    )
-    targets, weights = {}, {}
+    robot = gripped(model, tuple(grips.values()), is_free=is_free)
+    inverse, targets, weights = np.linalg.inv(state["base"]), {}, {}
     for link, aim in aims.items():
         name = grip_name(grips[link])
         targets[name] = inverse @ aim if state["is_turned"][link] else moved(aim[:3, 3], inverse)
         weights[name] = 1.0 if link == pulled else _PIN_WEIGHT
     count, start = len(state["values"]), state["values"]
     if is_free:
-        start = np.append(start, np.zeros(6))
-        turns = np.append(
-            turns, np.repeat([np.inf, np.inf if state["is_turned"][pulled] else 0], 3)
-        )
+        tilt = np.inf if state["is_turned"][pulled] else 0
+        start, turns = np.append(start, np.zeros(6)), np.append(turns, [np.inf] * 3 + [tilt] * 3)
     found = robot.solve(
         targets,
         start=start,

@@ -18,7 +18,7 @@ from viewer.scene.settings import document_setting, setting
 from viewer.scenes.chains.robot import chasing, drawing, framing, posing
 from viewer.scenes.chains.robot.model import ROBOTS, Model
 from viewer.scenes.chains.robot.posing import Handles, Kind
-from viewer.scenes.chains.robot.sliders import HEADING, Sliders, value_at
+from viewer.scenes.chains.robot.sliders import HEADING, Sliders
 from viewer.scenes.editing.cards import screen_seen
 from viewer.scenes.editing.screen import Screen
 
@@ -93,11 +93,9 @@ class RobotScene(Scene):
         if pins:
             self._pin(state, controls)
         if throws or (controls.playing_itself and not state["is_chasing"]):
-            state.update(is_chasing=np.array(True), pinned=np.zeros_like(state["pinned"]))
-            state.update(
-                chasing.start_ball(self._pad), held=np.zeros(2, int), chosen=np.array(model.hand)
-            )
-            state["grips"][model.hand] = 0
+            state.update(chasing.start_ball(self._pad), is_chasing=np.array(True))
+            state.update(held=np.zeros(2, int), chosen=np.array(model.hand))
+            state["pinned"][:], state["grips"][model.hand] = False, 0
 
         if state["is_chasing"]:
             if state["held"][0] != Kind.BALL:
@@ -123,20 +121,13 @@ class RobotScene(Scene):
             lit = Kind.NONE, 0
 
         picture.background(drawing.BACKGROUND)
-        drawing.draw_floor(
-            picture, np.append(np.asarray(view.centre)[:2], model.floor), view.radius
-        )
+        x, y, _ = np.asarray(view.centre).tolist()
+        drawing.draw_floor(picture, (x, y, model.floor), view.radius)
         drawing.draw_robot(picture, model, poses)
         if self.settings.cloud:
-            link, x, y, z = state["cloud_grip"].tolist()
-            drawing.draw_cloud(
-                picture, model, (int(link), (x, y, z)), state["base"], self.settings.poses
-            )
-            picture.note(
-                f"Where {self._link_name(int(link))} can reach, from blue (stiff) to yellow (free)"
-            )
-        if self.tick < _NOTICE and any(part.is_stand_in for part in model.robot.parts):
-            picture.note("Rods stand in for meshes that are missing.")
+            self._draw_cloud(state, picture)
+        if self.tick < _NOTICE:
+            self._describe_flaws(picture)
         drawing.draw_pins(picture, state, model)
         if state["is_chasing"]:
             drawing.draw_ball(picture, state, self._pad)
@@ -153,6 +144,20 @@ class RobotScene(Scene):
 
     def _link_name(self, link: int) -> str:
         return printable(self._model.robot.links[link])[:60]
+
+    def _draw_cloud(self, state: State, picture: Picture) -> None:
+        link, point = int(state["cloud_grip"][0]), tuple(state["cloud_grip"][1:].tolist())
+        if not self._model.nodes[link]:
+            picture.note(f"No joint moves {self._link_name(link)}. Click another link.")
+            return
+        drawing.draw_cloud(picture, self._model, (link, point), state["base"], self.settings.poses)
+        picture.note(f"Where {self._link_name(link)} can reach, from blue (stiff) to yellow (free)")
+
+    def _describe_flaws(self, picture: Picture) -> None:
+        if any(part.is_stand_in for part in self._model.parts):
+            picture.note("Rods stand in for meshes that are missing.")
+        if any(joint.is_locked for joint in self._model.robot.description.joints):
+            picture.note("Joints whose two limits are equal cannot move.", colour=palette.WARNING)
 
     def _describe_target(self, state: State, picture: Picture) -> None:
         link, (metres, radians) = int(state["chosen"]), state["miss"]
@@ -185,11 +190,8 @@ class RobotScene(Scene):
         model, poses = self._model, posing.link_poses(state, self._model)
         kind, number, point = self._picked(state, controls, "pick")
         if self.settings.sliders:
-            sliders = Sliders(
-                model,
-                screen_seen(controls) or framing.usual_screen(self.view(state)),
-                int(state["page"]),
-            )
+            screen = screen_seen(controls) or framing.usual_screen(self.view(state))
+            sliders = Sliders(model, screen, int(state["page"]))
             joint = sliders.joint_at(state["pointer"])
             if joint == HEADING:
                 state["page"] += 1
@@ -201,18 +203,14 @@ class RobotScene(Scene):
         if kind in (Kind.LINK, Kind.SLIDER):
             state["is_chasing"] = np.array(False)
         state.update(held=np.array([kind, number]), first_ray=ray, grasp=point)
-        state["before"] = (
-            pose_from(state["ball"])
-            if kind == Kind.BALL
-            else state["targets"][state["chosen"]].copy()
-        )
+        target = state["targets"][state["chosen"]]
+        state["before"] = pose_from(state["ball"]) if kind == Kind.BALL else target.copy()
 
     def _drag(self, state: State, ray: Array) -> None:
         model, (kind, number) = self._model, state["held"].tolist()
         if kind == Kind.SLIDER:
-            posing.set_joint(
-                state, model, number, value_at(model, number, state["track"], state["pointer"])
-            )
+            value = np.interp(state["pointer"][0], state["track"], model.ranges[number])
+            posing.set_joint(state, model, number, float(value))
         elif kind != Kind.NONE:
             target = posing.dragged(
                 Kind(kind), number, state["before"], state["grasp"], state["first_ray"], ray

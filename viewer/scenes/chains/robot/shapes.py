@@ -3,12 +3,14 @@
 The coarser levels come from vertex clustering, after Rossignac and Borrel.
 """
 
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from viewer.base.arrays import Array
-from viewer.chains.spatial.robot import Robot
+from viewer.chains.spatial.meshes import Part
 
 # Cells across the robot, within each of which the vertices are merged.
 FAR_CELLS, _SHADOW_CELLS, _PICKING_CELLS = 360, 150, 45
@@ -26,11 +28,18 @@ class Mesh(NamedTuple):
     normals: Array
 
 
+class Outline(NamedTuple):
+    """A mesh that is only good for its shadow."""
+
+    vertices: Array
+    faces: Array
+
+
 class Shape(NamedTuple):
     link: int
     near: Mesh
     far: Mesh
-    shadow: Mesh
+    shadow: Outline
 
 
 class Balls(NamedTuple):
@@ -41,13 +50,13 @@ class Balls(NamedTuple):
     radius: float
 
 
-def shapes_of(robot: Robot, size: float) -> list[Shape]:
+def shapes_of(every: Sequence[Part], numbers: Mapping[str, int], size: float) -> list[Shape]:
     """All of a link's parts become one mesh, since each costs a draw call."""
-    shapes = []
-    for number, link in enumerate(robot.links):
-        parts = [part for part in robot.parts if part.link == link and part.colour[3]]
-        if not parts:
-            continue
+    by_link, shapes = defaultdict(list), []
+    for part in every:
+        if part.colour[3]:
+            by_link[numbers[part.link]].append(part)
+    for number, parts in sorted(by_link.items()):
         counts = [len(part.vertices) for part in parts]
         firsts = np.cumsum([0, *counts]).tolist()
         colours = np.array([part.colour[:3] for part in parts])
@@ -58,8 +67,10 @@ def shapes_of(robot: Robot, size: float) -> list[Shape]:
             frozen(np.repeat(colours, counts, axis=0)),
             frozen(np.concatenate([part.normals for part in parts])),
         )
-        far = near if len(near.faces) <= _FEW_FACES else _coarser(near, size / FAR_CELLS)
-        shapes.append(Shape(number, near, far, _coarser(near, size / _SHADOW_CELLS)))
+        is_light = len(near.faces) <= _FEW_FACES
+        far = near if is_light else _coarser(near, size / FAR_CELLS)
+        cell = size / _SHADOW_CELLS * (1 if is_light else 2)
+        shapes.append(Shape(number, near, far, _outline(near, cell)))
     return shapes
 
 
@@ -92,6 +103,15 @@ def _coarser(mesh: Mesh, cell: float) -> Mesh:
     used, faces = np.unique(faces, return_inverse=True)
     arrays = means[cells[used]], faces.reshape(-1, 3), mesh.colours[used], mesh.normals[used]
     return Mesh(*map(frozen, arrays))
+
+
+def _outline(mesh: Mesh, cell: float) -> Outline:
+    """With one vertex in each cell, and no face twice."""
+    means, cells = _clustered(mesh.vertices, cell)
+    corners = np.sort(cells[mesh.faces], axis=1)
+    corners = corners[np.diff(corners).all(axis=1)]
+    used, faces = np.unique(np.unique(corners, axis=0), return_inverse=True)
+    return Outline(frozen(means[used]), frozen(faces.reshape(-1, 3)))
 
 
 def _clustered(points: Array, cell: float) -> tuple[Array, Array]:

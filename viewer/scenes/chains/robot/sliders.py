@@ -1,6 +1,7 @@
 """The card with a slider for each joint. Spots are x + yj points from the screen's bottom left."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -19,6 +20,7 @@ HEADING = -1  # in place of a joint: a click there turns the page
 
 _WIDTH, _INSET, _END = 236.0, 14.0, 40.0  # the card, its padding, and the room for a limit's number
 _TOP, _HEAD, _ROW = 64.0, 34.0, 38.0
+_SIDES: tuple[Align, ...] = "left", "right"
 _THEME = Theme(palette.CHAINS)
 _NAME = palette.from_text("#b4c0d8")
 
@@ -29,7 +31,7 @@ class Sliders:
     screen: Screen
     page: int
 
-    @property
+    @cached_property
     def joints(self) -> range:
         """Those on this page. The pages are as even as they can be."""
         count = len(self.model.robot.joints)
@@ -39,7 +41,7 @@ class Sliders:
         first = self.page % pages * rows
         return range(first, min(first + rows, count))
 
-    @property
+    @cached_property
     def _corners(self) -> tuple[complex, complex]:
         high = self.screen.size - complex(MARGIN, _TOP)
         return high - complex(_WIDTH, _HEAD + _ROW * len(self.joints) + 6), high
@@ -52,99 +54,71 @@ class Sliders:
 
     def joint_at(self, pointer: Array) -> int | None:
         spot, (low, high) = self.screen.to_cards(complex(*pointer)), self._corners
-        if not (
-            self.joints
-            and low.real <= spot.real <= high.real
-            and low.imag <= spot.imag <= high.imag
-        ):
+        is_inside = low.real <= spot.real <= high.real and low.imag <= spot.imag <= high.imag
+        if not (is_inside and self.joints):
             return None
         row = int((high.imag - _HEAD - spot.imag) // _ROW)
         return HEADING if row < 0 else self.joints[min(row, len(self.joints) - 1)]
 
     def draw(self, picture: Picture, values: Array, lit: int | None) -> None:
-        joints, (low, high), model = self.joints, self._corners, self.model
+        """`lit` is the joint under the pointer, or the heading."""
+        joints, (low, high), screen = self.joints, self._corners, self.screen
         if not joints:
             return
-        screen, count = self.screen, len(values)
-        unit, left, right = screen.point * screen.shrink, low.real + _INSET, high.real - _INSET
-
-        def write(
-            x: float, y: float, text: str, colour: palette.Colour, size: float, align: Align
-        ) -> None:
-            place = xy(screen.from_cards(complex(x, y)))
-            picture.text(place, text, colour=colour, size=size * screen.shrink, align=align)
-
+        left, right = low.real + _INSET, high.real - _INSET
         picture.include(painted((Widget("card", low, high),), screen, None, _THEME))
-        write(left, high.imag - 19, "Joints", palette.TEXT, 14, "left")
-        if len(joints) < count:
-            pages = f"{joints[0] + 1} to {joints[-1] + 1} of {count}  ·  next"
-            write(
-                right,
-                high.imag - 19,
-                pages,
-                palette.TEXT if lit == HEADING else palette.CHAINS,
-                12,
-                "right",
-            )
+        self._write(picture, "left", high.imag - 19, "Joints", palette.TEXT, 14)
+        if len(joints) < len(values):
+            pages = f"{joints[0] + 1} to {joints[-1] + 1} of {len(values)}  ·  next"
+            ink = palette.TEXT if lit == HEADING else palette.CHAINS
+            self._write(picture, "right", high.imag - 19, pages, ink, 12)
 
-        tops = high.imag - _HEAD - _ROW * np.arange(len(joints))
+        tops, model = high.imag - _HEAD - _ROW * np.arange(len(joints)), self.model
         ranges, limits, own = model.ranges[joints], model.robot.limits[joints], values[joints]
-        is_endless = (ranges != limits).any(axis=1)
-        shown = np.where((ranges != limits).all(axis=1) & ~model.slides[joints], wrap(own), own)
-        is_pressed = ~is_endless & (
-            np.abs(limits - own[:, np.newaxis]).min(axis=1) <= 0.002 * np.ptp(ranges, axis=1)
-        )
-        for row, joint in enumerate(joints):
-            slides, ink = bool(model.slides[joint]), palette.TEXT if joint == lit else _NAME
-            reading = _reading(own[row], slides, unit=True)
-            name = _shortened(
-                model.robot.joints[joint], right - left - text_width(reading, 12) - 10
+        spans, is_endless = np.ptp(ranges, axis=1), ranges != limits
+        shown = np.where(is_endless.all(axis=1) & ~model.slides[joints], wrap(own), own)
+        margins = np.abs(limits - own[:, np.newaxis]).min(axis=1)
+        is_pressed = ~is_endless.any(axis=1) & (margins <= 0.002 * spans)
+        for row, (joint, top) in enumerate(zip(joints, tops, strict=True)):
+            slides = bool(model.slides[joint])
+            reading = _reading(own[row], slides) + (" mm" if slides else "")
+            room = right - left - text_width(reading, 12) - 10
+            name = _shortened(model.robot.joints[joint], room)
+            self._write(
+                picture, "left", top - 10, name, palette.TEXT if joint == lit else _NAME, 12
             )
-            write(left, tops[row] - 10, name, ink, 12, "left")
-            write(
-                right,
-                tops[row] - 10,
-                reading,
-                palette.WARNING if is_pressed[row] else palette.TEXT,
-                12,
-                "right",
-            )
-            for end, (x, align) in enumerate(_ends(left, right)):
-                is_limit = ranges[row, end] == limits[row, end]
-                text = _reading(limits[row, end], slides) if is_limit else "free"
-                write(x, tops[row] - 26, text, palette.MUTED, 10, align)
+            ink = palette.WARNING if is_pressed[row] else palette.TEXT
+            self._write(picture, "right", top - 10, reading, ink, 12)
+            for end, side in enumerate(_SIDES):
+                text = "free" if is_endless[row, end] else _reading(limits[row, end], slides)
+                self._write(picture, side, top - 26, text, palette.MUTED, 10)
 
         def along(places: Array | float) -> Array:
-            shares = (places - ranges[:, 0]) / np.maximum(np.ptp(ranges, axis=1), 1e-12)
+            shares = (places - ranges[:, 0]) / np.maximum(spans, 1e-12)
             spots = left + _END + shares.clip(0, 1) * (right - left - 2 * _END) + 1j * (tops - 26)
             return xy(screen.from_cards(spots))
 
+        unit = screen.point * screen.shrink
         colours = np.where(is_pressed[:, np.newaxis], palette.WARNING, palette.CHAINS)
         picture.segments(along(ranges[:, 0]), along(ranges[:, 1]), 1.75 * unit, palette.LINE)
         picture.segments(along(0.0), along(shown), 1.75 * unit, colours)
-        picture.discs(
-            along(shown),
-            unit * np.array([6.5 if each == lit else 5 for each in joints]),
-            palette.TEXT,
-        )
-        spots = np.add.outer(
-            np.linspace(left, right, 12), 1j * np.append(tops - 20, high.imag - 17)
-        )
+        knobs = np.array([6.5 if each == lit else 5 for each in joints])
+        picture.discs(along(shown), unit * knobs, palette.TEXT)
+        spots = np.linspace(left, right, 12) + 1j * np.c_[[*tops - 20, high.imag - 17]]
         picture.handles(xy(screen.from_cards(spots.ravel())), 22 * unit)
 
+    def _write(
+        self, picture: Picture, side: Align, y: float, text: str, ink: palette.Colour, size: float
+    ) -> None:
+        low, high = self._corners
+        x = low.real + _INSET if side == "left" else high.real - _INSET
+        place = xy(self.screen.from_cards(complex(x, y)))
+        picture.text(place, text, colour=ink, size=size * self.screen.shrink, align=side)
 
-def value_at(model: Model, joint: int, track: Array, pointer: Array) -> float:
-    low, high = model.ranges[joint]
-    return float(np.interp(pointer[0], track, (low, high)))
 
-
-def _ends(left: float, right: float) -> tuple[tuple[float, Align], ...]:
-    return (left, "left"), (right, "right")
-
-
-def _reading(value: float, slides: bool, *, unit: bool = False) -> str:
+def _reading(value: float, slides: bool) -> str:
     number = round(1000 * value if slides else np.degrees(value))
-    return f"{number:,}".replace("-", "−") + ("°" if not slides else " mm" if unit else "")
+    return f"{number:,}".replace("-", "−") + ("" if slides else "°")
 
 
 def _shortened(name: str, room: float) -> str:

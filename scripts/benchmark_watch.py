@@ -1,6 +1,7 @@
 """What watching costs a loop, and a million points in a notebook beside pygfx's canvas.
 
 Run it from the checkout, on an idle machine: xvfb-run -a python -m scripts.benchmark_watch
+With --updates it stops before the notebooks.
 
 pygfx is installed into .venv-peers, or the folder that PEERS names, and is a kernel of the same
 JupyterLab. It needs a Vulkan driver, which on Debian is mesa-vulkan-drivers.
@@ -11,12 +12,16 @@ import os
 import random
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 import venv
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+import torch
 
 import viewer
 from scripts.jupyter_lab import Lab, jupyter_environment, until
@@ -80,14 +85,15 @@ _RECORD = """picture => {
 }"""
 
 
-def _time_updates(targets: Targets) -> None:
+def _time_updates(targets: Targets, library: str, wrap: Callable[[Any], Any]) -> None:
     positions = np.random.default_rng(0).normal(size=(_COUNT, 3)).astype("f4")
     speeds, spare = positions[:, 0].copy(), np.ones(4 * _COUNT, "f4")
+    given, given_speeds = wrap(positions), wrap(speeds)  # in the same memory
     updates, copies = [], []
     view = viewer.watch(colour="speed")
-    deadline = time.perf_counter() + 8
+    deadline = time.perf_counter() + 6
     while (began := time.perf_counter()) < deadline:
-        view.update(positions, speed=speeds)
+        view.update(given, speed=given_speeds)
         updates.append(time.perf_counter() - began)
         positions *= 1.0  # a step, which leaves the processor's cache cold
         if len(updates) % 50 == 0:
@@ -97,9 +103,10 @@ def _time_updates(targets: Targets) -> None:
     view.close()
     times, copy = np.array(updates), float(np.median(copies))
     held, sent = (float(np.median(times[each])) for each in (times < copy / 2, times >= copy / 2))
-    targets.report("An update that is held back", f"{held * 1e6:.0f} µs", "under 50", held < 50e-6)
+    work = f"An update of {library}'s arrays that is"
+    targets.report(f"{work} held back", f"{held * 1e6:.0f} µs", "under 50", held < 50e-6)
     figure = f"{sent * 1e3:.1f} ms, against {copy * 1e3:.1f} for a copy"
-    targets.report("An update that is sent", figure, "under 1.5 copies", sent < 1.5 * copy)
+    targets.report(f"{work} copied", figure, "under 1.5 copies", sent < 1.5 * copy)
 
 
 def _install_peer(folder: Path) -> None:
@@ -138,7 +145,10 @@ def _rate_and_delay(lab: Lab, code: str, kernel: str) -> tuple[float, float, flo
 
 def main() -> None:
     targets = Targets()
-    _time_updates(targets)
+    _time_updates(targets, "NumPy", np.asarray)
+    _time_updates(targets, "PyTorch", torch.from_numpy)
+    if "--updates" in sys.argv:
+        targets.end()
     os.environ.pop("DISPLAY", None)  # a notebook's server has none
     with tempfile.TemporaryDirectory() as folder:
         _install_peer(Path(folder))

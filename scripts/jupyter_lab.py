@@ -3,6 +3,7 @@
 The tests and the benchmark of notebooks share it.
 """
 
+import base64
 import inspect
 import io
 import json
@@ -31,10 +32,24 @@ _TIMEOUT = 120  # seconds; a first compile on a busy machine takes many
 _OFFLINE = (
     "--disable-gpu",
     "--disable-quic",
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI",
     "--disable-background-networking",
     "--disable-component-update",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 )
+_UNUSED_EXTENSIONS = """
+    audio cell-toolbar celltags completer console csvviewer debugger documentsearch extensionmanager
+    fileeditor help htmlviewer imageviewer inspector logconsole lsp markdownviewer mathjax mermaid
+    metadataform pdf pluginmanager running settingeditor terminal toc tooltip vega5 video workspaces
+"""
+_READ_PICTURE = """picture => {
+    const {width, height} = picture.getBoundingClientRect();
+    const copy = Object.assign(document.createElement("canvas"), {width, height});
+    copy.getContext("2d").drawImage(picture, 0, 0, width, height);
+    return copy.toDataURL();
+}"""
+# jsonschema would spend a second building this checker of addresses, which nothing here uses.
+_SERVE = "import sys; sys.modules['rfc3987_syntax'] = None; import jupyterlab.labapp as a; a.main()"
 
 
 def until(condition: Callable[[], Any]) -> Any:
@@ -52,9 +67,10 @@ def jupyter_environment(folder: Path) -> dict[str, str]:
 
 
 def _switch_off_extras(config: Path) -> None:
-    """They would ask for news, and look for language servers and for Node."""
+    """They would ask for news, and look for language servers and for Node, or only take time."""
     (config / "labconfig").mkdir(parents=True)
     off = {"@jupyterlab/apputils-extension:announcements": True}
+    off |= {f"@jupyterlab/{name}-extension": True for name in _UNUSED_EXTENSIONS.split()}
     page = {"disabledExtensions": off, "buildCheck": False}
     (config / "labconfig/page_config.json").write_text(json.dumps(page))
     server = {"ServerApp": {"jpserver_extensions": {"jupyter_lsp": False}}}
@@ -77,7 +93,7 @@ class Lab:
                 "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"
             )
             self.server = psutil.Popen(
-                [sys.executable, "-m", "jupyterlab", *options.split()],
+                [sys.executable, "-c", _SERVE, *options.split()],
                 cwd=self.folder,
                 env=environment | {"JUPYTER_TOKEN": self._token},
                 stdin=subprocess.DEVNULL,
@@ -88,7 +104,9 @@ class Lab:
             launcher = undo.enter_context(sync_playwright()).chromium
             browser = launcher.launch(executable_path=chromium, args=_OFFLINE)
             undo.callback(browser.close)
-            self.page = browser.new_page(viewport={"width": 1200, "height": 900})
+            self.page = browser.new_page(
+                viewport={"width": 1200, "height": 900}, reduced_motion="reduce"
+            )
             self.page.set_default_timeout(1000 * _TIMEOUT)
             self._address = until(self._announced_address)
             self._undo = undo.pop_all()
@@ -157,9 +175,9 @@ class Canvas:
         element.scroll_into_view_if_needed()
 
     def pixels(self) -> Array:
-        """As the browser shows them."""
-        shot = self.page.screenshot(clip=self.element.bounding_box())
-        return np.asarray(Image.open(io.BytesIO(shot)).convert("RGB"))
+        """As the browser has decoded them. A screenshot would take several times as long."""
+        encoded = self.element.evaluate(_READ_PICTURE).partition(",")[2]
+        return np.asarray(Image.open(io.BytesIO(base64.b64decode(encoded))).convert("RGB"))
 
     def point(self, x: float, y: float, steps: int = 1) -> None:
         box = self.element.bounding_box()

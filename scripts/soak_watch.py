@@ -28,7 +28,7 @@ def _values(chance: np.random.Generator, shape: tuple[int, ...], kind: str) -> A
         return (chance.integers(0, 300, shape) if is_spelled else values).astype(kind)
 
 
-def _update(chance: np.random.Generator) -> tuple[Any, dict[str, Any]]:
+def random_update(chance: np.random.Generator) -> tuple[Any, dict[str, Any]]:
     count = int(chance.choice([0, 1, 3, 500, 20_000]) * chance.uniform(1, 2))
     positions = _values(chance, (count, chance.choice([2, 3, 3])), chance.choice(_KINDS[:7]))
     attributes = {
@@ -55,7 +55,7 @@ def _watch(chance: np.random.Generator, seconds: float) -> list[float]:
     (child,) = (own := psutil.Process()).children()
     began, sizes = time.monotonic(), list[float]()
     while (spent := time.monotonic() - began) < seconds:
-        positions, attributes = _update(chance)
+        positions, attributes = random_update(chance)
         try:
             view.update(positions, **attributes)
         except InputError as error:

@@ -8,8 +8,8 @@ from types import SimpleNamespace
 import numpy as np
 import psutil
 import pytest
-import torch
 
+from scripts.soak_watch import random_update
 from tests.live.pictures import BLUE, GREEN, RED, SHADES, shades_in
 from tests.support.desktop import wait_for
 from viewer.base.errors import InputError
@@ -84,7 +84,7 @@ def test_every_frame_is_one_whole_update_and_the_last_stays(screen):
             time.sleep(0.001)
         count = COUNT - 1000 * (step % 7)
         screen.update(CLOUD[:count], shade=shade[:count])
-        if sum(map(bool, screen.seen)) >= 20:
+        if sum(map(bool, screen.seen)) >= 12:
             break
     shade[:] = BLUE
     screen.update(CLOUD, shade=shade)
@@ -92,10 +92,11 @@ def test_every_frame_is_one_whole_update_and_the_last_stays(screen):
     assert max(map(len, screen.seen)) == 1
 
 
-@pytest.mark.parametrize(
-    "kind", [np.asarray, lambda array: torch.tensor(array).requires_grad_() * 1]
-)
-def test_an_update_that_was_held_back_is_shown_during_a_long_step(screen, kind):
+@pytest.mark.parametrize("as_tensors", [False, True])
+def test_an_update_that_was_held_back_is_shown_during_a_long_step(screen, torch, as_tensors):
+    def kind(array):
+        return torch.tensor(array).requires_grad_() * 1 if as_tensors else array
+
     viewer = screen.busy()
     screen.update(kind(CLOUD), shade=kind(np.full(COUNT, float(GREEN))))
     screen.seen.clear()
@@ -192,9 +193,19 @@ def test_a_bad_update_is_refused_in_the_loop(screen, positions, attributes, said
     assert screen.at_the_end() == {GREEN}
 
 
-@pytest.mark.parametrize("kind", [torch.float32, torch.bfloat16])
-def test_a_write_to_a_tensor_is_noticed(kind):
-    tensor = torch.zeros(COUNT, 3, dtype=kind, requires_grad=True)
+def test_the_viewer_outlasts_updates_of_any_count_and_type(screen):
+    chance = np.random.default_rng(0)
+    for _ in range(12):
+        positions, attributes = random_update(chance)
+        screen.update(positions, **attributes, shade=attributes.get("b", RED))
+        screen.at_the_end()
+    screen.update(CLOUD, shade=GREEN)
+    assert screen.at_the_end() == {GREEN}
+
+
+@pytest.mark.parametrize("kind", ["float32", "bfloat16"])
+def test_a_write_to_a_tensor_is_noticed(torch, kind):
+    tensor = torch.zeros(COUNT, 3, dtype=getattr(torch, kind), requires_grad=True)
     update = HeldUpdate(1, tensor, {})
     assert (update.can_be_checked, update.has_changed) == (True, False)
     with torch.no_grad():

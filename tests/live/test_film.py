@@ -6,7 +6,6 @@ from pathlib import Path
 import av
 import numpy as np
 import pytest
-import torch
 
 import viewer
 from tests.live.pictures import BLUE, GREEN, RED, SHADES, places_of, shades_in
@@ -21,7 +20,7 @@ def frames_of(path):
         return [frame.to_ndarray(format="rgb24") for frame in film.decode()]
 
 
-def test_each_update_is_a_frame_and_an_exception_keeps_them(tmp_path):
+def test_each_update_is_a_frame_and_an_exception_keeps_them(tmp_path, torch):
     shades = [RED, GREEN, BLUE, BLUE, RED]
     path = tmp_path / "a.mp4"
     with pytest.raises(FileNotFoundError), viewer.watch(film=path, fps=10, **SMALL) as view:

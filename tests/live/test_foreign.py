@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-import torch
 
 import viewer
 from viewer.base.errors import InputError
@@ -31,31 +30,21 @@ class OnACard:
         return 2, 0
 
 
-@pytest.mark.parametrize(
-    "given",
-    [
-        torch.tensor(VALUES),
-        torch.tensor(VALUES, requires_grad=True) * 1,
-        torch.nn.Parameter(torch.tensor(VALUES)),
-        torch.tensor(VALUES).bfloat16(),
-        torch.tensor(VALUES.T).T,
-        OnlyDlpack(),
-        OnACard(),
-        VALUES.tolist(),
-    ],
-)
-def test_an_array_of_any_library_keeps_its_values(given):
-    assert to_numpy(given).tolist() == VALUES.tolist()
+def test_an_array_of_any_library_keeps_its_values(torch):
+    tensor = torch.tensor(VALUES, requires_grad=True)
+    tensors = tensor * 1, torch.nn.Parameter(tensor), tensor.bfloat16(), torch.tensor(VALUES.T).T
+    for given in (*tensors, OnlyDlpack(), OnACard(), VALUES.tolist()):
+        assert to_numpy(given).tolist() == VALUES.tolist(), given
 
 
-def test_an_array_in_main_memory_is_not_copied():
+def test_an_array_in_main_memory_is_not_copied(torch):
     assert np.shares_memory(to_numpy(torch.from_numpy(VALUES).requires_grad_()), VALUES)
 
 
-@pytest.mark.parametrize("given", [torch.empty(2, 3, device="meta"), [[1, 2], [3]]])
-def test_what_holds_no_array_is_refused(given):
-    with pytest.raises(InputError, match="as an array of numbers"):
-        to_numpy(given)
+def test_what_holds_no_array_is_refused(torch):
+    for given in (torch.empty(2, 3, device="meta"), [[1, 2], [3]]):
+        with pytest.raises(InputError, match="as an array of numbers"):
+            to_numpy(given)
 
 
 class WithUnits(np.ndarray):
@@ -65,19 +54,12 @@ class WithUnits(np.ndarray):
         raise TypeError("The units differ")
 
 
-@pytest.mark.parametrize(
-    "given",
-    [
-        torch.tensor(VALUES, requires_grad=True) * 1,
-        OnACard(),
-        [OnlyDlpack()],
-        VALUES.view(WithUnits),
-    ],
-)
-def test_points_are_drawn_as_numpys_are(given):
+def test_points_are_drawn_as_numpys_are(torch):
     def picture(positions, masses):
         scene = viewer.points(positions, {"mass": masses}, colour="mass", draw="sprites")
         return viewer.render(scene, size=(160, 90))
 
     masses = torch.tensor([1.0, 2.0], requires_grad=True)
-    assert np.array_equal(picture(given, masses), picture(VALUES, [1.0, 2.0]))
+    tensor, plain = torch.tensor(VALUES, requires_grad=True) * 1, picture(VALUES, [1.0, 2.0])
+    for given in (tensor, OnACard(), [OnlyDlpack()], VALUES.view(WithUnits)):
+        assert np.array_equal(picture(given, masses), plain), given

@@ -12,7 +12,7 @@ from scripts.jupyter_lab import jupyter_environment
 from scripts.manual import ROOT, blocks_of
 from tests.live.pictures import BLUE, SHADES, saved_picture, shades_in
 
-FILM = "viewer.film(viewer.create('drag'), 'a.gif', ticks=3, size=(64, 64))"
+FILM = "viewer.film(viewer.points(specks[:9], draw='sprites'), 'a.gif', ticks=3, size=(64, 64))"
 NO_EXTRA = f"""
 import importlib.util
 find = importlib.util.find_spec

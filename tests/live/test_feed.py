@@ -206,10 +206,19 @@ def test_the_viewer_outlasts_updates_of_any_count_and_type(screen):
 @pytest.mark.parametrize("kind", ["float32", "bfloat16"])
 def test_a_write_to_a_tensor_is_noticed(torch, kind):
     tensor = torch.zeros(COUNT, 3, dtype=getattr(torch, kind), requires_grad=True)
-    update = HeldUpdate(1, tensor, {})
+    update = HeldUpdate(1, tensor, {}, room=0)
     assert (update.can_be_checked, update.has_changed) == (True, False)
     with torch.no_grad():
         tensor += 1
+    assert update.has_changed
+
+
+@pytest.mark.parametrize("kind", ["f2", ">f8", "U3", "O", "M8[s]", "f4,i2"])
+def test_a_write_to_an_array_of_any_type_and_layout_is_noticed(kind):
+    values = np.zeros((3, 999), kind).T[::-2]
+    update = HeldUpdate(1, values, {}, room=0)
+    assert not update.has_changed
+    values[200:300, 2] = np.ones(1, "i8").astype(kind)
     assert update.has_changed
 
 

@@ -23,6 +23,7 @@ from viewer.live.updates import HeldUpdate, Update
 
 _QUIET_SECONDS = 0.1  # without a newer update, after which one that was held back is sent
 _CLOSING_SECONDS = 5.0  # that a window has to finish its own film, before it is killed
+_ALWAYS_COPIED = 128 * 1024  # bytes of each update, which take about 5 µs
 # After a whole update has been copied, the next is due in this many seconds, or in this share of
 # the run so far if that is less. But copying never takes more than its share of the loop's time.
 _COPY_SECONDS, _COPY_RUN_SHARE, _COPYING_SHARE = 0.1, 0.1, 0.05
@@ -56,18 +57,15 @@ class Feed:
             began = time.monotonic()
             if self._is_ready and self._is_taken:
                 self._send(Update.of(number, positions, attributes))
-            elif began >= self._copy_due:
-                self._hold(HeldUpdate(number, positions, attributes, math.inf))
             else:
-                self._hold(HeldUpdate(number, positions, attributes))
-                return
+                room = math.inf if began >= self._copy_due else _ALWAYS_COPIED
+                self._held = HeldUpdate(number, positions, attributes, room)
+                if self._held.is_copy:
+                    self._copied = self._held
+                if began < self._copy_due:
+                    return
             rest = min(_COPY_SECONDS, _COPY_RUN_SHARE * (began - self._began))
             self._copy_due = began + max(rest, (time.monotonic() - began) / _COPYING_SHARE)
-
-    def _hold(self, update: HeldUpdate) -> None:
-        self._held = update
-        if update.is_copy:
-            self._copied = update
 
     def secure(self, *, warns: bool = True) -> None:
         """Copy an update that was held back, as the loop is over and its arrays may be reused."""

@@ -15,8 +15,6 @@ from viewer.base.arrays import Array
 from viewer.base.foreign import is_tensor
 from viewer.pointsets.arrays import as_array, as_columns, collected
 
-ALWAYS_COPIED = 128 * 1024  # bytes, which take about 5 µs
-
 _ROWS_COMPARED = 16  # each is a miss in the processor's cache, straight after a step
 
 
@@ -42,7 +40,7 @@ class HeldUpdate:
     _secured: Update | None = None
 
     def __init__(
-        self, number: int, positions: Any, attributes: dict[str, Any], room: float = ALWAYS_COPIED
+        self, number: int, positions: Any, attributes: dict[str, Any], room: float
     ) -> None:
         """It copies up to `room` bytes, and takes over the dictionary of `attributes`."""
         self.number, self._room = number, room
@@ -108,6 +106,10 @@ class HeldUpdate:
 
 def _mark_of(value: Any) -> object:
     """Something cheap that changes when an array or a tensor does."""
-    if isinstance(value, np.ndarray):
-        return value[:: (len(value) - 1) // (_ROWS_COMPARED - 1) or 1].tobytes()
-    return value._version  # noqa: SLF001 - PyTorch's count of the writes to a tensor
+    if not isinstance(value, np.ndarray):
+        return value._version  # noqa: SLF001 - PyTorch's count of the writes to a tensor
+    step = (len(value) - 1) // (_ROWS_COMPARED - 1) or 1
+    try:
+        return memoryview(value)[::step].tobytes()  # less code to fetch than NumPy's slicing
+    except ValueError:  # a type that no buffer describes, such as a date
+        return value[::step].tobytes()

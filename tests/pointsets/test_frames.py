@@ -71,6 +71,13 @@ def test_a_cut_off_gzip_stream_keeps_whole_frames_but_no_part_of_a_table(tmp_pat
         load_points(tmp_path / "a.csv")
 
 
+def test_a_gzipped_file_of_no_known_kind_is_not_unpacked(tmp_path, monkeypatch):
+    (tmp_path / "a.gz").write_bytes(gzip.compress(bytes(10**6)))
+    monkeypatch.delattr("tempfile.TemporaryFile")
+    with pytest.raises(InputError, match="no known kind"):
+        load_points(tmp_path / "a.gz")
+
+
 def test_a_growing_trajectory_is_indexed_from_where_it_had_reached(tmp_path, monkeypatch):
     path = files.write_dump(tmp_path / "dump", 20)
     earlier, skipped, skip = load_points(path), [], lammps._skip_frame

@@ -16,7 +16,7 @@ import zlib
 from array import array
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple, cast
@@ -137,6 +137,13 @@ class DataFile:
             raise FileChangedError("It changed while it was being read. Open it again.")
 
     def head(self) -> bytes:
+        """Its first bytes. Only they are unpacked, so one of no known kind fills no disk."""
+        if self.is_packed:
+            with self._open_raw() as raw, suppress(EOFError, gzip.BadGzipFile, zlib.error):
+                head = b""
+                for block in _unpacked_blocks(raw):
+                    if len(head := head + block) >= _HEAD:
+                        return head[:_HEAD].removeprefix(codecs.BOM_UTF8)
         with self.open(may_grow=True) as stream:
             return stream.read(_HEAD).removeprefix(codecs.BOM_UTF8)
 

@@ -1,6 +1,5 @@
 """The Protein Data Bank's format, whose fields have fixed columns. Each MODEL is a frame."""
 
-import itertools
 import math
 import re
 from collections.abc import Iterator
@@ -37,10 +36,8 @@ def index(file: DataFile) -> Index:
 def _lines_of_frame(stream: BinaryIO, size: int) -> Iterator[str]:
     """From here to the next frame's first line, so with whatever follows this one's END."""
     is_model = has_atoms = has_ended = False
-    for count in itertools.count(1):
-        start = stream.tell()
-        if not (line := rows.read_line(stream)):
-            break
+    count, start = 0, 0
+    while line := rows.read_line(stream):
         is_atom = line.startswith(_ATOMS)
         if has_ended and (is_atom or line.startswith(("MODEL", "CRYST1"))):
             stream.seek(start)
@@ -49,8 +46,10 @@ def _lines_of_frame(stream: BinaryIO, size: int) -> Iterator[str]:
             raise InputError("An atom's line is cut short. Copy or write it again.")
         is_model, has_atoms = is_model or line.startswith("MODEL"), has_atoms or is_atom
         has_ended = has_ended or (has_atoms and line.startswith("END"))
-        if not count % 50_000:
-            progress.report(start / size)
+        if has_ended:
+            start = stream.tell()  # of the next line
+        if not (count := count + 1) % 50_000:
+            progress.report(stream.tell() / size)
         yield line
     if not has_atoms or (is_model and not has_ended):
         raise InputError("It ends before its atoms do. Copy or write it again.")

@@ -293,3 +293,8 @@ def test_a_column_of_bearings_is_not_gears_and_a_strange_word_is_refused(read):
     assert read("x,y,code\n0,0,R\n5,0,R").gears is None
     with pytest.raises(InputError, match="line 3: 'sideways' is no gear"):
         read("x,y,direction\n0,0,R\n5,0,sideways")
+
+
+def test_a_few_close_points_may_begin_a_very_long_straight():
+    points = [(0, 0), (1, 0), (2, 0), (3, 0), (9000, 0)]
+    assert sweep(CAR, points).poses.axles[-1, 0] == pytest.approx((9000 - CAR.wheelbase, 0))

@@ -19,10 +19,15 @@ _MOST_CREEPING = 8  # points
 _FEWEST_FOR_NOISE = 6  # bends, below which jitter cannot be told from shape
 _LEAST_NOISE = 0.001  # metres that any point is taken to be out by, when fitting a path's start
 _MOST_FITTED, _JOINS = 120, 28  # points of that start, and places at which its curvature may change
+_LONGEST_FIT = 20  # wheelbases; a spiral's cubic term would swamp the others past that
 _JOIN_SPACING = 4  # wheelbases between changes of curvature, as a path usually has them
 _CAUTION = 1.3  # times the jitter that was measured, as a few dozen points may understate it
 _CORRELATED = 0.25  # metres within which points tend to err alike, when logged or rounded
 _UNLIKELY = 0.002  # the chance of its first direction lying beyond either end of the range given
+_CLEAN = 1e-6  # wheelbases of jitter, which is not worth removing
+_ROUNDS = 16
+_PRICE = 2.0  # of one change of curvature, in variances of the jitter
+_FIRST_BLUR, _LAST_BLUR = 0.07, 0.7  # wheelbases, over which a gradual change is evened out
 
 
 class Denoised(NamedTuple):
@@ -73,7 +78,7 @@ def start_of(path: Denoised, reach: float, wheelbase: float) -> Start:
     unrolled = np.r_[0.0, np.cumsum((bearings - bearings[0]) * np.abs(chords))]
     left = 1j * np.exp(1j * np.angle(np.gradient(path.points)))
     seen = unrolled + ((path.given - path.points) / left).real
-    count = min(int(np.searchsorted(along, reach)) + 1, len(along))
+    count = min(along.searchsorted(reach) + 1, along.searchsorted(_LONGEST_FIT * wheelbase))
     while count > 3:
         groups = np.arange(count) * min(count, _MOST_FITTED) // count
         sizes = np.bincount(groups)
@@ -152,7 +157,7 @@ def _without_standing(given: Array, still: float, wheelbase: float) -> tuple[Arr
 
 
 def _creeps(points: Array, wheelbase: float) -> Array:
-    """Which points huddle at the start, almost in line, before a long stride.
+    """Which points are bunched at the start, almost in line with the much longer step after them.
 
     They say nothing of the way that the path goes, and their least error would swing the rig.
     """
@@ -208,10 +213,6 @@ def _mark_departures(points: Array, radius: float, is_first: Array) -> None:
             anchor, is_first[row] = points[row], True
 
 
-_CLEAN = 1e-6  # wheelbases of jitter, which is not worth removing
-_ROUNDS = 16
-_PRICE = 2.0  # of one change of curvature, in variances of the jitter
-_FIRST_BLUR, _LAST_BLUR = 0.07, 0.7  # wheelbases, over which a gradual change is evened out
 
 
 def bends_of(points: Array) -> tuple[Array, Array]:

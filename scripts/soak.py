@@ -4,6 +4,7 @@ xvfb-run -a python -m scripts.soak window [--events 20000]
 python -m scripts.soak scenes [--minutes 60]
 xvfb-run -a python -m scripts.soak watch [--minutes 10]
 python -m scripts.soak points FILE... [--copies 1000]
+python -m scripts.soak sweep site|path|route|vehicle FILE [--copies 1000]
 """
 
 from pathlib import Path
@@ -12,6 +13,7 @@ import click
 
 from scripts.soak_points import soak_file
 from scripts.soak_scenes import soak_scenes
+from scripts.soak_sweep import COMMANDS, soak_sweep
 from scripts.soak_watch import soak_watch
 from scripts.soak_window import soak_window
 
@@ -60,6 +62,18 @@ def points(paths: tuple[Path, ...], copies: int, seed: int) -> None:
         faults |= outcomes.keys() - {"read", "refused"}
     if faults:
         raise click.ClickException(f"{len(faults)} copies gave neither points nor a short error.")
+
+
+@main.command()
+@click.argument("role", type=click.Choice(list(COMMANDS)))
+@click.argument("path", type=click.Path(exists=True, path_type=Path))
+@click.option("--copies", default=1000)
+@seed_option
+def sweep(role: str, path: Path, copies: int, seed: int) -> None:
+    """Damaged copies of a file that `kinetoscope sweep` reads."""
+    print(dict(outcomes := soak_sweep(role, path, copies, seed)))
+    if faults := outcomes.keys() - {"read", "refused"}:
+        raise click.ClickException(f"{len(faults)} copies gave neither figures nor a short error.")
 
 
 if __name__ == "__main__":

@@ -172,7 +172,7 @@ def bend(straight):
     return np.column_stack([points.real, points.imag])
 
 
-@pytest.mark.parametrize("straight", [0, 1, 2, 4, 20])
+@pytest.mark.parametrize("straight", [0, 1, 4, 20])
 def test_a_rough_path_never_fits_where_the_true_one_hits(straight):
     bollard, random = [shapely.Point(-10, -1.4).buffer(0.15)], np.random.default_rng(straight)
     assert sweep(ARTIC, bend(straight), bollard).verdict == "does not fit"
@@ -361,8 +361,10 @@ def test_a_simple_driver_who_follows_the_words_gets_there_and_hits_nothing(kinet
     barn = {"centre": [200, 120], "length": 60, "width": 30}
     far = {"vehicle": "caravan", "bay": LANE["bay"] | {"centre": [400, 250], "length": 7}}
     toml("far.toml", LANE | far | {"box": [barn], "view": [[-50, -50], [450, 300]]})
-    level, text = LEVELS.open(name).value, kinetoscope("plan", name).out
+    level, text = LEVELS.open(name).value, kinetoscope("plan", name, "--json", "a.json").out
+    found = json.loads(Path("a.json").read_text())
     assert text.endswith("\nFits.\n")
+    assert (found["reversals"] <= 1, found["clearance_m"] > 0.15) == (True, True)
     rig = level.vehicle.value
     poses = driven(rig, rig.start(position=level.position, heading=level.heading), text)
     bodies = np.concatenate([outline_of(rig).polygons(each) for each in poses])

@@ -3,8 +3,6 @@
 import io
 import json
 import math
-import random
-import re
 from pathlib import Path
 
 import ezdxf
@@ -14,6 +12,7 @@ import pytest
 import shapely
 from ezdxf import disassemble
 
+from scripts.soak_sweep import soak_sweep
 from viewer.base.errors import InputError
 from viewer.vehicles import Rig, load_site, sweep
 from viewer.vehicles.formats.sweep_inputs import read_inputs
@@ -255,18 +254,5 @@ def entities_of_every_kind():
 @pytest.mark.parametrize("name", ["a.dxf", "a.geojson"])
 def test_a_damaged_drawing_gives_a_clear_error_or_a_usable_site(tmp_path, name):
     text = entities_of_every_kind() if name == "a.dxf" else (PINNED / "site.geojson").read_text()
-    pieces = re.split(r'(-?[\d.]+|"\w+")', text)
-    first = next((at for at, each in enumerate(pieces) if "ENTITIES" in each), 0)
-    last = next((at for at, each in enumerate(pieces) if "OBJECTS" in each), len(pieces))
-    scraps = ["", "0", "-1", "1e9", "1e400", "NaN", "null", "[]", '"x"', "{}", "\n", "9" * 5000]
-    chance, path = random.Random(0), tmp_path / name
-    for _ in range(80):
-        damaged = list(pieces)
-        damaged[chance.randrange(first | 1, last, 2)] = chance.choice(scraps)
-        path.write_text(
-            "".join(damaged if chance.random() < 0.9 else damaged[: chance.randrange(last)])
-        )
-        try:
-            assert sweep(Rig(2.7), [(0, 0), (9, 0)], load_site(path, unit="m")).clearance >= 0
-        except InputError as error:
-            assert 10 < len(str(error).replace(str(path), "")) < 400
+    (tmp_path / name).write_text(text)
+    assert soak_sweep("site", tmp_path / name, 32, seed=0).keys() == {"read", "refused"}

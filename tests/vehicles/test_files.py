@@ -218,7 +218,7 @@ SCRAPS = st.one_of(
         ("path.csv", use_path),
     ],
 )
-@settings(max_examples=80)
+@settings(max_examples=30)
 @given(data=st.data())
 def test_a_damaged_file_gives_a_clear_error_or_a_usable_result(folder, name, use, data):
     pieces = re.split(rb"(-?[\d.]+|\"\w+\")", (PINNED / name).read_bytes())

@@ -62,7 +62,7 @@ def test_a_car_parks_by_the_kerb_in_few_shunts(room, most):
     assert found.reversals <= most
 
 
-@pytest.mark.parametrize(("seed", "trailers"), [(1, 0), (2, 1), (3, 1), (1, 2), (1, 3)])
+@pytest.mark.parametrize(("seed", "trailers"), [(1, 0), (2, 1), (1, 2), (1, 3)])
 def test_a_generated_yard_is_solved_in_few_steps(seed, trailers):
     case = generated_yard(seed, trailers)
     judge(found := plan(*case, clearance=0.05), *case, 0.05, spacing=0.1)

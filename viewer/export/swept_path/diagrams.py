@@ -18,6 +18,7 @@ from viewer.vehicles.swept_path.conflicts import Encounter
 from viewer.vehicles.swept_path.studies import Study
 
 _FIGURE = 1.8  # the size of a dimension's text, in millimetres
+_MOST_CUSPS = 6  # more outlines than this, in one place, hide each other
 
 
 def draw_rig(
@@ -73,7 +74,8 @@ def draw_diagram(paper: Paper, box: Box, rig: Rig) -> None:
     limits = sorted({round(math.degrees(each.max_hitch)) for each in rig.trailers})
     facts = f"Metres. Steering lock {math.degrees(rig.max_steer):.1f}°"
     if limits:
-        facts += f", hitch limit {limits[0]}°" + f" to {limits[-1]}°" * (len(limits) > 1)
+        span = f"{limits[0]}° to {limits[-1]}°" if len(limits) > 1 else f"{limits[0]}°"
+        facts += f", hitch limit {span}"
     if rig.trailers and (hitch := rig.trailers[0].hitch) < 0:
         facts += f". Kingpin {-hitch:.2f} ahead of the axle"
     paper.text(f"{facts}.", (left, bottom), _FIGURE, GREY)
@@ -97,9 +99,6 @@ def _dimension(
         if (row := next((row for row in (0, 1) if taken[row] < x - half), None)) is not None:
             paper.text(text, (x, y + drop + 2.1 * row), _FIGURE, INK, "center")
             taken[row] = x + half
-
-
-_MOST_CUSPS = 6  # more outlines than this, in one place, hide each other
 
 
 def numbered(study: Study) -> list[tuple[int, Encounter]]:

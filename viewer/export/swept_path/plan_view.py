@@ -98,6 +98,9 @@ class PlanView:
             shapely.clip_by_rect(placed, *self._box), _FINEST, preserve_topology=False
         )
 
+    def _runs(self, lines: Any) -> list[Array]:
+        return runs_of(parts_of(self._on_paper(lines), 1))
+
     def _draw(self, shapes: Any, style: Style, name: str) -> None:
         """Polygons, lines and points alike."""
         paper, placed = self._paper, self._on_paper(shapes)
@@ -128,8 +131,8 @@ class PlanView:
     def _draw_site(self, site: Site) -> Site:
         """Returns the part of it that is in view."""
         self._draw_underlay(site.underlay)
-        paint = self._on_paper([shapely.LineString(each) for each in site.lines])
-        self._paper.lines(runs_of(parts_of(paint, 1)), tint(INK, 0.28), 0.2)
+        paint = self._runs([shapely.LineString(each) for each in site.lines])
+        self._paper.lines(paint, tint(INK, 0.28), 0.2)
         shown = site.only(shapely.intersects(shapely.box(*self._low, *self._high), site.shapes))
         self._draw(shown.shapes[shown.kerbs], styles.KERB, "kerbs")
         self._draw(shown.shapes[~shown.kerbs], styles.WALL, "obstacles")
@@ -206,15 +209,12 @@ class PlanView:
     def _draw_overlaps(self) -> None:
         hits = [each.overlap for each in self._study.encounters if each.conflict.hit]
         self._draw(hits, styles.HIT, "hits")
-        site, ways = self._study.site, filter(None, [self._study, self._study.way_out])
+        area = None if self._study.site is None else self._study.site.area
+        ways = filter(None, [self._study, self._study.way_out])
         outside = [each.outside for each in ways if each.outside]
         # The rectangle round a level's obstacles would only be clutter, until the rig leaves it.
-        if (
-            site is not None
-            and site.area
-            and (outside or not shapely.equals(site.area, shapely.envelope(site.area)))
-        ):
-            self._draw(shapely.boundary(site.area), styles.KNOWN, "known-ground")
+        if area and (outside or not shapely.equals(area, shapely.envelope(area))):
+            self._draw(shapely.boundary(area), styles.KNOWN, "known-ground")
             self._draw(outside, styles.UNKNOWN, "unknown-ground")
 
     def _draw_findings(self) -> None:
@@ -222,18 +222,11 @@ class PlanView:
         study, paper, labels = self._study, self._paper, self._labels
         for each in study.dimensions:
             centre, end = leader = self._place(each.leader)
-            paper.lines(
-                runs_of(parts_of(self._on_paper(shapely.LineString(each.arc)), 1)), GREY, 0.1
-            )
-            paper.lines(
-                runs_of(parts_of(self._on_paper(shapely.LineString(each.leader)), 1)), INK, 0.15
-            )
+            for line, colour, width in ((each.arc, GREY, 0.1), (each.leader, INK, 0.15)):
+                paper.lines(self._runs(shapely.LineString(line)), colour, width)
             paper.areas(shapely.Polygon(self._place(each.arrow)), INK)
-            paper.areas(
-                self._on_paper(shapely.Point(each.leader[0]).buffer(0.5 / self._scale)),
-                INK,
-                name="centre",
-            )
+            dot = shapely.Point(each.leader[0]).buffer(0.5 / self._scale)
+            paper.areas(self._on_paper(dot), INK, name="centre")
             labels.add(each.label, end, end - centre, TEXT, INK)
             labels.avoid(shapely.LineString(leader))
         for number, (conflict, _, ends, _) in numbered(study):
@@ -281,9 +274,7 @@ class PlanView:
         self._paper.areas(shapely.union_all(blocks), None, INK, name="scale-bar")
         for x, text in ((left, "0"), (edges[-1], f"{figure(metres)} m")):
             self._paper.text(text, (x, bottom - 2), SMALL, INK, "center")
-        arrow = np.array([(0, -4.6), (1.2, 0.2), (0, -1), (-1.2, 0.2)]) + np.array(
-            [edges[-1] + 8, bottom]
-        )
+        arrow = np.add([(0, -4.6), (1.2, 0.2), (0, -1), (-1.2, 0.2)], (edges[-1] + 8, bottom))
         self._paper.areas(shapely.Polygon(arrow), INK)
         self._paper.text(
             "N" if self._study.coordinates.system else "y", arrow[1] + (0.6, -2), SMALL

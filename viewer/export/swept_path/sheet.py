@@ -238,10 +238,7 @@ def _draw_title_block(paper: Paper, study: Study, full_name: str, scale: str, pa
     grid = "Local, in metres" if own.projection else f"{_short(own.system)}, in {own.unit_name}"
     cells = (
         (("Site", source.name if source else "None"), ("Grid", grid)),
-        (
-            ("Drawing", scale),
-            ("Date", datetime.date.today().isoformat()),
-        ),
+        (("Drawing", scale), ("Date", datetime.date.today().isoformat())),
         (("Made with", f"Kinetoscope {version('kinetoscope')}"), ("Checked by", "")),
     )
     for row, pair in enumerate(cells):

@@ -1,4 +1,4 @@
-"""Pedals and a wheel: the limits that turn a driver's wishes into a rig's motion."""
+"""Pedals and a wheel: the limits that turn a driver's keys into a rig's motion."""
 
 import math
 from dataclasses import dataclass

@@ -24,7 +24,7 @@ _EASING = 1.6  # m/s² with which it slows, with nothing in tow
 _MOST_LAG = math.radians(2)  # it stands still while the wheel is this far behind
 _LONGEST_CHANGE = 0.4  # wheelbases over which a change of steering is spread
 _THERE = 1e-4  # metres
-_LAST_WORD = 30  # wheelbases for which an error at the route's end is reckoned to last
+_FINAL_WEIGHT = 30  # wheelbases for which an error at the route's end is reckoned to last
 _MOST_SAMPLES = 4000
 
 
@@ -149,11 +149,11 @@ def _gains_along(rig: Rig, samples: Array) -> Array:
     """From an error in the configuration to a change of curvature, by the Riccati recursion."""
     slopes, size = slopes_of(samples, links_of(rig)), HITCHES + len(rig.trailers)
     effort = 0.1 / lock_of(rig) ** 2  # full lock costs as much as a third of a radian of error
-    cost = _LAST_WORD * rig.wheelbase * _worry(rig, samples[-1, HEADING])
+    cost = _FINAL_WEIGHT * rig.wheelbase * _error_weights(rig, samples[-1, HEADING])
     gains = np.empty((len(samples), size))
     for index in reversed(range(len(samples))):
         metres = abs(samples[index, -1])
-        cost = cost + metres * _worry(rig, samples[index, HEADING])
+        cost = cost + metres * _error_weights(rig, samples[index, HEADING])
         rolling, steering = slopes[index, :, :size], slopes[index, :, size]
         gains[index] = steering @ cost @ rolling / (metres * effort + steering @ cost @ steering)
         cost = rolling.T @ cost @ (rolling - np.outer(steering, gains[index]))
@@ -161,7 +161,7 @@ def _gains_along(rig: Rig, samples: Array) -> Array:
     return gains
 
 
-def _worry(rig: Rig, heading: float) -> Array:
+def _error_weights(rig: Rig, heading: float) -> Array:
     """The cost of an error: each axle's to the side, and each heading's. Being late is none."""
     errors = np.eye(HITCHES + len(rig.trailers))
     aside = math.cos(heading) * errors[1] - math.sin(heading) * errors[0]

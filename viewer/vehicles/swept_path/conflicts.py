@@ -18,6 +18,8 @@ _DEPTH_STEP, _MOST_PROBES = 0.02, 100_000  # metres between the points at which 
 _APART = 0.25  # rig widths between two stretches of one obstacle; two faces of a wall are one
 _MOST_PASSES = 300  # that are told apart, at places which the rig hits more than once
 _DEEPEST = 1.5  # rig widths round such a place, within which one pass's ground is worked out
+_LARGE, _SMALL = 200, 40  # points: what is worth cutting, and what it is cut down to
+_MOST_HALVINGS = 12
 
 
 @dataclass(frozen=True)
@@ -89,7 +91,7 @@ class Check:
 
     @cached_property
     def _fragments(self) -> tuple[Site, Array]:
-        return fragments_of(self._site)
+        return _fragments_of(self._site)
 
     def _stretches(self, met: Site, margin: float) -> Site:
         """Obstacles that are met in several places, cut into those. A near miss may hold hits."""
@@ -255,11 +257,7 @@ def _depths(ground: "shapely.Geometry", overlaps: Array) -> Array:
     return depths
 
 
-_LARGE, _SMALL = 200, 40  # points: what is worth cutting, and what it is cut down to
-_MOST_HALVINGS = 12
-
-
-def fragments_of(site: Site) -> tuple[Site, Array]:
+def _fragments_of(site: Site) -> tuple[Site, Array]:
     """Obstacles cut small, and the index of the obstacle that each fragment is part of.
 
     A kerb that runs beside the whole route is near every hull, and each test would visit all of it.

@@ -213,8 +213,6 @@ def _mark_departures(points: Array, radius: float, is_first: Array) -> None:
             anchor, is_first[row] = points[row], True
 
 
-
-
 def bends_of(points: Array) -> tuple[Array, Array]:
     """At each point but the ends: the path's turn, and the curvature of a circle through three."""
     chords = np.diff(points)

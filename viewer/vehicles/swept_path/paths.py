@@ -63,7 +63,8 @@ class GivenPath:
         kind, numbers = ("point", np.add(rows, 1))
         if self.lines is not None:
             kind, numbers = "line", self.lines[list(rows)]
-        return f"{kind}{'s' * (len(rows) > 1)} {' and '.join(map(str, numbers))}"
+        plural = "s" if len(rows) > 1 else ""
+        return f"{kind}{plural} {' and '.join(map(str, numbers))}"
 
 
 @dataclass(frozen=True, eq=False)

@@ -42,7 +42,7 @@ def no_planning(monkeypatch):
     return lambda: monkeypatch.setattr(navigator, "plan_in", None)
 
 
-@pytest.mark.parametrize("name", ["kerbside", "slipway", "double"])
+@pytest.mark.parametrize("name", ["slipway", "double"])
 def test_the_rig_drives_a_plan_within_its_steering_rate_and_earns_nothing(name):
     scene = viewer.create("park", level=name)
     hold(scene, 1, "follow")

@@ -58,11 +58,9 @@ def test_each_level_s_run_wins_with_room_to_spare(name):
 
 
 def test_the_demonstration_parks_but_earns_nothing():
-    scene, parked = viewer.create("park"), False
-    for _ in range(500):
-        assert not scene.step()
-        parked |= scene.state()["settled"] >= 20
-    assert parked
+    scene = viewer.create("park")
+    while simulation_of(scene).state["settled"] < 20:
+        assert (scene.step(), scene.tick < 500) == ([], True)
 
 
 def test_coasting_in_from_a_demonstration_earns_nothing():

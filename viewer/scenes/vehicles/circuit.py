@@ -36,9 +36,9 @@ def ground_of(yard: Yard) -> Picture:
     _draw_beds(picture, yard)
 
     # The kerbs hide the road's stepped edges, and stop where they would cross it.
-    starts, ends = road[:, :-1], road[:, 1:]
+    edges = np.asarray(shapely.linestrings(pairs_of(np.stack([road[:, :-1], road[:, 1:]], -1))))
     inside = shapely.LinearRing(yard.route).buffer(lane * (1 + _KERB / 2) / 2)
-    kerbs = shapely.difference(shapely.linestrings(pairs_of(np.stack([starts, ends], -1))), inside)
+    kerbs = shapely.difference(edges, inside)
     is_kept = ~shapely.is_empty(kerbs)
     stripes = _KERBS[np.nonzero(is_kept)[1] % 2]
     picture.segments(*edges_of(kerbs[is_kept]), lane * _KERB / 2, stripes, roundness=0.1)

@@ -218,3 +218,19 @@ def test_a_level_that_would_not_open_again_is_not_saved(engineer):
     engineer.key("CTRL+S", "ENTER")
     assert "would not open again. No obstacle is within 2,000 m" in engineer.words
     assert not list(Path().glob("*.toml"))
+
+
+def test_a_maps_junctions_which_have_no_layer_can_join_its_roads_as_the_area():
+    def square(x, **properties):
+        ring = [
+            [8 + (x + a) / 5000, 50 + b / 5000] for a, b in ((0, 0), (1, 0), (1, 1), (0, 1), (0, 0))
+        ]
+        shape = {"type": "Polygon", "coordinates": [ring]}
+        return {"type": "Feature", "properties": properties, "geometry": shape}
+
+    features = [square(0, layer=0, type="road"), square(1, type="intersection")]
+    Path("map.json").write_text(json.dumps({"type": "FeatureCollection", "features": features}))
+    user = User(open_path(Path("map.json")))
+    user.choose("layer area 0", "layer area intersection")
+    site = LEVELS.open(user.save("a.toml")).value.site
+    assert (len(site), site.area.area) == (0, pytest.approx(2 * 14.34 * 22.25, rel=0.01))

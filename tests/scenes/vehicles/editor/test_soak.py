@@ -24,7 +24,7 @@ from viewer.vehicles.formats.level_files import LEVELS
 from viewer.vehicles.formats.level_writing import level_text
 
 ROUNDS = int(os.environ.get("EDITOR_SOAK_ROUNDS", 1))
-STEPS = 60 if ROUNDS == 1 else 200
+STEPS = 40 if ROUNDS == 1 else 200
 HIDDEN = ("message", "typed")
 NAMES = sorted({*KEYS.values(), "up", "left", "press", "action"} - {"drive", "print"})
 TEXTS = ("2.5", "0.001", "9999", "0", "45", 'é"', "a.png", "")

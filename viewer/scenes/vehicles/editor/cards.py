@@ -3,6 +3,7 @@
 import math
 from pathlib import PurePath
 
+from viewer.base.documents import Table
 from viewer.scenes.editing import saving
 from viewer.scenes.editing.cards import (
     FOOTER,
@@ -72,6 +73,7 @@ def with_course(session: Session, screen: Screen) -> tuple[tuple[Widget, ...], C
         cards.append(card)
         card.say(text, session.tone if session.message else "")
     foot = FOOTER / screen.shrink
+    right = width - MARGIN - _LAYERS_WIDTH if session.menu == "layers" else right
     if session.offer:
         cards.append(offer_card(session, left, right, foot))
         foot += 69
@@ -79,7 +81,6 @@ def with_course(session: Session, screen: Screen) -> tuple[tuple[Widget, ...], C
     if course:
         faults.append(route.verdict_of(course, session.unit))
     if faults:
-        right = width - MARGIN - _LAYERS_WIDTH if session.menu == "layers" else right
         card = centred(left, right, foot, *(text for text, _ in faults))
         for text, tone in faults:
             card.say(text, tone)
@@ -140,39 +141,24 @@ def _layers(session: Session, card: Card) -> Card:
     drawing, roles = layers.drawing_of(session.layout), layers.roles_in(session)
     link = layers.wanted_link(session)
     if drawing and link["file"].lower().endswith(".dxf"):
-        used = link.get("unit") or drawing.coordinates.unit
-        is_in_doubt = "unit" not in link and any(
-            "--unit" in each for each in link.get("doubts", ())
-        )
-        choices = (
-            _choice(name, f"unit {name}", name == used, not is_in_doubt) for name in layers.UNITS
-        )
-        card.row(widget_of("cell", "Drawn in"), *choices, shares=(2.4, *[1] * len(layers.UNITS)))
+        _units(link, link.get("unit") or drawing.coordinates.unit, card)
     if not roles:
         card.row(widget_of("note", "It has no layers to choose from"))
         return card
     rows = max(int((card.bottom - FOOTER - 50) / _LAYER_ROW), 4)
     pages, undecided = math.ceil(len(roles) / rows), layers.undecided_in(session)
     first = session.page % pages * rows
-    for index, (layer, role) in enumerate([*roles.items()][first : first + rows]):
+    for index, (layer, used) in enumerate([*roles.items()][first : first + rows]):
         name = one_line(layer)
-        name = name if len(name) <= 25 else f"{name[:9]}…{name[-15:]}"
-        choices = (
-            _choice(
-                each,
-                f"layer {each} {layer}",
-                each == role,
-                role != "ignore" and layer not in undecided,
+        name = name if len(name) <= 24 else f"…{name[-21:]}"  # names differ most at their ends
+        tones = {used: "used" if used == "ignore" or layer in undecided else "chosen"}
+        choices = dict.fromkeys(layers.ROLES, widget_of("note", ""))
+        for role in layers.roles_for(session, layer):
+            choices[role] = widget_of(
+                "choice", role, f"layer {role} {layer}", tone=tones.get(role, "")
             )
-            for each in layers.ROLES
-        )
-        card.row(
-            widget_of("cell", name, f"layer show {layer}"),
-            *choices,
-            height=_LAYER_ROW - 2,
-            gap=2 if index else 10,
-            shares=(4.6, 1, 1, 1.25, 1),
-        )
+        cells = (widget_of("cell", name, f"layer show {layer}"), *choices.values())
+        card.row(*cells, height=_LAYER_ROW - 2, gap=2 if index else 10, shares=(4.6, 1, 1, 1.25, 1))
     keeps_some = any(roles[name] != "ignore" for name in roles.keys() - undecided)
     buttons = [button("Ignore the rest", "rest" if undecided and keeps_some else "")]
     if pages > 1:
@@ -181,10 +167,14 @@ def _layers(session: Session, card: Card) -> Card:
     return card
 
 
-def _choice(text: str, command: str, is_used: bool, stands_out: bool) -> Widget:
-    """One of a row. The one in use is marked, and brightly if it is to stand out."""
-    tone = ("chosen" if stands_out else "used") if is_used else ""
-    return widget_of("choice", text, command, tone=tone)
+def _units(link: Table, used: str, card: Card) -> None:
+    """One that is only a guess is marked faintly."""
+    is_guess = "unit" not in link and any("--unit" in each for each in link.get("doubts", ()))
+    tones = {used: "used" if is_guess else "chosen"}
+    choices = [
+        widget_of("choice", unit, f"unit {unit}", tone=tones.get(unit, "")) for unit in layers.UNITS
+    ]
+    card.row(widget_of("cell", "Drawn in"), *choices, shares=(2.4, *[1] * len(choices)))
 
 
 def _waypoint(session: Session, piece: Piece, card: Card) -> Card:

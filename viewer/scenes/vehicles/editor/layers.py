@@ -89,11 +89,23 @@ def _lists_in(link: Table) -> _Lists:
 
 @lru_cache(maxsize=4)
 def _roles(drawing: Drawing, lists: _Lists) -> dict[str, str]:
-    layers = {*drawing.layers, *(each.block or each.layer for each in drawing.unread)} - {""}
+    unread = (each.block or each.layer for each in drawing.unread)
+    layers = {*drawing.layers, *unread, *_kinds(drawing)} - {""}
     roles = dict.fromkeys(sorted(layers, key=lambda name: (name.casefold(), name)), "wall")
     for role, names in lists:
         roles |= {layer: role for name in names for layer in _called(name, layers)}
     return roles
+
+
+@lru_cache(maxsize=2)
+def _kinds(drawing: Drawing) -> set[str]:
+    """The `type` of each GeoJSON feature that has no layer. Only an area can go by that."""
+    return {each.kind for each in drawing.features if not each.layer} - {*drawing.layers}
+
+
+def roles_for(session: Session, layer: str) -> Iterable[str]:
+    drawing = drawing_of(session.layout)
+    return ("wall", "area") if drawing and layer in _kinds(drawing) else ROLES
 
 
 def _called(name: str, layers: Iterable[str]) -> list[str]:
@@ -115,14 +127,15 @@ def undecided_in(session: Session) -> list[str]:
 
 
 def ignore_the_rest(session: Session) -> None:
-    _ask_for_roles(session, dict.fromkeys(undecided_in(session), "ignore"))
+    rest = (name for name in undecided_in(session) if "ignore" in roles_for(session, name))
+    _ask_for_roles(session, dict.fromkeys(rest, "ignore"))
 
 
 def _ask_for_roles(session: Session, changes: dict[str, str]) -> None:
     roles, lists = roles_in(session) | changes, {}
     for role, names in _lists_in(wanted_link(session)):
-        kinds = [name for name in names if not _called(name, roles)]  # of a GeoJSON's features
-        lists[ROLES[role]] = kinds + [name for name in roles if roles[name] == role]
+        unlisted = [name for name in names if not _called(name, roles)]
+        lists[ROLES[role]] = unlisted + [name for name in roles if roles[name] == role]
     _ask_for(session, lists)
 
 
@@ -252,7 +265,9 @@ def highlight_of(layout: Layout, layer: str) -> Picture:
 
 @lru_cache(maxsize=2)
 def _highlight(drawing: Drawing, layer: str, zero: tuple[float, float]) -> Picture:
-    starts, ends = edges_of([each.shape for each in drawing.features if each.layer == layer])
+    starts, ends = edges_of(
+        [each.shape for each in drawing.features if (each.layer or each.kind) == layer]
+    )
     picture, shift = blank_backdrop(), drawing.coordinates.to_metres(zero)
     picture.lines(starts - shift, ends - shift, palette.VEHICLES, width=3)
     return picture

@@ -14,6 +14,8 @@ from typing import Any
 import numba
 from numba.core import event
 from numba.core.caching import FunctionCache
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 
 from viewer.base.errors import MachineError
 
@@ -120,15 +122,59 @@ class _WholeCache(FunctionCache):  # type: ignore[misc]
             super().save_overload(signature, result)
 
 
-def compile_lazily(function: Callable[..., Any], options: dict[str, Any], obtain: Obtainer) -> Any:
-    """A dispatcher for `function`. NumPy's error model drops the checks that block vectorising."""
+class _CalleeCache(_WholeCache):
+    """Apart from the entries of the same function, compiled for Python to call."""
+
+    def _index_key(self, signature: Any, generator: Any) -> Any:
+        return "callee", *super()._index_key(signature, generator)
+
+
+class _CalleeLibrary(JITCodeLibrary):  # type: ignore[misc]
+    """Numba optimises a callee and makes its machine code, and does both again in each caller.
+
+    This keeps it as it is for the callers to link in, and emits nothing.
+    """
+
+    def _optimize_final_module(self) -> None:
+        self._shared_module = self._final_module.clone()
+        for own, shared in zip(
+            self._final_module.functions, self._shared_module.functions, strict=True
+        ):
+            if not own.is_declaration:
+                if own.linkage.name == "external":
+                    shared.linkage = "linkonce_odr"
+                own.linkage = "available_externally"
+
+
+class _CalleeCompiler(Compiler):  # type: ignore[misc]
+    def compile_extra(self, function: Callable[..., Any]) -> Any:
+        self.state.library = _CalleeLibrary(self.state.targetctx.codegen(), function.__qualname__)
+        self.state.library.enable_object_caching()
+        return super().compile_extra(function)
+
+
+def _dispatcher(function: Callable[..., Any], cache: type[_WholeCache], **options: Any) -> Any:
+    """NumPy's error model drops the checks that block vectorising."""
     if numba.config.DISABLE_JIT:
         raise MachineError(
             "NUMBA_DISABLE_JIT is set, and Kinetoscope's kernels run only when compiled. Unset it."
         )
-    dispatcher = numba.njit(nogil=True, error_model="numpy", **options)(function)
+    dispatcher = numba.njit(error_model="numpy", no_cfunc_wrapper=True, **options)(function)
     with suppress(RuntimeError):  # neither the install nor the home folder can be written
-        dispatcher._cache = _WholeCache(function)
+        dispatcher._cache = cache(function)
+    return dispatcher
+
+
+def compile_callee(function: Callable[..., Any], options: dict[str, Any]) -> Any:
+    """A dispatcher that only other kernels can call."""
+    return _dispatcher(
+        function, _CalleeCache, no_cpython_wrapper=True, pipeline_class=_CalleeCompiler, **options
+    )
+
+
+def compile_lazily(function: Callable[..., Any], options: dict[str, Any], obtain: Obtainer) -> Any:
+    """A dispatcher for Python to call."""
+    dispatcher = _dispatcher(function, _WholeCache, nogil=True, **options)
     compile_for = dispatcher._compile_for_args
     dispatcher._compile_for_args = lambda *arguments: obtain(
         partial(compile_for, *arguments), partial(_is_ready, dispatcher)

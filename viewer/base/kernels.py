@@ -11,6 +11,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from types import FunctionType
 from typing import Any, TypeVar, cast
 
 from viewer.base.background import Task, Worker
@@ -21,7 +22,7 @@ FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
 compile_listeners: list[Callable[[], None]] = []
 
 _LOADING_TIME = 0.15  # seconds; machine code that is on disk takes less
-_INNER = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
+_INNER = {"_nrt": False}
 
 _lock = threading.RLock()
 _is_non_blocking = ContextVar("is_non_blocking", default=False)
@@ -80,21 +81,34 @@ class _Kernel:
         self._dispatcher: Any = None
 
     def __call__(self, *arguments: Any) -> Any:
-        return (self._dispatcher or self.dispatcher())(*arguments)
+        return (self._dispatcher or self._for_python())(*arguments)
 
-    def dispatcher(self) -> Any:
+    def _for_python(self) -> Any:
         from viewer.base.compiler import compile_lazily
 
         with _lock:
             if self._dispatcher is None:
-                # Numba must find its own dispatchers under the names that this kernel calls.
-                names = self._function.__globals__
-                for name in self._function.__code__.co_names:
-                    callee = names.get(name)
-                    if isinstance(callee, _Kernel):
-                        names[name] = callee.dispatcher()
-                self._dispatcher = compile_lazily(self._function, self._options, _obtain)
+                self._dispatcher = compile_lazily(self._linked(), self._options, _obtain)
         return self._dispatcher
+
+    @functools.cached_property
+    def for_kernels(self) -> Any:
+        from viewer.base.compiler import compile_callee
+
+        return compile_callee(self._linked(), self._options)
+
+    def _linked(self) -> Callable[..., Any]:
+        """A copy of the function, in whose globals Numba finds its own dispatchers."""
+        function = self._function
+        names = function.__globals__.copy()
+        for name in function.__code__.co_names:
+            if isinstance(names.get(name), _Kernel):
+                names[name] = names[name].for_kernels
+        copy = FunctionType(
+            function.__code__, names, None, function.__defaults__, function.__closure__
+        )
+        copy.__qualname__ = function.__qualname__
+        return copy
 
 
 def kernel(function: FunctionT) -> FunctionT:
@@ -127,7 +141,7 @@ def inlined(function: FunctionT) -> FunctionT:
 def inner(function: FunctionT) -> FunctionT:
     """A kernel that only other kernels call, and that allocates nothing.
 
-    It gets no wrapper for Python and counts no references, which makes it much quicker to compile.
+    It counts no references, which makes it quicker to compile and to call.
     """
     return cast(FunctionT, _Kernel(function, _INNER))
 

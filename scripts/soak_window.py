@@ -35,6 +35,7 @@ _UNFORESEEN = re.compile(r"\w+\.py, line \d+")  # in the account of an error tha
 _SLOW_FRAME = 0.15  # seconds; counts are then put back, or the soak would take days
 _BURST = 4  # events to a frame
 _SAMPLES = 30
+_M_ARENA_MAX = -8
 
 
 class Storm:
@@ -143,7 +144,7 @@ def _draw_until_handled(application: Application) -> None:
 
 
 def _footprint(application: Application) -> tuple[float, int]:
-    """Megabytes, and the OpenGL objects that the pictures on show do not account for.
+    """Megabytes and OpenGL objects that the scenes and their pictures do not account for.
 
     One picture needs fifty times the buffers of another. So each is drawn again with new passes,
     and what that takes is left out. Whatever has built up inside a live pass is still counted.
@@ -165,10 +166,16 @@ def _footprint(application: Application) -> tuple[float, int]:
     needed = count() - before
     for name in live:
         renderer.discard(("again", name))
-    with contextlib.suppress(AttributeError, TypeError):  # only glibc has it, or needs it
-        ctypes.CDLL(None).malloc_trim(0)  # freed memory would otherwise stay resident
-    memory = psutil.Process().memory_info().rss - application.workspace._archive.size
+    _call_glibc("malloc_trim", 0)  # freed memory would otherwise stay resident
+    workspace = application.workspace
+    states = sum(tile.playback.simulation.size for tile in workspace.tiles)
+    memory = psutil.Process().memory_info().rss - workspace._archive.size - states
     return memory / 1e6, before - needed
+
+
+def _call_glibc(name: str, *arguments: int) -> None:
+    with contextlib.suppress(AttributeError, TypeError):  # other C libraries lack it
+        getattr(ctypes.CDLL(None), name)(*arguments)
 
 
 def steady_growth(series: Sequence[float]) -> float:
@@ -182,6 +189,8 @@ def steady_growth(series: Sequence[float]) -> float:
 
 
 def soak_window(events: int, seed: int) -> None:
+    # Each thread's own heap would keep its high-water mark, which trimming does not give back.
+    _call_glibc("mallopt", _M_ARENA_MAX, 1)
     with (
         tempfile.TemporaryDirectory() as folder,
         contextlib.chdir(folder),

@@ -192,6 +192,22 @@ def test_it_settles_on_a_machine_that_is_not_as_estimated(slowness):
     assert len(set(times[-5:])) == 1
 
 
+def test_on_a_busy_machine_a_modest_mesh_and_its_labels_stay_whole():
+    def paint(picture):
+        picture.boxes(POINTS[:10_000], 0.001, "white")
+        picture.text((0, 0), "one")
+        picture.text((0, 1), "two")
+        picture.discs(XY, 0.05, "white")
+
+    budget, frame = budget_for(SOFTWARE), frame_of(paint, view=ORBIT)
+    for _ in range(12):
+        lighter = budget.fit(frame, None, 1).frame
+        budget.learn(1.0)
+    mesh, discs = lighter.layers
+    assert (len(mesh.instances), len(lighter.labels)) == (10_000, 2)
+    assert len(discs.rows) < len(XY) / 4
+
+
 def test_one_slow_frame_changes_nothing():
     budget, frame = budget_for(SOFTWARE), frame_of(lambda p: p.discs(XY, 0.05, "white"))
     for measured in (0.1, 1.5, 0.1):

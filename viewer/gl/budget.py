@@ -15,7 +15,7 @@ from viewer.base.arrays import Array
 from viewer.base.errors import MachineError
 from viewer.draw.clouds import Method
 from viewer.draw.frame import Frame
-from viewer.draw.layers import Layer, Particles, Photo, Plan
+from viewer.draw.layers import Layer, Mesh, Particles, Photo, Plan, Triangles
 from viewer.draw.thinning import one_in, one_of_each, thinned
 from viewer.gl.costs import Costs, triviality
 from viewer.gl.device import Capabilities
@@ -29,6 +29,7 @@ _MEASURING = 0.2  # seconds of one frame
 _TOLERANCE = 2  # frames within this factor of the longest are left as they are
 _ALLOWANCES = (LONGEST_FRAME / 12, 3 * LONGEST_FRAME)
 _SMOOTH_ALLOWANCES = (SMOOTH_FRAME / 16, SMOOTH_FRAME)
+_LONGEST_WHOLE = LONGEST_FRAME / 2  # seconds of triangles and labels that are never thinned
 _QUICK_FRAMES = 20  # in a row, before a sample grows; so it does not keep changing
 _STEP = 1.4  # a stride changes by this factor, so that the same things stay in the picture
 _SIXTEEN_BITS = 3  # times the cost of eight
@@ -174,6 +175,12 @@ class Budget:
             if triviality(total([works[n] for n in own])) * tiles * depth > 1:
                 needs[own] = [self._costs.seconds(works[n]) for n in own]
         needs[:-1] *= depth
+        # A sample of a surface or of a panel's labels is a ruin, so they need a graver reason.
+        are_wholes = [
+            isinstance(each.layer, Mesh | Triangles) for each in items for _ in each.parts
+        ]
+        if needs[[*are_wholes, True]].sum() * tiles <= _LONGEST_WHOLE:
+            needs[[*are_wholes, True]] = 0
         return needs
 
     def _item(self, layer: Layer, frame: Frame, before: Fitted | None) -> _Item:

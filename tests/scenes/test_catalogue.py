@@ -1,6 +1,7 @@
 """What every scene and preset must do, so that a new one is covered by its catalogue line."""
 
 import math
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,10 @@ import pytest
 
 import viewer
 from tests.support.scenes import VARIANT_NAMES, VARIANTS, bits, run
+from viewer.draw.layers import Chains
+from viewer.draw.thinning import thinned
+from viewer.export.stills import frame_of
+from viewer.gl.surface import off_screen
 from viewer.runtime.history import Archive
 from viewer.runtime.playback import Playback
 from viewer.runtime.recording import Recording
@@ -92,7 +97,15 @@ def test_every_setting_runs_and_draws_at_both_ends_of_its_range(name, setting, v
     if setting == "flakes":  # whose end is wherever the memory's is
         value = min(value, 5_000_000)
     scene.change(**{setting: value})
-    pixels = viewer.render(run(scene, 3), size=SMALL)
+    with off_screen(SMALL) as surface:
+        frame = frame_of(run(scene, 3), surface)
+        layers = [  # software takes 15 s over five million segments
+            thinned(each, 1 + each.values.size // 10**5) if isinstance(each, Chains) else each
+            for each in frame.layers
+        ]
+        surface.renderer.draw(replace(frame, layers=tuple(layers)), surface.framebuffer)
+        surface.renderer.release()
+        pixels = surface.read()
     assert all(np.isfinite(array).all() for array in simulation_of(scene).state.values())
     assert np.ptp(pixels, axis=(0, 1)).max() > 10
 

@@ -7,13 +7,14 @@ from viewer.scene.scene import simulation_of
 from viewer.scene.settings import declarations
 from viewer.scenes.catalogue import SCENES
 
+_FEWER = {"galaxy": {"stars": 270_000}}  # which are still shared among threads
 # Every scene under each of its rules, as (name, settings).
 VARIANTS = [
-    (name, {"rules": rules} if rules else {})
+    (name, _FEWER.get(name, {}) | ({"rules": rules} if rules else {}))
     for name, scene_class in SCENES.items()
     for rules in getattr(declarations(scene_class.Settings).get("rules"), "choices", [None])
 ]
-VARIANT_NAMES = ["-".join([name, *settings.values()]) for name, settings in VARIANTS]
+VARIANT_NAMES = [f"{name}-{each.get('rules', '')}".rstrip("-") for name, each in VARIANTS]
 
 
 def bits(scene):

@@ -3,7 +3,7 @@
 uniform sampler2D colours;
 uniform sampler2D depths;
 
-in vec2 share;
+noperspective in vec2 share;
 
 out vec4 fragment;
 

@@ -1,7 +1,7 @@
 uniform sampler2D pixels;  // premultiplied, top row first
 uniform float opacity;
 
-in vec2 share;
+noperspective in vec2 share;
 
 out vec4 fragment;
 

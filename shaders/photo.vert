@@ -3,7 +3,7 @@
 uniform mat4 world_to_clip;
 uniform vec4 sides;  // the bottom edge, then the left edge, as vectors
 
-out vec2 share;  // of the way across and up
+noperspective out vec2 share;  // of the way across and up
 
 void main() {
     share = vec2(gl_VertexID & 1, gl_VertexID >> 1);

@@ -2,7 +2,7 @@
 
 uniform vec4 bounds;  // left, bottom, right, top, in clip space
 
-out vec2 share;  // of the way across and up
+noperspective out vec2 share;  // of the way across and up
 
 void main() {
     share = vec2(gl_VertexID & 1, gl_VertexID >> 1);

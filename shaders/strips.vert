@@ -4,7 +4,7 @@ uniform vec4 bounds;  // of the whole texture: left, bottom, right, top, in clip
 
 in vec4 strip;  // the same, as shares of the texture
 
-out vec2 share;
+noperspective out vec2 share;
 
 void main() {
     share = mix(strip.xy, strip.zw, vec2(gl_VertexID & 1, gl_VertexID >> 1));

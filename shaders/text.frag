@@ -1,7 +1,7 @@
 uniform sampler2D coverage;  // top row first
 uniform vec4 colour;
 
-in vec2 share;
+noperspective in vec2 share;
 
 out vec4 fragment;
 

@@ -144,6 +144,7 @@ class Scratch:
             bounds=camera.to_clip(*self.region),
             corner=(target.viewport[0] + left, target.viewport[1] + bottom),
             last=(width - 1, height - 1),
+            used=(width / self.size[0], height / self.size[1]),
         )
         quad.render()
 

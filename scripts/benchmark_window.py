@@ -48,7 +48,8 @@ _LOADS = {
 def longest_wait(opener: Callable[[], Recording]) -> tuple[float, float]:
     """Seconds of the slowest two frames in a row, and the share of the scene that was drawn."""
     with short_switch_interval(), GlfwWindow((1280, 720), "Benchmark") as glfw_window:
-        (workspace := Workspace(None, FRAME_TIMEOUT)).read(opener, "benchmark")
+        workspace = Workspace(None, FRAME_TIMEOUT)
+        workspace.read(opener, "benchmark")
         application, ends, deadline = Application(glfw_window, workspace), [], np.inf
         while (now := time.perf_counter()) < deadline:
             ends.append(now)
@@ -73,7 +74,7 @@ def main() -> None:
             command = [sys.executable, "-m", "scripts.benchmark_window", source, *settings]
             answer = subprocess.check_output(command, env=os.environ | cache, text=True)
             wait, share = map(float, answer.split())
-            less = f", drawing 1 in {1 / share:,.0f}" * (share < 1)
+            less = f", drawing 1 in {1 / share:,.0f}" if share < 1 else ""
             targets.report(name, f"{wait:.2f} s{less}", f"{_TARGET:g} s", wait <= _TARGET)
     targets.end()
 

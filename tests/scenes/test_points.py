@@ -194,6 +194,12 @@ def test_a_scan_has_its_own_colours():
     assert colour_at(scene, (1, 1, 1)).tolist() == pytest.approx(BLUE, abs=60)
 
 
+def test_the_colour_key_comes_soon_to_what_a_surveyor_wants(tmp_path):
+    scene = viewer.points(write_las(tmp_path / "a.las", files.PLACES, files.COLOURS))
+    offered = Points.describe(scene.data).choices["colour"]
+    assert offered[:3] + offered[-1:] == ["intensity", "classification", "z", "rgb"]
+
+
 def test_dark_colours_are_shown_on_a_light_background():
     assert render(np.eye(3), {"rgb": np.full((3, 3), 20)})[0, 0].min() > 200
 
@@ -373,7 +379,7 @@ def test_two_clicks_measure_in_the_files_unit_and_a_saved_run_repeats_them(tmp_p
     path = write_las(tmp_path / "a.laz", places, crs=files.UTM)
     scene = viewer.points(path)
     assert [click(scene, each) for each in particles(scene)[0].positions[:2]] == [[0], [1]]
-    assert {"13.000 m", "650,003.123", "3.000,  4.000,  12.000"} < set(words(scene))
+    assert {"13.000 m", "5.000 m", "650,003.123", "3.000,  4.000,  12.000"} < set(words(scene))
     write_scene_file(tmp_path / "run.toml", Recording.of(scene))
     assert words(viewer.load(tmp_path / "run.toml", scene=viewer.points(path))) == words(scene)
 

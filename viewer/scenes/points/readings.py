@@ -27,9 +27,14 @@ def of_positions(points: PointSet, rows: list[int], radius: float) -> tuple[Tabl
         return table, ""
     offset = np.subtract(positions[1], positions[0], dtype=float) * points.stretch
     step = min((steps * points.stretch).max(), 10 * finest)
-    distance = f"{figure(math.hypot(*offset), step)} {points.unit}".strip()
+    distance, level = (
+        f"{figure(math.hypot(*each), step)} {points.unit}".strip() for each in (offset, offset[:2])
+    )
+    lengths = [("distance", distance)]
+    if points.up == "z" and points.kind in ("scan", "points") and not points.is_flat:
+        lengths.append(("horizontal", level))
     parts = ",  ".join(figure(each, step) for each in offset[: len(axes)])
-    return [("distance", distance), ("along the axes", parts), *table], distance
+    return [*lengths, ("along the axes", parts), *table], distance
 
 
 def of_attributes(points: PointSet, row: Mapping[str, Any], first: str) -> Table:

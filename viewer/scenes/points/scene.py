@@ -25,6 +25,7 @@ from viewer.scenes.points.settings import PointSettings
 _REST = 10  # ticks that a film's last frame stays before it begins again
 _REPEAT_AFTER = 10  # ticks that an arrow is held before it steps in every tick
 _KEYS = ("action", "left", "right", "up", "down")
+_FIRST_COLOURS = ("intensity", "classification", "z")  # of a scan, which has a dozen duller ones
 _OFFERED_RAMPS = ("viridis", "magma", "turbo", "coolwarm", "gray", *RAMPS)
 _END_ON = 0.95  # the cosine of an axis with the line of sight, past which no drag can follow it
 _FLAT_REACH = 0.05  # radii, within which a click in a flat view takes the closest point
@@ -55,7 +56,9 @@ class Points(DataScene[PointSource]):
         hints += [("← →", "frame")] if frames > 1 and not data.is_live else []
         hints += [("K", "colour"), ("Shift drag", "slab"), ("L", "look")]
         usual = usual_colour(typical, typical.up or "z")  # last, so that K always changes something
-        others = [each for each in (*typical.quantities[3:], *AXES[::-1], NONE) if each != usual]
+        firsts = filter(typical.has, _FIRST_COLOURS) if typical.kind == "scan" else ()
+        offered = [*map(typical.named, firsts), *typical.quantities[3:], *AXES[::-1], NONE]
+        others = [each for each in dict.fromkeys(offered) if each != usual]
         choices = {"colour": [*others, usual], "ramp": _OFFERED_RAMPS}
         highest = {"points": max(count, 1), "frame": frames}
         return Description(data.name, summary, hints, highest, choices)

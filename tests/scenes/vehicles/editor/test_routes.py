@@ -211,6 +211,13 @@ def test_a_drawing_in_the_wrong_unit_opens_at_a_likely_size_and_in_doubt(code, s
     )
 
 
+def test_a_drawing_that_has_not_changed_is_not_said_to_have():
+    draw_site(6, 1)
+    site, start = {"file": "site.dxf", "kerbs": []}, {"position": [531_190, 181_390]}
+    (user := User(level={"vehicle": "car", "site": site, "start": start, "via": []})).finish()
+    assert "changed" not in user.words
+
+
 def test_a_level_that_would_not_open_again_is_not_saved(engineer):
     engineer.tap("start")
     engineer.simulation.viewpoint = Viewpoint(zoom=0.01)

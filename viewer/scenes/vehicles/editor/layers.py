@@ -182,10 +182,10 @@ def follow_file(session: Session, controls: Controls) -> None:
 
     def take() -> Table:
         taken = _taken(layout, link)
-        is_same = (
-            taken.get("shape") == layout.ground.table.get("shape") and taken.get("source") == link
-        )
-        return {"same": True} if is_same and not has_changed else taken
+        if has_changed or taken.get("shape", ()) != layout.ground.table.get("shape", []):
+            return taken
+        is_same = all(taken["source"].get(key) == link.get(key) for key in ("doubts", "ground"))
+        return {"same": True} if is_same else taken
 
     if answer := controls.ask(f"drawing {layout.ground.digest} at {session.modified}", take):
         session.is_stale = False

@@ -61,8 +61,8 @@ def _ingredients(function: Any, seen: set[object]) -> Iterator[bytes]:
                 yield pickle.dumps(value)
             elif inspect.isclass(value):
                 yield repr(getattr(value, "_fields", getattr(value, "__members__", ""))).encode()
-            elif inspect.isfunction(callee := inspect.unwrap(value)) and callee not in seen:
-                yield from _ingredients(callee, seen)
+            elif inspect.isfunction(inspect.unwrap(value)) and inspect.unwrap(value) not in seen:
+                yield from _ingredients(inspect.unwrap(value), seen)
 
 
 def _checksum(key: Any, data: bytes) -> str:

@@ -1,17 +1,24 @@
 """kinetoscope stress"""
 
 import re
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from viewer.base import interrupts
 from viewer.base.errors import InputError
+from viewer.base.files import write_text
 from viewer.base.values import bounded, parse_count, parse_number
 from viewer.cli.options import open_recording, progress_bar, scene_options
 from viewer.cli.outputs import check_outputs
+
+if TYPE_CHECKING:
+    from viewer.stress.measure import Meter
+    from viewer.stress.report import Report
+    from viewer.stress.trial import Trial
 
 _COUNT = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+(?![\w.])|[^,;\s]+")
 
@@ -63,14 +70,9 @@ def command(
     **options: Any,
 ) -> None:
     """Time real frames of SCENE, and find the largest count that holds the frame rate."""
-    from rich.console import Console
-
-    from viewer.base.files import write_text
     from viewer.export.charts import check_figure_path
-    from viewer.gl.surface import off_screen, parse_size
+    from viewer.gl.surface import parse_size
     from viewer.scene.declared import count_declaration
-    from viewer.stress.display import as_markdown, plot_report, print_report
-    from viewer.stress.measure import Meter
     from viewer.stress.report import read_report
     from viewer.stress.trial import FPS_RANGE, FRAMES_RANGE, REPEATS_RANGE, Trial
 
@@ -93,33 +95,61 @@ def command(
         check_figure_path(Path(plot))
     check_outputs([json_path, plot])
 
-    with ExitStack() as stack:
-        if window:
-            from viewer.window.glfw_window import GlfwWindow
-
-            glfw_window = stack.enter_context(
-                GlfwWindow(pixels, f"{scene} - Kinetoscope stress", vsync=False)
-            )
-            meter = Meter(glfw_window.fixed_surface(pixels), glfw_window.present_unless_closed)
-        else:
-            meter = Meter(stack.enter_context(off_screen(pixels)))
+    with _meter_for(pixels, f"{scene} - Kinetoscope stress" if window else None) as meter:
         report = trial.blank_report(meter.surface, window=window)
         if report.size != pixels:
             given, asked = ("×".join(map(str, each)) for each in (report.size, pixels))
             report.warnings.append(f"The desktop made the window {given} pixels, not {asked}.")
-        progress = progress_bar()
-        task = progress.add_task("", total=1)
+        _run_with_a_bar(trial, meter, report, frame_count)
+    _publish(report, saved, json_path, plot, markdown=markdown)
+    if report.interrupted:
+        raise click.Abort
 
-        def on_progress(work: str, done: float) -> None:
-            interrupts.check()
-            progress.update(task, description=work, completed=done)
 
-        try:
-            with interrupts.deferred(), progress:
-                trial.run(meter, report, frame_count, on_progress)
-                on_progress("", 1)
-        except KeyboardInterrupt:
-            report.interrupted = True
+@contextmanager
+def _meter_for(pixels: tuple[int, int], title: str | None) -> Iterator["Meter"]:
+    """On a window of that title, or with none, off screen."""
+    from viewer.gl.surface import off_screen
+    from viewer.stress.measure import Meter
+
+    if title is None:
+        with off_screen(pixels) as surface:
+            yield Meter(surface)
+    else:
+        from viewer.window.glfw_window import GlfwWindow
+
+        with GlfwWindow(pixels, title, vsync=False) as window:
+            yield Meter(window.fixed_surface(pixels), window.present_unless_closed)
+
+
+def _run_with_a_bar(trial: "Trial", meter: "Meter", report: "Report", frames: int | None) -> None:
+    """Ctrl+C leaves in the report what had been measured."""
+    progress = progress_bar()
+    task = progress.add_task("", total=1)
+
+    def on_progress(work: str, done: float) -> None:
+        interrupts.check()
+        progress.update(task, description=work, completed=done)
+
+    try:
+        with interrupts.deferred(), progress:
+            trial.run(meter, report, frames, on_progress)
+            on_progress("", 1)
+    except KeyboardInterrupt:
+        report.interrupted = True
+
+
+def _publish(
+    report: "Report",
+    saved: "Report | None",
+    json_path: str | None,
+    plot: str | None,
+    *,
+    markdown: bool,
+) -> None:
+    from rich.console import Console
+
+    from viewer.stress.display import as_markdown, plot_report, print_report
 
     console = Console(
         stderr=json_path == "-", markup=False, highlight=False, emoji=False, soft_wrap=True
@@ -135,5 +165,3 @@ def command(
         write_text(Path(json_path), report.to_json())
     if plot and report.runs:
         plot_report(Path(plot), report, saved)
-    if report.interrupted:
-        raise click.Abort

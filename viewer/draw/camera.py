@@ -57,8 +57,8 @@ class Camera:
     @cached_property
     def pixel(self) -> float:
         """World units to a pixel, on the plane."""
-        _, _, width, height = self.viewport
-        if isinstance(view := self.view, Orbit):
+        view, (_, _, width, height) = self.view, self.viewport
+        if isinstance(view, Orbit):
             across = 2 * view.radius * (1 + view.margin) / math.cos(view.field_of_view / 2)
             # Something low and wide grows taller as it is looked down on.
             steeper = max(0, abs(math.sin(self.angles[1])) - abs(math.sin(view.pitch)))

@@ -88,7 +88,8 @@ def _joined(layers: Sequence[Layer], camera: Camera) -> Iterator[Layer]:
 
     for _, neighbours in groupby(layers, kinship):
         group: list[Any] = list(neighbours)
-        if isinstance(first := group[0], Particles):
+        first = group[0]
+        if isinstance(first, Particles):
             clouds = tuple(cloud for each in group for cloud in each.clouds)
             yield replace(first, clouds=clouds, has_depth=first.has_depth and bool(camera.orbit))
         elif isinstance(first, Shapes | Rods):

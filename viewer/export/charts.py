@@ -100,7 +100,8 @@ def _contents_of(figures: list["Figure"], kind: str) -> list[io.BytesIO]:
         return files
     from matplotlib.backends.backend_pdf import PdfPages
 
-    with PdfPages(contents := io.BytesIO()) as document:
+    contents = io.BytesIO()
+    with PdfPages(contents) as document:
         for figure in figures:
             figure.savefig(document, format="pdf")
     return [contents]

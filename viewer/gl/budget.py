@@ -122,7 +122,8 @@ class Budget:
     def _fit(self, frame: Frame, before: Fitted, tiles: int) -> Fitted:
         costs, allowance, layers, skip = self._costs, self.allowance / tiles, frame.layers, 1
         # Layers cost time even when they are empty, so of too many, some must go altogether.
-        if triviality(overhead := _overhead(frame)) * tiles > 1:
+        overhead = _overhead(frame)
+        if triviality(overhead) * tiles > 1:
             skip = _stride(costs.seconds(overhead) / max(allowance, LONGEST_FRAME / 2))
             layers = one_in(skip, layers)
         items = [self._item(layer, frame, before) for layer in layers]
@@ -147,7 +148,8 @@ class Budget:
         most, first = int(strides[-1]), 0
         for item in items:
             own, first = slice(first, first + len(item.parts)), first + len(item.parts)
-            if isinstance(layer := item.layer, Particles):
+            layer = item.layer
+            if isinstance(layer, Particles):
                 lengths = [len(cloud) for cloud in layer.clouds]
                 seconds = _REFINING / tiles * min(1, self.allowance / LONGEST_FRAME)
                 step = math.ceil(sum(lengths) * seconds / max(needs[own].sum(), seconds))

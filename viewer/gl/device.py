@@ -148,7 +148,8 @@ class HiddenContext:
         if sys.platform == "linux" and _is_software(self.context) and _may_have_a_card():
             # Such as a virtual display on a server. If EGL fails, the display's renderer will do.
             with suppress(Exception), _no_window_current():
-                if not _is_software(card := _windowless()):
+                card = _windowless()
+                if not _is_software(card):
                     self.context, self._window = card, None
 
     @contextmanager

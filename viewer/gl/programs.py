@@ -56,7 +56,8 @@ class Programs:
         """moderngl cannot set a sampler of a buffer."""
         self.context.extra.use_program(program.glo)
         for name, unit in UNITS.items():
-            if isinstance(sampler := program.get(name, None), moderngl.Uniform):
+            sampler = program.get(name, None)
+            if isinstance(sampler, moderngl.Uniform):
                 self.context.extra.set_integer(sampler.location, unit)
         return program
 
@@ -64,7 +65,8 @@ class Programs:
 def set_uniforms(program: Program, **values: Any) -> None:
     """Set those of `values` that this variant of the program uses. Arrays go as float32."""
     for name, value in values.items():
-        if not isinstance(uniform := program.get(name, None), moderngl.Uniform):
+        uniform = program.get(name, None)
+        if not isinstance(uniform, moderngl.Uniform):
             continue
         if isinstance(value, np.ndarray):
             # A driver shortens an array whose last items go unused.

@@ -27,6 +27,7 @@ ARMS = {"panda.urdf": "panda_link8", "ur5_robot.urdf": "tool0"}
 _FEET = ["LF_FOOT", "RF_FOOT", "LH_FOOT", "RH_FOOT"]
 _HANDS_AND_FEET = ["l_wrist", "r_wrist", "l_ankle", "r_ankle"]
 _MINK_STEPS, _MINK_STARTS = 12, 200
+_RUNS, _TICKS = 40, 600  # of following a target
 
 
 class Problems:
@@ -209,33 +210,35 @@ def limbs(find: Callable[[str], Path]) -> bool:
 
 def following(find: Callable[[str], Path]) -> bool:
     """The target is the hand of a twin whose joints each swing with a period of 6 to 21 s."""
-    runs, ticks, max_turn, is_met = 40, 600, 0.1, True
+    is_met = True
     for name, link in ARMS.items():
         problems = Problems(find(name), [link], 1)
-        middles, halves = problems.ranges.mean(axis=1), np.ptp(problems.ranges, axis=1) / 2
-        phases, speeds = (
-            np.random.default_rng(0).uniform((0, 0.3), (7, 1), (len(halves), runs, 2)).T
-        )
-        swings = np.sin(phases + np.multiply.outer(np.arange(ticks) / 60, speeds))
-        print("| Share of each range | Ticks on target | Largest turn | µs a tick |")
-        print("|--:|--:|--:|--:|")
-        for share in (0.5, 0.9):
-            twins = middles + share * np.minimum(halves, np.pi) * swings
-            frames = problems.place(twins.reshape(ticks * runs, -1))
-            paths = frames.reshape(ticks, runs, 4, 4).swapaxes(0, 1)
-            problems.robot.solve({link: paths[0, 0]})
+        problems.robot.solve({link: problems.frames[0, 0]})
+        print("| Share of each range | max_turn | Ticks on target | Largest turn | µs a tick |")
+        print("|--:|--:|--:|--:|--:|")
+        for share, max_turn in ((0.5, 0.1), (0.9, 0.1), (0.9, 0.3)):
+            twins = _twins(problems, share)
+            frames = problems.place(twins.reshape(_RUNS * _TICKS, -1))
+            runs = zip(twins[:, 0], frames.reshape(_RUNS, _TICKS, 4, 4), strict=True)
             began = time.perf_counter()
-            moves = np.stack(
-                [_follow(problems, *run, max_turn) for run in zip(twins[0], paths, strict=True)], 1
-            )
-            micros = 1e6 * (time.perf_counter() - began) / (ticks * runs)
-            hits = problems.are_met(problems.place(moves.reshape(ticks * runs, -1)), frames).mean()
-            turn = np.abs(np.diff(moves, axis=0)).max()
-            print(f"| {share:.0%} | {hits:.2%} | {turn:.3f} | {micros:.0f} |")
-            is_met &= bool(turn <= max_turn + 1e-9 and (hits >= 0.99 or share > 0.5))
+            moves = np.array([_follow(problems, *run, max_turn) for run in runs])
+            micros = 1e6 * (time.perf_counter() - began) / len(frames)
+            hits = problems.are_met(problems.place(moves.reshape(len(frames), -1)), frames).mean()
+            turn = np.abs(np.diff(moves, axis=1)).max()
+            print(f"| {share:.0%} | {max_turn} | {hits:.2%} | {turn:.3f} | {micros:.0f} |")
+            is_met &= bool(turn <= max_turn + 1e-9 and hits >= 0.99)
         print()
-    print(f"The targets are no turn over {max_turn}, and 99% of ticks over half of each range.")
+    print("The targets, in every row, are 99% of ticks and no turn over max_turn.")
     return is_met
+
+
+def _twins(problems: Problems, share: float) -> Array:
+    """(runs, ticks, joints) values, which use that share of each range, or of a full turn."""
+    middles, halves = problems.ranges.mean(axis=1), np.ptp(problems.ranges, axis=1) / 2
+    draws = np.random.default_rng(0).uniform((0, 0.3), (7, 1), (len(halves), _RUNS, 2))
+    phases, speeds = draws.T[:, :, np.newaxis]
+    swings = np.sin(phases + speeds * np.arange(_TICKS)[:, np.newaxis] / 60)
+    return middles + share * np.minimum(halves, np.pi) * swings
 
 
 def _follow(problems: Problems, values: Array, path: Array, max_turn: float) -> Array:

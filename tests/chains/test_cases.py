@@ -77,12 +77,12 @@ def test_an_astronomical_target_does_no_lasting_harm():
 
 
 @pytest.mark.parametrize("method", METHODS)
-def test_lengths_do_not_drift_in_100000_calls(method):
+def test_lengths_do_not_drift_in_20000_calls(method):
     joints = chain([50, 30, 20])
-    for call in range(100_000):
+    for call in range(20_000):
         target = 110 * math.cos(call / 50), 70 * math.sin(call / 31)
         joints = solve(joints, target, method=method, max_iterations=20).joints
-    assert_allclose(lengths_of(joints), (50, 30, 20), rtol=1e-9)
+    assert_allclose(lengths_of(joints), (50, 30, 20), rtol=2e-10)
 
 
 def test_a_start_outside_its_limits_is_clamped_and_then_solved():

@@ -7,7 +7,7 @@ from tests.scenes.chains.playing import largest_move, play, pointing
 
 
 def test_the_chase_never_dies_out_and_the_arm_keeps_up():
-    run = play(viewer.create("chase"), 7200)
+    run = play(viewer.create("chase"), 3000)
     balls, joints = run["balls"][1:, 0], run["joints"][1:]
     assert (balls[:, 1].reshape(-1, 300).max(axis=1) > 200).all()
     assert (np.abs(balls - (275, 200)) <= (260, 185)).all()

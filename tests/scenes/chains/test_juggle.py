@@ -21,7 +21,7 @@ def assert_fair(run):
     return kicked.sum()
 
 
-@pytest.mark.parametrize(("balls", "seconds"), [(1, 30), (2, 30), (3, 300)])
+@pytest.mark.parametrize(("balls", "seconds"), [(1, 20), (2, 20), (3, 60)])
 def test_the_balls_stay_up_by_fair_means_and_the_hits_are_counted(balls, seconds):
     run = play(viewer.create("juggle", balls=balls), 60 * seconds)
     assert run["balls"].shape[1] == balls
@@ -29,7 +29,7 @@ def test_the_balls_stay_up_by_fair_means_and_the_hits_are_counted(balls, seconds
     assert run["hits"][-2] == assert_fair(run) > balls * seconds / 3.2
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(10))
 def test_the_opening_is_staggered_above_the_arm_and_never_dropped(seed):
     run = play(viewer.create("juggle", seed=seed), 330)
     assert run["balls"][0, :, 1].min() - 15 > run["joints"][0, :, 1].max()

@@ -152,10 +152,12 @@ def solve_heading_batch(poses: Array, problem: Problem, reports: Array) -> int:
         return solve_headings(poses[rows], own, *options, reports[rows])
 
     verdict = max([ACCEPTED, *_share_out(point_part, poses, targets, _SOLVE_GRAIN)])
-    if len(rows := np.flatnonzero(reports[:, 1] == 0)):
+    rows = np.flatnonzero(reports[:, 1] == 0)
+    if len(rows):
         own = (limits[rows] if len(limits) > 1 else limits).reshape(-1, 2)
         left = problem._replace(targets=targets[rows], headings=headings[rows], limits=own)
-        last = left.run(moved := poses[rows], outcomes := reports[rows])
+        moved, outcomes = poses[rows], reports[rows]
+        last = left.run(moved, outcomes)
         poses[rows], reports[rows] = moved, outcomes
         verdict = REFUSED if last == REFUSED else max(verdict, last)
     return verdict

@@ -1,4 +1,4 @@
-"""The door to the kernels: arguments become fresh arrays of one type, or are refused by name."""
+"""The solvers' arguments become fresh arrays of one type here, or are refused by name."""
 
 import numbers
 import warnings
@@ -96,8 +96,10 @@ def copy_obstacles(obstacles: ArrayLike | None) -> Array:
         )
     if len(discs) > MOST_OBSTACLES:
         raise InputError(f"obstacles has {len(discs):,} discs, and the most is {MOST_OBSTACLES:,}.")
-    require_finite(discs := discs.reshape(-1, 3), "obstacles")
-    if len(discs) and discs[row := discs[:, 2].argmin(), 2] < 0:
+    discs = discs.reshape(-1, 3)
+    require_finite(discs, "obstacles")
+    if len(discs) and discs[:, 2].min() < 0:
+        row = discs[:, 2].argmin()
         raise InputError(f"obstacles[{row}] has the radius {discs[row, 2]:g}. Give 0 or more.")
     return discs
 

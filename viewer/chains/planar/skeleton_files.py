@@ -103,7 +103,8 @@ def _build(table: Table, origin: str, folder: Path) -> Skeleton:
     for number, bone in enumerate(contents.bone, 1):
         try:
             parent = choose(bone.parent or names[-1], names, "earlier bone")
-            if fold(name := bone.name or f"bone {number}") in map(fold, names):
+            name = bone.name or f"bone {number}"
+            if fold(name) in map(fold, names):
                 raise InputError(f"The name {quoted(name)} is taken. Give this bone another.")
             rows.append((bone.length, *_angle_and_limits(bone)))
         except InputError as error:

@@ -127,11 +127,8 @@ def _search(
     restarts, choices = tasks[0].restarts, _CHOICES if has_rest or has_turn else 1
     for number in range(len(tasks)):
         task = tasks[number]
-        way = (
-            task.goal[9] - task.anchor[0],
-            task.goal[10] - task.anchor[1],
-            task.goal[11] - task.anchor[2],
-        )
+        goal, anchor = task.goal, task.anchor
+        way = goal[9] - anchor[0], goal[10] - anchor[1], goal[11] - anchor[2]
         if math.sqrt(dot(way, way)) > task.reach + tolerance:
             restarts = min(restarts, _OUT_OF_REACH_RESTARTS)
     _weigh(tasks, 0.0)
@@ -151,8 +148,7 @@ def _search(
                 return True, True
             if cost < least_cost:
                 least_cost, winner = cost, attempt
-                for index in range(len(variables)):
-                    variables[index].best = variables[index].value
+                _keep_as_best(variables)
             choices -= 1
             if not choices:
                 break
@@ -178,8 +174,7 @@ def _search(
         cost = math.sqrt(energy) * tasks[0].length
         if reached or cost < least_cost - _RESTART_MARGIN * (tolerance + cost / 1000):
             least_cost, winner = cost, attempt
-            for index in range(len(variables)):
-                variables[index].best = variables[index].value
+            _keep_as_best(variables)
         if reached:
             break
     within_limits(variables)
@@ -228,6 +223,12 @@ def _ease_to_rest(
         if share < 0.01 or (reached and gain > -_LEAST_GAIN * cost):
             break
     descend(nodes, variables, tasks, system, tolerance, 0.0)
+
+
+@inner_inlined
+def _keep_as_best(variables: Array) -> None:
+    for index in range(len(variables)):
+        variables[index].best = variables[index].value
 
 
 @inner_inlined

@@ -13,7 +13,7 @@ import numpy as np
 
 from viewer.base.arrays import Array
 from viewer.base.kernels import inner_inlined
-from viewer.chains.spatial.kinematics import Tree, Vector, composed, cross, dot, mix
+from viewer.chains.spatial.kinematics import Frame, Tree, Vector, composed, cross, dot, mix
 from viewer.chains.spatial.limits import VARIABLE
 
 TURN_COST = 0.2  # limb lengths of distance that count as much as a radian of rotation
@@ -115,6 +115,11 @@ def _variables(tree: Tree, limits: Array, columns: list[int], length: float) -> 
 
 
 @inner_inlined
+def _axes_of(goal: Frame) -> tuple[Vector, Vector, Vector]:
+    return (goal[0], goal[1], goal[2]), (goal[3], goal[4], goal[5]), (goal[6], goal[7], goal[8])
+
+
+@inner_inlined
 def read_target(task: Task, numbers: Array) -> bool:
     """Take a goal from a row of the call's numbers. False unless it is finite, and rigid."""
     goal, first = task.goal, task.first
@@ -124,11 +129,7 @@ def read_target(task: Task, numbers: Array) -> bool:
             goal[3 * across + down] = numbers[first + 4 * down + across]
     flaw = 0.0
     if task.is_pose:
-        x, y, z = (
-            (goal[0], goal[1], goal[2]),
-            (goal[3], goal[4], goal[5]),
-            (goal[6], goal[7], goal[8]),
-        )
+        x, y, z = _axes_of(goal)
         skew = mix(1.0, cross(x, y), -1.0, z)
         flaw = dot(skew, skew) + (dot(x, x) - 1) ** 2 + (dot(y, y) - 1) ** 2 + dot(x, y) ** 2
         for across in range(4):
@@ -143,11 +144,7 @@ def measure_error(task: Task, nodes: Array) -> float:
     goal, twist = task.goal, (0.0, 0.0, 0.0)
     miss = goal[9] - position[0], goal[10] - position[1], goal[11] - position[2]
     if task.is_pose:
-        u, v, w = (
-            (goal[0], goal[1], goal[2]),
-            (goal[3], goal[4], goal[5]),
-            (goal[6], goal[7], goal[8]),
-        )
+        u, v, w = _axes_of(goal)
         sine = mix(0.5, mix(1.0, cross(x, u), 1.0, cross(y, v)), 0.5, cross(z, w))
         twist = _logarithm(sine, (dot(x, u) + dot(y, v) + dot(z, w) - 1) / 2, x, u, y, v)
     task.position[0], task.position[1], task.position[2] = position
@@ -193,10 +190,8 @@ def write_rows(
         while index:
             node = nodes[index]
             frame, index, slides = node.frame, node.parent, node.slides
-            own, rate = (
-                jacobian[node.variable, first:],
-                node.multiplier * variables[node.variable].unit,
-            )
+            own = jacobian[node.variable, first:]
+            rate = node.multiplier * variables[node.variable].unit
             axis = rate * frame[6], rate * frame[7], rate * frame[8]
             lever = tip[0] - frame[9], tip[1] - frame[10], tip[2] - frame[11]
             velocity = axis if slides else cross(axis, lever)

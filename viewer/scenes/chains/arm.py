@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from viewer.base.arrays import Array
 from viewer.chains import solve
-from viewer.chains.planar.poses import angles_of, joints_from, wrap
+from viewer.chains.planar.poses import angles_of, joints_from, renumbered, wrap
 from viewer.scene.scene import State
 
 TOP_SPEED = 12.0  # px a tick, for any point of a gliding arm
@@ -105,11 +105,6 @@ def within(angles: Array, limits: Array | None) -> Array:
     if limits is None:
         return angles
     return np.clip(renumbered(angles, limits), limits[:, 0], limits[:, 1])
-
-
-def renumbered(angles: Array, limits: Array) -> Array:
-    """The same pose, with each angle within half a turn of the middle of its range."""
-    return angles - 2 * np.pi * np.rint((angles - limits.mean(axis=1)) / (2 * np.pi))
 
 
 def glide(

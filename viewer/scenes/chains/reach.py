@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 
 from viewer.base.arrays import Array
-from viewer.chains.planar.poses import headings_of, wrap
+from viewer.chains.planar.poses import headings_of, renumbered, wrap
 from viewer.draw import palette
 from viewer.draw.picture import Picture, Rectangle
 from viewer.scene.controls import Controls
@@ -65,7 +65,7 @@ class Reach(Scene):
         arm.resize_arm(state, self._rules.lengths(self._count()))
         if (limits := self._limits()) is not None:
             # The arm glides into new limits, so its angles are only renumbered to suit them.
-            state["angles"] = arm.renumbered(state["angles"], limits)
+            state["angles"] = renumbered(state["angles"], limits)
         shaping = ("mode", "method", "segments", "limits", "joint_limit")
         if any(getattr(previous, name) != getattr(self.settings, name) for name in shaping):
             state.update(lesson.start_lesson(state["joints"]), goal=state["angles"].copy())

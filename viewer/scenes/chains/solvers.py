@@ -106,7 +106,7 @@ class Solvers(Scene):
                 look.draw_limits(picture, joints, state["angles"][index], limits)
             look.draw_target(picture, base + state["target"], reached=reached, size=5.5)
             count = int(state["finishes"][index])
-            tally = f"{count} iteration{'s' * (count != 1)}"
+            tally = "1 iteration" if count == 1 else f"{count} iterations"
             look.draw_label(picture, base + _CAPTION * (-1, 1), method, 12, colour, "left")
             ink = palette.TEXT if reached else palette.MUTED
             look.draw_label(picture, base + _CAPTION, tally, 9, ink, "right")

@@ -23,9 +23,7 @@ from viewer.chains.planar.segments import FULL_TURN, REFUSED
 
 _STRIDE = 0.1  # radians. Slower joints are rehearsed at this speed.
 _MOST_STRIDES = 80
-_CREEP_STRIDES = (
-    20  # strides. A limb that needs more is creeping along its limits, and had better unwind.
-)
+_CREEP_STRIDES = 20  # a limb that needs more is creeping along its limits, and had better unwind
 _WORK = 400_000  # iterations times bones, for one rehearsal
 _NEAR_ENOUGH = 0.02  # reaches. A limb that its limits hold nearer than this does not unwind.
 _GOALS = 6  # poses that reach, for a way round to end at
@@ -52,12 +50,11 @@ def _look_ahead(given: Array, problem: Problem, poses: Array, reports: Array) ->
     rehearsal = problem._replace(turns=turns, rests=NO_ANGLES, budget=budget)
     only_limits = len(problem.limits) and not (len(problem.obstacles) or len(problem.rests))
     ends = poses.copy()
-    outcomes = rehearsal._replace(strides=_CREEP_STRIDES if only_limits else _MOST_STRIDES).solve(
-        ends
-    )
-    is_wedged = outcomes[:, 1] == 0
+    strides = _CREEP_STRIDES if only_limits else _MOST_STRIDES
+    outcomes = rehearsal._replace(strides=strides).solve(ends)
+    is_wedged, goals = outcomes[:, 1] == 0, ends.copy()
     if is_wedged.any():  # and yet some pose would reach
-        is_wedged &= rehearsal._replace(turns=NO_ANGLES).solve(goals := ends.copy())[:, 1] > 0
+        is_wedged &= rehearsal._replace(turns=NO_ANGLES).solve(goals)[:, 1] > 0
 
     for row in np.flatnonzero(reports[:, 1] == 0 if len(problem.rests) else is_wedged).tolist():
         own, stride = problem.of_row(row)._replace(budget=budget), None
@@ -120,8 +117,8 @@ class _StridePlanner:
         """To the pose that reaches with the least turn of any one joint, found by halving."""
         way, too_little = self._way_to(self._angles_of(reaching)), 0.0
         for _ in range(_HALVINGS):
-            turn = (too_little + np.abs(way).max()) / 2
-            if problem._replace(turns=np.array([turn])).solve(pose := self._given.copy())[0, 1]:
+            turn, pose = (too_little + np.abs(way).max()) / 2, self._given.copy()
+            if problem._replace(turns=np.array([turn])).solve(pose)[0, 1]:
                 way = self._way_to(self._angles_of(pose))
             else:
                 too_little = turn

@@ -35,10 +35,8 @@ def discs_in_reach(obstacles: Array, base: complex, reach: float, free_root: boo
     """Rows of x, y and radius in the solver's units, with a spare column for `clear_share`."""
     discs, count = np.empty((len(obstacles), 4)), 0
     for index in range(len(obstacles)):
-        centre, radius = (
-            scaled(point(obstacles, index) - base, 1 / reach),
-            obstacles[index, 2] / reach,
-        )
+        centre = scaled(point(obstacles, index) - base, 1 / reach)
+        radius = obstacles[index, 2] / reach
         if radius > 0 and (free_root or norm(centre) - radius < 1.1):
             discs[count, 0], discs[count, 1], discs[count, 2] = centre.real, centre.imag, radius
             count += 1
@@ -54,10 +52,8 @@ def clear_share(bones: Array, discs: Array, task: Task) -> float:
     Column 3 of `discs` is for the radius that counts: less, if the move begins inside the disc.
     """
     across, up = bones[ROOT_X], bones[ROOT_Y]
-    bones[0].speed, bones[0].swerve = (
-        norm(complex(across.best - across.given, up.best - up.given)),
-        0,
-    )
+    bones[0].speed = norm(complex(across.best - across.given, up.best - up.given))
+    bones[0].swerve = 0
     for index in range(1, joint_count(bones)):
         bone = bones[index]
         bone.spin = bones[bone.above].spin + bone.best - bone.given
@@ -67,9 +63,8 @@ def clear_share(bones: Array, discs: Array, task: Task) -> float:
     share = 0.0
     for look in range(_MOST_CHECKS):
         for index in range(len(bones)):
-            bones[index].angle = bones[index].given + share * (
-                bones[index].best - bones[index].given
-            )
+            bone = bones[index]
+            bone.angle = bone.given + share * (bone.best - bone.given)
         place(bones, discs[:0], task)
         safe = 1.0  # squared, of the move
         for disc in range(len(discs)):

@@ -53,7 +53,8 @@ class Problem(NamedTuple):
     def solve(self, poses: Array) -> Array:
         """The same for one pose or many that are known to be sound. Returns the reports."""
         batch = poses.reshape(-1, *poses.shape[-2:])
-        self.run(batch, reports := np.empty((len(batch), 3)))
+        reports = np.empty((len(batch), 3))
+        self.run(batch, reports)
         return reports
 
     def of_row(self, row: int) -> "Problem":

@@ -56,6 +56,9 @@ _RESTART_MARGIN = 1e-6  # reaches by which another start must win
 _STRONG_EASE, _WEAK_EASE = 0.03, 0.001
 _CENTRING = 12.0  # of the way to the middle of its range that a joint leans, for each reach
 _OTHER_RESTS = 4  # restarts that look for a pose nearer to rest, such as with the other elbow
+# Restarts are numbered from 0. These come before them, in settling fully and in easing to rest.
+_FROM_GIVEN, _FROM_LEAD = -3, -2  # and then from the best
+_STRONGLY, _WEAKLY = -2, -1
 
 
 @kernel
@@ -220,7 +223,8 @@ def search(bones: Array, discs: Array, task: Task) -> None:
     # first few owe nothing to the given pose, so a second call finds no more than this one did.
     leading = math.inf
     number: Any  # made with np.int64 below, as a literal would compile each callee again
-    for number in range(-1, -1 if not task.best_error else 0 if task.is_stride else task.starts):
+    restarts = 0 if task.is_stride else task.starts
+    for number in range(-1, restarts if task.best_error else -1):
         if number >= 0:
             _recall_lead(bones)
             place(bones, discs, task)
@@ -243,9 +247,9 @@ def search(bones: Array, discs: Array, task: Task) -> None:
 
     while True:
         # If none reaches, settle fully: from the given pose, from the lead, and round the best.
-        number = np.int64(-3)
+        number = np.int64(_FROM_GIVEN)
         while task.best_error and task.budget and number < min(task.starts, _FINAL_RESTARTS):
-            if number == -2:
+            if number == _FROM_LEAD:
                 _recall_lead(bones)
             else:
                 _recall_best(bones)
@@ -253,31 +257,28 @@ def search(bones: Array, discs: Array, task: Task) -> None:
                 place(bones, discs, task)
                 _randomise(bones, number, number < 0)
             settle(bones, discs, task, 0.0, FULLY)
-            is_smooth = number == -3 and task.firmness == 1
-            if (
-                keep_if_better(bones, task, _AT_REST if is_smooth else _RESTART_MARGIN)
-                and number > -3
-            ):
-                jumped, number = True, np.int64(-2)
+            is_smooth = number == _FROM_GIVEN and task.firmness == 1
+            margin = _AT_REST if is_smooth else _RESTART_MARGIN
+            if keep_if_better(bones, task, margin) and number > _FROM_GIVEN:
+                jumped, number = True, np.int64(_FROM_LEAD)
             if task.is_stride and task.moved:
                 break
             number += 1
         nearest = task.best_error
 
         # Ease toward the rest angles, which if there are none are those of the given pose.
-        others = (
-            min(task.starts // 16, _OTHER_RESTS) if task.has_rest and not task.best_error else 0
-        )
-        number = np.int64(-2)
-        while number < (others if task.has_rest or jumped else -2) and task.budget:
+        has_choice = task.has_rest and not task.best_error
+        others = min(task.starts // 16, _OTHER_RESTS) if has_choice else 0
+        number = np.int64(_STRONGLY)
+        while (task.has_rest or jumped) and number < others and task.budget:
             _recall_best(bones)
             if number >= 0:
                 _randomise(bones, number, number >= 0)
-            settle(bones, discs, task, _WEAK_EASE if number == -1 else _STRONG_EASE, FULLY)
+            settle(bones, discs, task, _WEAK_EASE if number == _WEAKLY else _STRONG_EASE, FULLY)
             if not keep_if_better(bones, task, _RESTART_MARGIN):
                 number += 1
             elif task.has_rest and not task.is_stride:
-                number = np.int64(-2)
+                number = np.int64(_STRONGLY)
             else:
                 break
         if task.best_error >= nearest - _RESTART_MARGIN or task.is_stride:

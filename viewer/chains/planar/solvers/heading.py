@@ -102,23 +102,16 @@ def _descend(
         for index in range(len(chain)):
             heading_error -= chain[index].angle
         heading_error, miss = wrapped(heading_error), wrist - chain[len(chain) - 1].start
-        energy, share = (
-            dot(miss, miss) + _STEERING * heading_error * heading_error,
-            _AIM if steps else 1.0,
-        )
+        energy = dot(miss, miss) + _STEERING * heading_error * heading_error
+        share = _AIM if steps else 1.0
         if steps >= homing:
             if error <= share * near and abs(heading_error) <= share * HEADING_TOLERANCE:
                 return True, steps
             if not energy < _SLOW * before:
                 return error <= near and abs(heading_error) <= HEADING_TOLERANCE, steps
             before = energy
-        _step(
-            chain,
-            miss,
-            heading_error,
-            _DAMPING * len(chain) * energy + 1e-9,
-            0.4 * (steps < homing),
-        )
+        damping = _DAMPING * len(chain) * energy + 1e-9
+        _step(chain, miss, heading_error, damping, 0.4 if steps < homing else 0.0)
         steps += 1
 
 
@@ -157,10 +150,8 @@ def _step(chain: Array, miss: complex, heading_error: float, damping: float, hom
                 link.step = min(max(wanted, link.low - link.angle), link.high - link.angle)
                 if link.step != wanted:
                     link.held = blocked = True
-                    miss, heading_error = (
-                        miss - scaled(link.vector, link.step),
-                        heading_error - link.step,
-                    )
+                    miss -= scaled(link.vector, link.step)
+                    heading_error -= link.step
         if not blocked:
             break
     for index in range(len(chain)):

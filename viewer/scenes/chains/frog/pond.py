@@ -48,9 +48,8 @@ def stir(state: State, tick: int, before: Array, after: Array) -> None:
 def draw_pond(picture: Picture, state: State, tick: int) -> None:
     picture.background(_WATER)
     stage.draw_glow(picture, stage.CENTRE, 300, mix(_WATER, palette.WATER, 0.42), _WATER)
-    ripples = state["ripples"][
-        (tick - state["ripples"][:, 2] < _RIPPLE_TICKS) & (state["ripples"][:, 3] > 0)
-    ]
+    ripples = state["ripples"]
+    ripples = ripples[(tick - ripples[:, 2] < _RIPPLE_TICKS) & (ripples[:, 3] > 0)]
     ages, strengths = (tick - ripples[:, 2:3]) / _RIPPLE_TICKS, ripples[:, 3:]
     colours = faded(palette.SNOW, 0.42 * np.minimum(strengths, 1) * (1 - ages) ** 2)
     radii = 8 + 70 * (strengths * ages**0.7)[:, 0]

@@ -60,17 +60,8 @@ def draw_obstacles(picture: Picture, state: State, hot: Handle) -> None:
     picture.discs(centres + np.array([3, -5]), cores, palette.SHADOW, softness=6)
     picture.discs(centres, cores, mix(_ROCK, palette.DANGER, 0.6 * is_hit), gloss=1)
     rims = mix(faded(palette.MUTED, 0.45), palette.TEXT, is_hot)[:, np.newaxis]
-    width = 3 if hot.kind == Kind.RIM else 1.2
-    look.draw_arcs(
-        picture,
-        centres,
-        radii,
-        0,
-        2 * np.pi,
-        rims,
-        width=np.where(is_hot, width, 1.2)[:, np.newaxis],
-        pieces=48,
-    )
+    widths = np.where(is_hot & (hot.kind == Kind.RIM), 3, 1.2)[:, np.newaxis]
+    look.draw_arcs(picture, centres, radii, 0, 2 * np.pi, rims, width=widths, pieces=48)
 
 
 def draw_skeleton(picture: Picture, state: State, hot: Handle) -> None:
@@ -113,17 +104,15 @@ def draw_ranges(picture: Picture, state: State) -> None:
 def draw_angles(picture: Picture, state: State, buttons: dict[Kind, complex]) -> None:
     """On the outside of each bend. A crowded skeleton shows only the chosen bone's."""
     parents, chosen = state["parents"], int(state["chosen"])
-    has_room = (np.bincount(parents[1:])[parents.clip(0)] == 1) & (
-        len(parents) - 1 <= _MOST_LABELLED
-    )
+    is_only_child = np.bincount(parents[1:])[parents.clip(0)] == 1
+    has_room = is_only_child & (len(parents) - 1 <= _MOST_LABELLED)
     for bone in range(1, len(parents)):
         if bone == chosen or has_room[bone]:
             start, span = handles.span_of(state, bone)
             angle = state["angles"][bone]
             outward = span / abs(span) * np.exp(-0.5j * angle) * (1j if angle < 0 else -1j)
-            place = start + (outward if parents[bone] else -span / abs(span) * 1.3) * (
-                15 + 15 * picture.point
-            )
+            away = outward if parents[bone] else -span / abs(span) * 1.3
+            place = start + away * (15 + 15 * picture.point)
             colour = _CHOSEN if bone == chosen else palette.TEXT
             if all(abs(place - each) > BUTTON + 16 * picture.point for each in buttons.values()):
                 picture.text(pairs_of(place), show_degrees(angle), colour=colour, size=13)
@@ -133,11 +122,8 @@ def draw_handles(picture: Picture, state: State, buttons: dict[Kind, complex], h
     places, bone, ahead = dict(buttons), int(state["chosen"]), 1 + 0j
     if bone:
         start, span = handles.span_of(state, bone)
-        ahead, limits, radius = (
-            span / abs(span),
-            state["limits"][[bone]],
-            handles.arc_radius(state, bone),
-        )
+        ahead, limits = span / abs(span), state["limits"][[bone]]
+        radius = handles.arc_radius(state, bone)
         zero = np.array([edits.zero_of(state, bone)])
         look.draw_fans(picture, pairs_of([start]), zero, state["angles"][[bone]], limits, radius)
         for kind, limit in zip((Kind.LOW, Kind.HIGH), limits[0], strict=True):

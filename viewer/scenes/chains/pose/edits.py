@@ -218,10 +218,8 @@ def place_end(state: State, bone: int, end: Array) -> None:
     """Aim a new bone. Its range lies evenly about its direction."""
     across, up = end - state["joints"][state["parents"][bone]]
     angle = np.radians(np.rint(np.degrees(wrap(np.arctan2(up, across) - zero_of(state, bone)))))
-    state["angles"][bone], state["limits"][bone] = (
-        angle,
-        (angle - _USUAL_SWING, angle + _USUAL_SWING),
-    )
+    state["angles"][bone] = angle
+    state["limits"][bone] = angle - _USUAL_SWING, angle + _USUAL_SWING
     stretch(state, bone, np.hypot(across, up))
 
 

@@ -3,6 +3,7 @@
 import gc
 import math
 from collections.abc import Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -89,14 +90,16 @@ def command(outputs: tuple[str, ...], figures: str | None, paper: str, **options
     request = _Request(**options)
     from viewer.export.swept_path.files import check_study_path, write_study
     from viewer.export.swept_path.sizes import paper_named
+    from viewer.vehicles.formats.feature_files import uncollected
     from viewer.vehicles.swept_path.reports import figures_of
 
     size = paper_named(paper)
     for output in outputs:
         check_study_path(Path(output))
     check_outputs([*outputs, figures])
-    study, vehicle = _study_for(request)
-    gc.freeze()  # or the collector would search a large site again and again
+    with uncollected() if request.run is None else nullcontext():  # a replay makes much garbage
+        study, vehicle = _study_for(request)
+        gc.freeze()  # or the collector would search a large site again and again
     report(_lines_of(study), figures_of(study), figures)
     for note in (*study.doubts, *study.notes) if figures == "-" else ():
         click.echo(printable(note), err=True)

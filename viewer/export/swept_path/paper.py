@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -34,6 +34,20 @@ GREY, FAINT = tint(INK, 0.62), tint(INK, 0.16)
 SMALL, TEXT = 2.0, 2.4  # sizes of type
 
 
+@dataclass(frozen=True, eq=False)
+class Runs:
+    """Many lines in two arrays, as a large site has a hundred thousand."""
+
+    points: Array  # (n, 2)
+    owners: Array  # the line that each is on
+
+    @classmethod
+    def joining(cls, lines: Iterable[ArrayLike]) -> "Runs":
+        arrays = [np.empty((0, 2)), *(np.asarray(each, dtype=float) for each in lines)]
+        owners = np.repeat(np.arange(len(arrays)), list(map(len, arrays)))
+        return cls(np.concatenate(arrays), owners)
+
+
 class Paper:
     """What is drawn later covers what was drawn earlier. A `name` becomes an SVG group's id.
 
@@ -49,14 +63,15 @@ class Paper:
 
     def lines(
         self,
-        runs: Iterable[ArrayLike],
+        runs: Runs | Iterable[ArrayLike],
         colour: Colour = INK,
         width: float = 0.18,
         dashes: Sequence[float] = (),
         name: str | None = None,
     ) -> None:
         style = (0, [each / width for each in dashes]) if dashes else "solid"
-        self._add(runs, False, name, fill=False, ec=colour, lw=width * self.points, ls=style)
+        lines = runs if isinstance(runs, Runs) else Runs.joining(runs)
+        self._add(lines, False, name, fill=False, ec=colour, lw=width * self.points, ls=style)
 
     def areas(
         self,
@@ -115,17 +130,16 @@ class Paper:
         left, top, right, bottom = np.reshape(np.reshape(box, (2, 2)) / self.size, 4)
         return self._figure.add_axes((left, 1 - bottom, right - left, bottom - top))
 
-    def _add(self, runs: Iterable[ArrayLike], closed: bool, name: str | None, **style: Any) -> None:
+    def _add(self, runs: Runs, closed: bool, name: str | None, **style: Any) -> None:
         from matplotlib.patches import PathPatch
         from matplotlib.path import Path
 
-        if arrays := [array for run in runs if len(array := np.asarray(run, dtype=float)) > 1]:
-            ends = np.cumsum([len(each) for each in arrays])
-            codes = np.full(ends[-1], Path.LINETO)
-            codes[np.r_[0, ends[:-1]]] = Path.MOVETO
-            codes[ends - 1] = Path.CLOSEPOLY if closed else Path.LINETO
-            path = Path(np.concatenate(arrays), codes)
-            self._axes.add_artist(PathPatch(path, joinstyle="round", gid=name, **style))
+        if len(runs.points):
+            codes = np.full(len(runs.points), Path.LINETO)
+            codes[np.diff(runs.owners, append=-1) != 0] = Path.CLOSEPOLY if closed else Path.LINETO
+            codes[np.diff(runs.owners, prepend=-1) != 0] = Path.MOVETO
+            patch = PathPatch(Path(runs.points, codes), joinstyle="round", gid=name, **style)
+            self._axes.add_artist(patch)
 
 
 def parts_of(shapes: Any, dimensions: int) -> Array:
@@ -134,10 +148,8 @@ def parts_of(shapes: Any, dimensions: int) -> Array:
     return parts[shapely.get_dimensions(parts) == dimensions]
 
 
-def runs_of(lines: Array) -> list[Array]:
-    points, owners = shapely.get_coordinates(lines, return_index=True)
-    ends = [0, *(np.flatnonzero(np.diff(owners)) + 1).tolist(), len(points)]
-    return [points[start:end] for start, end in pairwise(ends)]  # faster than np.split
+def runs_of(lines: Array) -> Runs:
+    return Runs(*shapely.get_coordinates(lines, return_index=True))
 
 
 def shortened(text: str, size: float, width: float) -> str:

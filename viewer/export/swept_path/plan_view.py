@@ -23,6 +23,7 @@ from viewer.export.swept_path.paper import (
     TEXT,
     Box,
     Paper,
+    Runs,
     figure,
     parts_of,
     round_up,
@@ -31,7 +32,7 @@ from viewer.export.swept_path.paper import (
 )
 from viewer.export.swept_path.styles import Style
 from viewer.vehicles.model.outlines import outline_of
-from viewer.vehicles.model.sites import Site, Underlay
+from viewer.vehicles.model.sites import Site, Underlay, pieces_of
 from viewer.vehicles.swept_path.envelopes import envelope
 from viewer.vehicles.swept_path.routes import Route
 from viewer.vehicles.swept_path.studies import Study
@@ -98,7 +99,7 @@ class PlanView:
             shapely.clip_by_rect(placed, *self._box), _FINEST, preserve_topology=False
         )
 
-    def _runs(self, lines: Any) -> list[Array]:
+    def _runs(self, lines: Any) -> Runs:
         return runs_of(parts_of(self._on_paper(lines), 1))
 
     def _draw(self, shapes: Any, style: Style, name: str) -> None:
@@ -106,11 +107,12 @@ class PlanView:
         paper, placed = self._paper, self._on_paper(shapes)
         if not shapely.is_empty(placed).all():
             self.used += [style] if style not in self.used else []
-        areas, lines = parts_of(placed, 2), parts_of(placed, 1)
+        pieces, _ = pieces_of(placed)
+        dots, lines, areas = (pieces[shapely.get_dimensions(pieces) == each] for each in range(3))
         paper.areas(areas, style.fill, None if style.dashes else style.colour, style.width, name)
         lines = np.r_[lines, shapely.get_rings(areas)] if style.dashes else lines
         paper.lines(runs_of(lines), style.colour, style.width, style.dashes, f"{name}-lines")
-        paper.areas(shapely.buffer(parts_of(placed, 0), 0.4, quad_segs=3), style.colour)
+        paper.areas(shapely.buffer(dots, 0.4, quad_segs=3), style.colour)
 
     def _draw_grid(self) -> None:
         """In the input's own coordinates, unless those are a map's."""
@@ -133,7 +135,8 @@ class PlanView:
         self._draw_underlay(site.underlay)
         paint = self._runs([shapely.LineString(each) for each in site.lines])
         self._paper.lines(paint, tint(INK, 0.28), 0.2)
-        shown = site.only(shapely.intersects(shapely.box(*self._low, *self._high), site.shapes))
+        shapely.prepare(view := shapely.box(*self._low, *self._high))
+        shown = site.only(shapely.intersects(view, site.shapes))
         self._draw(shown.shapes[shown.kerbs], styles.KERB, "kerbs")
         self._draw(shown.shapes[~shown.kerbs], styles.WALL, "obstacles")
         return shown

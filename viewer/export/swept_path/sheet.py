@@ -42,7 +42,7 @@ _PADDING, _GAP = 3, 0.7  # inside a panel, and between paragraphs
 _VERDICTS = {"fits": BLUE_INK, "undecided": styles.NEAR}
 _DOTS, _MOST_DOTS = 8, 5000  # of a PNG: to a millimetre, and across
 _TALL = 130  # millimetres, which every column of a further page has
-_STYLE: dict[Any, Any] = {"text.color": INK, "agg.path.chunksize": 20_000}
+_STYLE: dict[Any, Any] = {"text.color": INK, "agg.path.chunksize": 20_000, "pdf.compression": 3}
 _ASSUMED = (
     "Level ground, and no mirrors. Turns, paths and plans are slow enough that no tyre slips."
 )

@@ -30,14 +30,14 @@ def read_drawing(
     The layer `shown` is read even if it is off.
     """
     unit = None if unit is None else choose(unit, LENGTHS, "unit")
-    with _uncollected():
+    with uncollected():
         if path.suffix.lower() == ".dxf":
             return read_dxf(path, unit, assumed, shown)
         return read_geojson(path, unit or assumed)
 
 
 @contextmanager
-def _uncollected() -> Iterator[None]:
+def uncollected() -> Iterator[None]:
     """A large drawing is millions of live objects, which the collector would search many times."""
     was_enabled = gc.isenabled()
     gc.disable()

@@ -18,6 +18,8 @@ from viewer.vehicles.model.verdicts import Doubt
 
 OPEN_GROUND = 1e9  # metres: the clearance where there are no obstacles, kept finite
 
+_SAMPLED = 32  # one shape in this many is measured first
+
 
 @dataclass(frozen=True, eq=False)
 class Source:
@@ -153,7 +155,11 @@ class Site(Sequence[Obstacle]):
         """The least clearance of an array of shapely geometries, which is 0 where one touches."""
         if not self.obstacles:
             return Gap(OPEN_GROUND, None, np.zeros((2, 2)))
-        pairs, widths = self._tree.query_nearest(shapes, return_distance=True, all_matches=False)
+        # The gap of a few bounds that of all, and the tree then passes over most of them.
+        bound = self.gap(shapes[::_SAMPLED]).width + 1e-9 if len(shapes) > 4 * _SAMPLED else None
+        pairs, widths = self._tree.query_nearest(
+            shapes, bound, return_distance=True, all_matches=False
+        )
         shape, index = pairs[:, widths.argmin()]
         obstacle = self.obstacles[index]
         ends = shapely.get_coordinates(shapely.shortest_line(shapes[shape], obstacle.shape))

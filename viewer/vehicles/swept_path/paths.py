@@ -80,8 +80,9 @@ def path_route(rig: Rig, given: GivenPath, axle: Axle = "front") -> Route:
     length = sum(np.abs(np.diff(leg.path.points)).sum() for leg in legs)
     if length < rig.wheelbase / 10:
         raise InputError(
-            f"The path is only {length or np.abs(points - points[0]).max():.2g} m long. Check its "
-            "unit. Longitudes and latitudes need GeoJSON, or columns that are headed so."
+            f"The path is only {length or np.abs(points - points[0]).max():.2g} m long, taken in "
+            f"{given.coordinates.unit_name}. Check its unit. Longitudes and latitudes need "
+            "GeoJSON, or columns that are headed so."
         )
     start = start_of(legs[0].path, outline_of(rig).length, rig.wheelbase)
     legs[0] = replace(legs[0], path=legs[0].path._replace(points=start.points))

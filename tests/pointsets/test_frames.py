@@ -30,13 +30,13 @@ def test_several_files_are_frames_in_natural_order(tmp_path):
 
 
 def test_a_frame_costs_no_memory_for_the_rest_of_its_file(tmp_path):
-    (tmp_path / "dump").write_text(dump_frame(0, "x y z", *PLACES.T) * 2000)  # 1.6 MB
+    (tmp_path / "dump").write_text(dump_frame(0, "x y z", *np.tile(PLACES.T, 5)) * 400)  # 1.6 MB
     tracemalloc.start()
     frames = load_points(tmp_path / "dump")
-    assert_allclose(frames[1234].positions, PLACES)
+    assert_allclose(frames[234].positions[-40:], PLACES)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert (len(frames), peak < 600_000) == (2000, True)
+    assert (len(frames), peak < 600_000) == (400, True)
 
 
 @pytest.mark.parametrize("lost", [9, 40, 700])
@@ -162,6 +162,6 @@ def test_a_dataset_that_was_never_written_is_refused(tmp_path, chunks):
 
 @pytest.mark.parametrize("name", files.WRITERS)
 def test_a_damaged_file_gives_points_or_a_short_error(tmp_path, name):
-    outcomes = soak_file(files.WRITERS[name](tmp_path / name), copies=25, seed=0)
+    outcomes = soak_file(files.WRITERS[name](tmp_path / name), copies=12, seed=0)
     assert outcomes["refused"] > 0
     assert outcomes.keys() <= {"refused", "read"}

@@ -110,6 +110,6 @@ def _mark_of(value: Any) -> object:
         return value._version  # noqa: SLF001 - PyTorch's count of the writes to a tensor
     step = (len(value) - 1) // (_ROWS_COMPARED - 1) or 1
     try:
-        return memoryview(value)[::step].tobytes()  # less code to fetch than NumPy's slicing
+        return value.data[::step].tobytes()  # less code to fetch than NumPy's slicing
     except ValueError:  # a type that no buffer describes, such as a date
         return value[::step].tobytes()

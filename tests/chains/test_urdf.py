@@ -1,11 +1,16 @@
 """Reading URDF files, and the meshes that they name."""
 
+import contextlib
+import itertools
+import re
+
 import numpy as np
 import pytest
 import trimesh
 from numpy.testing import assert_allclose
 
 from tests.chains.urdfs import ODD, joint, odd_poses, shift, urdf
+from viewer.base.errors import InputError
 from viewer.chains import load_robot
 from viewer.chains.spatial.meshes import parts_of
 
@@ -96,6 +101,19 @@ def changed(old, new):
 def test_a_bad_file_is_refused_by_its_element(robot_of, text, message):
     with pytest.raises(ValueError, match=message):
         robot_of(text)
+
+
+def test_with_any_part_left_out_or_any_number_wild_a_file_is_read_or_refused(robot_of, recwarn):
+    parts = [(each, "") for each in re.finditer(r'<\w+ [^<>]*/>| \w+="[^"]*"', ODD)]
+    wild = itertools.cycle(["nan", "-inf", "1e308", "1e-320", "0", "-999999", "9" * 400])
+    parts += zip(re.finditer(r'(?<=[" ])-?[\d.]+', ODD), wild, strict=False)
+    read = 0
+    for part, new in parts:
+        with contextlib.suppress(InputError):
+            robot = robot_of(ODD[: part.start()] + new + ODD[part.end() :])
+            assert np.isfinite(robot.forward(robot.home)).all()
+            read += 1
+    assert 50 < read < len(parts) - 50
 
 
 def test_a_xacro_file_is_refused_with_the_cure(robot_of):

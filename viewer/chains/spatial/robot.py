@@ -4,7 +4,7 @@ import math
 import os
 from collections import deque
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -44,7 +44,10 @@ class RobotSolution:
 
     values: Array  # for each of the robot's joints
     reached: Any  # whether every target is within the tolerance
-    _report: Array = field(repr=False)  # a distance and an angle for each target
+    _report: Array  # a distance and an angle for each target
+
+    def __repr__(self) -> str:
+        return f"RobotSolution(values={self.values}, reached={self.reached}, errors={self.errors})"
 
     @property
     def errors(self) -> Array:

@@ -289,7 +289,7 @@ class _Reader:
     def _warn_of_limits(self, joints: dict[str, Joint]) -> None:
         # CAD programs write 0 and 0 where no limits were filled in.
         if locked := [name for name, joint in joints.items() if joint.is_locked and not joint.low]:
-            others = f", as are {len(locked) - 1} more" if locked[1:] else ""
+            others = f" (one of {len(locked):,} that are)" if locked[1:] else ""
             warnings.warn(
                 f"The joint {quoted(locked[0])} of {self._path} is locked by limits of 0 and 0"
                 f"{others}. Give a lower and an upper limit, or use the type continuous.",

@@ -85,23 +85,8 @@ def solve_chains(
             mirror(chain)
             goal = goal.conjugate()
         clamped = read_angles(chain, grain)
-        error = before = place(chain, goal) if clamped else norm(goal - tip_of(chain))
-        # A kernel for this choice would be tidier, but each level of calls adds seconds of compile.
-        if method == _AUTO:
-            error, iterations = search(chain, goal, aim, budget)
-        elif method == _DLS:
-            error, iterations = descend(chain, goal, aim, budget, False)
-        else:
-            iterations = 0
-            while error > aim and iterations < budget:
-                if method == _CLASSIC:
-                    classic_pass(chain, goal)
-                elif method == _FABRIK:
-                    fabrik_pass(chain, goal)
-                else:
-                    ccd_pass(chain, goal)
-                error = norm(goal - tip_of(chain))
-                iterations += 1
+        before = place(chain, goal) if clamped else norm(goal - tip_of(chain))
+        error, iterations = _iterate(chain, goal, method, before, aim, budget)
         if mirrored:
             mirror(chain)
 
@@ -112,6 +97,28 @@ def solve_chains(
         error = norm(target - point(joints, len(chain)))
         reports[row, 0], reports[row, 1], reports[row, 2] = error, error <= allowed, iterations
     return verdict
+
+
+@kernel
+def _iterate(
+    chain: Array, goal: complex, method: int, error: float, aim: float, budget: int
+) -> tuple[float, int]:
+    """Lower the `error` toward `aim` by one of the methods. Returns it, and the iterations."""
+    if method == _AUTO:
+        return search(chain, goal, aim, budget)
+    if method == _DLS:
+        return descend(chain, goal, aim, budget, False)
+    iterations = 0
+    while error > aim and iterations < budget:
+        if method == _CLASSIC:
+            classic_pass(chain, goal)
+        elif method == _FABRIK:
+            fabrik_pass(chain, goal)
+        else:
+            ccd_pass(chain, goal)
+        error = norm(goal - tip_of(chain))
+        iterations += 1
+    return error, iterations
 
 
 @kernel

@@ -81,25 +81,7 @@ def solve_rows(
             turn = turns[each.column]
             each.turn = max(turn - abs(given - each.start), 0.0) if has_turn else math.inf
 
-        reached = is_local = False
-        if has_turn:
-            within_turn(variables)
-            _weigh(tasks, 0.0)
-            if not has_rest:
-                energy = descend(nodes, variables, tasks, system, tolerance, 0.0)[0]
-                _lean_from_limits(variables, tasks, energy, tolerance)
-            reached = descend(nodes, variables, tasks, system, tolerance, 2 * _FIRST_STALLS)[1]
-        must_stride = has_turn and not reached
-        if not reached:
-            reached, is_local = _search(
-                nodes, variables, tasks, system, tolerance, has_rest, has_turn
-            )
-        if has_rest and reached:
-            _ease_to_rest(nodes, variables, tasks, system, tolerance)
-        if must_stride:
-            _aim_stride(variables, is_local)
-            reached = _settle(nodes, variables, tasks, system, tolerance)[1]
-
+        reached = _solve(nodes, variables, tasks, system, tolerance, has_rest, has_turn)
         for index in range(len(variables)):
             own[variables[index].column] = variables[index].value
         for number in range(len(tasks)):
@@ -108,6 +90,36 @@ def solve_rows(
             report[2 * task.number + 1] = math.sqrt(task.angle)
         misses += not reached
     return misses
+
+
+@inner
+def _solve(
+    nodes: Array,
+    variables: Array,
+    tasks: Array,
+    system: Array,
+    tolerance: float,
+    has_rest: bool,
+    has_turn: bool,
+) -> bool:
+    """From each variable's `start` to its `value`. Returns whether that reaches."""
+    reached = is_local = False
+    if has_turn:
+        within_turn(variables)
+        _weigh(tasks, 0.0)
+        if not has_rest:
+            energy = descend(nodes, variables, tasks, system, tolerance, 0.0)[0]
+            _lean_from_limits(variables, tasks, energy, tolerance)
+        reached = descend(nodes, variables, tasks, system, tolerance, 2 * _FIRST_STALLS)[1]
+    must_stride = has_turn and not reached
+    if not reached:
+        reached, is_local = _search(nodes, variables, tasks, system, tolerance, has_rest, has_turn)
+    if has_rest and reached:
+        _ease_to_rest(nodes, variables, tasks, system, tolerance)
+    if must_stride:
+        _aim_stride(variables, is_local)
+        reached = _settle(nodes, variables, tasks, system, tolerance)[1]
+    return reached
 
 
 @inner
@@ -158,11 +170,33 @@ def _search(
                 variables[index].lead = variables[index].value
         free_full_turns(variables)
 
-    reached = least_cost < math.inf
-    if reached and not (has_rest or has_turn):
+    if least_cost == math.inf:
+        winner = _nearest_miss(nodes, variables, tasks, system, tolerance, has_rest, restarts)
+    elif not (has_rest or has_turn):
         return True, False
-    # Settle fully: from the start, from the most promising restart, and from a few others.
-    for attempt in range(0 if reached else 1 + min(restarts, _FULL_RESTARTS)):
+    within_limits(variables)
+    for index in range(len(variables)):
+        variables[index].value = variables[index].best
+    _weigh(tasks, 0.0)
+    return descend(nodes, variables, tasks, system, tolerance, 0.0)[1], winner == 0
+
+
+@inner
+def _nearest_miss(
+    nodes: Array,
+    variables: Array,
+    tasks: Array,
+    system: Array,
+    tolerance: float,
+    has_rest: bool,
+    restarts: int,
+) -> int:
+    """Settle fully: from the start, from the most promising restart, and from a few others.
+
+    Leaves the winner in `best`, and returns its number, which for the start is 0.
+    """
+    least_cost, winner = math.inf, 0
+    for attempt in range(1 + min(restarts, _FULL_RESTARTS)):
         within_limits(variables)
         _restart(variables, tasks, attempt * (3 * len(tasks) - 2), has_rest)
         if attempt:
@@ -177,11 +211,7 @@ def _search(
             _keep_as_best(variables)
         if reached:
             break
-    within_limits(variables)
-    for index in range(len(variables)):
-        variables[index].value = variables[index].best
-    _weigh(tasks, 0.0)
-    return descend(nodes, variables, tasks, system, tolerance, 0.0)[1], winner == 0
+    return winner
 
 
 @inner

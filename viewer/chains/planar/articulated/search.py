@@ -115,20 +115,7 @@ def solve_skeletons(
             clamped = _read_bounds(bones, task, row * (count - 1), limits, rests, turns)
             discs = discs_in_reach(obstacles, base, reach, free_root)
             task.guarded = len(discs) > 0 and len(turns) > 0
-            affordable = 2 + _WORK // (len(bones) * (1 + len(discs) // _DISCS_A_BONE))
-
-            for share, skin in _TRIES:
-                _set_bounds(bones, task, share, min(starts, affordable))
-                task.skin = max(skin, min(_SKIN, task.tolerance / 2), 1e-7, 8 * task.grain)
-                search(bones, discs, task)
-                if not task.guarded or not (task.moved or skin):
-                    break
-                task.moved = task.moved and clear_share(bones, discs, task) == 1
-                if task.moved:
-                    break
-            for index in range(len(bones)):
-                bones[index].angle = bones[index].best if task.moved else bones[index].given
-            place(bones, discs, task)
+            _move(bones, discs, task, starts)
             for index in range(0 if free_root else 1, count if task.moved or clamped else 0):
                 end = base + scaled(bones[index].start + bones[index].span, reach)
                 joints[index, 0], joints[index, 1] = end.real, end.imag
@@ -145,6 +132,24 @@ def solve_skeletons(
             last_error = task.best_error
         reports[row, 2] = budget - tasks[0].budget  # `task` alone would not keep `tasks` alive
     return verdict
+
+
+@kernel
+def _move(bones: Array, discs: Array, task: Task, starts: int) -> None:
+    """Place the bones in the best pose that they can get to, trying shorter moves if need be."""
+    affordable = 2 + _WORK // (len(bones) * (1 + len(discs) // _DISCS_A_BONE))
+    for share, skin in _TRIES:
+        _set_bounds(bones, task, share, min(starts, affordable))
+        task.skin = max(skin, min(_SKIN, task.tolerance / 2), 1e-7, 8 * task.grain)
+        _search(bones, discs, task)
+        if not task.guarded or not (task.moved or skin):
+            break
+        task.moved = task.moved and clear_share(bones, discs, task) == 1
+        if task.moved:
+            break
+    for index in range(len(bones)):
+        bones[index].angle = bones[index].best if task.moved else bones[index].given
+    place(bones, discs, task)
 
 
 @kernel
@@ -208,23 +213,31 @@ def _set_bounds(bones: Array, task: Task, share: float, starts: int) -> None:
 
 
 @kernel
-def search(bones: Array, discs: Array, task: Task) -> None:
-    """Leave in `best` a pose within the bounds that reaches, or else the nearest that is found.
-
-    The stages share one kernel, since each level of calls adds seconds of compile.
-    """
+def _search(bones: Array, discs: Array, task: Task) -> None:
+    """Leave in `best` a pose within the bounds that reaches, or else the nearest that is found."""
     _recall_best(bones)
     place(bones, discs, task)
     task.best_depth, task.best_error = task.depth, math.inf
     keep_if_better(bones, task, 0.0)
-    task.moved = jumped = False
+    task.moved = False
+    jumped = _find_any(bones, discs, task) if task.best_error else False
+    while True:
+        jumped |= _find_nearest(bones, discs, task)
+        nearest = task.best_error
+        if task.has_rest or jumped:
+            _ease_to_rest(bones, discs, task)
+        if task.best_error >= nearest - _RESTART_MARGIN or task.is_stride:
+            break
 
-    # Look for any pose that reaches, on soft springs alone, which is quick. Restarts after the
-    # first few owe nothing to the given pose, so a second call finds no more than this one did.
+
+@kernel
+def _find_any(bones: Array, discs: Array, task: Task) -> bool:
+    """Look for a pose that reaches, on soft springs alone, which is quick. True if a restart did.
+
+    Restarts after the first few owe nothing to the given pose, so a second call finds no more.
+    """
     leading = math.inf
-    number: Any  # made with np.int64 below, as a literal would compile each callee again
-    restarts = 0 if task.is_stride else task.starts
-    for number in range(-1, restarts if task.best_error else -1):
+    for number in range(-1, 0 if task.is_stride else task.starts):
         if number >= 0:
             _recall_lead(bones)
             place(bones, discs, task)
@@ -233,8 +246,7 @@ def search(bones: Array, discs: Array, task: Task) -> None:
         energy = settle(bones, discs, task, ease, ROUGHLY)
         if is_within(task, 1.0):
             keep_if_better(bones, task, 0.0)
-            jumped = number >= 0
-            break
+            return number >= 0
         if number < 0 or (number >= _NEARBY and energy < 0.999 * leading):
             leading = energy if number >= 0 else math.inf
             for index in range(len(bones)):
@@ -244,44 +256,51 @@ def search(bones: Array, discs: Array, task: Task) -> None:
             place(bones, discs, task)
             keep_if_better(bones, task, _RESTART_MARGIN)
             break
+    return False
 
-    while True:
-        # If none reaches, settle fully: from the given pose, from the lead, and round the best.
-        number = np.int64(_FROM_GIVEN)
-        while task.best_error and task.budget and number < min(task.starts, _FINAL_RESTARTS):
-            if number == _FROM_LEAD:
-                _recall_lead(bones)
-            else:
-                _recall_best(bones)
-            if number >= 0:
-                place(bones, discs, task)
-                _randomise(bones, number, number < 0)
-            settle(bones, discs, task, 0.0, FULLY)
-            is_smooth = number == _FROM_GIVEN and task.firmness == 1
-            margin = _AT_REST if is_smooth else _RESTART_MARGIN
-            if keep_if_better(bones, task, margin) and number > _FROM_GIVEN:
-                jumped, number = True, np.int64(_FROM_LEAD)
-            if task.is_stride and task.moved:
-                break
-            number += 1
-        nearest = task.best_error
 
-        # Ease toward the rest angles, which if there are none are those of the given pose.
-        has_choice = task.has_rest and not task.best_error
-        others = min(task.starts // 16, _OTHER_RESTS) if has_choice else 0
-        number = np.int64(_STRONGLY)
-        while (task.has_rest or jumped) and number < others and task.budget:
+@kernel
+def _find_nearest(bones: Array, discs: Array, task: Task) -> bool:
+    """If none reaches, settle fully: from the given pose, from the lead, and round the best.
+
+    True if a start other than the given pose has won.
+    """
+    number: Any = np.int64(_FROM_GIVEN)  # a literal would compile each callee again
+    jumped = False
+    while task.best_error and task.budget and number < min(task.starts, _FINAL_RESTARTS):
+        if number == _FROM_LEAD:
+            _recall_lead(bones)
+        else:
             _recall_best(bones)
-            if number >= 0:
-                _randomise(bones, number, number >= 0)
-            settle(bones, discs, task, _WEAK_EASE if number == _WEAKLY else _STRONG_EASE, FULLY)
-            if not keep_if_better(bones, task, _RESTART_MARGIN):
-                number += 1
-            elif task.has_rest and not task.is_stride:
-                number = np.int64(_STRONGLY)
-            else:
-                break
-        if task.best_error >= nearest - _RESTART_MARGIN or task.is_stride:
+        if number >= 0:
+            place(bones, discs, task)
+            _randomise(bones, number, number < 0)
+        settle(bones, discs, task, 0.0, FULLY)
+        is_smooth = number == _FROM_GIVEN and task.firmness == 1
+        margin = _AT_REST if is_smooth else _RESTART_MARGIN
+        if keep_if_better(bones, task, margin) and number > _FROM_GIVEN:
+            jumped, number = True, np.int64(_FROM_LEAD)
+        if task.is_stride and task.moved:
+            break
+        number += 1
+    return jumped
+
+
+@kernel
+def _ease_to_rest(bones: Array, discs: Array, task: Task) -> None:
+    """Toward the rest angles, which if there are none are those of the given pose."""
+    others = min(task.starts // 16, _OTHER_RESTS) if task.has_rest and not task.best_error else 0
+    number: Any = np.int64(_STRONGLY)
+    while number < others and task.budget:
+        _recall_best(bones)
+        if number >= 0:
+            _randomise(bones, number, number >= 0)
+        settle(bones, discs, task, _WEAK_EASE if number == _WEAKLY else _STRONG_EASE, FULLY)
+        if not keep_if_better(bones, task, _RESTART_MARGIN):
+            number += 1
+        elif task.has_rest and not task.is_stride:
+            number = np.int64(_STRONGLY)
+        else:
             break
 
 

@@ -62,9 +62,10 @@ def region_of(chain: Chain) -> Region | None:
 @lru_cache(maxsize=4)
 def dots_reached(chain: Chain, discs: tuple[tuple[float, ...], ...]) -> Array:
     """Those of a region's dots that the solver can put the tip on, with the limb clear of discs."""
-    if not (region := region_of(chain)) or not len(dots := region.dots):
+    region = region_of(chain)
+    if not (region and len(region.dots)):
         return np.zeros(0, complex)
-    lengths, limits = np.array(chain)[:, 0], np.array(chain)[:, 1:]
+    dots, lengths, limits = region.dots, np.array(chain)[:, 0], np.array(chain)[:, 1:]
     start, targets = forward(lengths, limits.mean(axis=1)), np.column_stack([dots.real, dots.imag])
     return dots[solve(start, targets, limits=limits, obstacles=discs, max_iterations=120).reached]
 

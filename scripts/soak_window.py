@@ -3,6 +3,7 @@
 import contextlib
 import ctypes
 import gc
+import math
 import random
 import re
 import tempfile
@@ -34,7 +35,8 @@ _GL_TYPES = (moderngl.Buffer, moderngl.Texture, moderngl.Framebuffer, moderngl.V
 _UNFORESEEN = re.compile(r"\w+\.py, line \d+")  # in the account of an error that is not ours
 _SLOW_FRAME = 0.15  # seconds; counts are then put back, or the soak would take days
 _BURST = 4  # events to a frame
-_SAMPLES = 30
+_SAMPLES = 21
+_FIRST_USES = 10_000  # events, during which the driver is still compiling shaders and growing
 _M_ARENA_MAX = -8
 
 
@@ -143,8 +145,8 @@ def _draw_until_handled(application: Application) -> None:
             return
 
 
-def _footprint(application: Application) -> tuple[float, int]:
-    """Megabytes and OpenGL objects that the scenes and their pictures do not account for.
+def _footprint(application: Application) -> tuple[float, int, float]:
+    """Megabytes of arrays, OpenGL objects and resident megabytes, beyond what the scenes need.
 
     One picture needs fifty times the buffers of another. So each is drawn again with new passes,
     and what that takes is left out. Whatever has built up inside a live pass is still counted.
@@ -168,14 +170,27 @@ def _footprint(application: Application) -> tuple[float, int]:
         renderer.discard(("again", name))
     _call_glibc("malloc_trim", 0)  # freed memory would otherwise stay resident
     workspace = application.workspace
-    states = sum(tile.playback.simulation.size for tile in workspace.tiles)
-    memory = psutil.Process().memory_info().rss - workspace._archive.size - states
-    return memory / 1e6, before - needed
+    kept = workspace._archive.size + sum(tile.playback.simulation.size for tile in workspace.tiles)
+    resident = psutil.Process().memory_info().rss
+    return (array_bytes() - kept) / 1e6, before - needed, (resident - kept) / 1e6
 
 
 def _call_glibc(name: str, *arguments: int) -> None:
     with contextlib.suppress(AttributeError, TypeError):  # other C libraries lack it
         getattr(ctypes.CDLL(None), name)(*arguments)
+
+
+def array_bytes() -> int:
+    """In all the NumPy arrays that Python can reach."""
+    owners, found = {}, gc.get_referents(*gc.get_objects())
+    while found:
+        kinds = np.ndarray, dict, tuple
+        held = [each for each in found if type(each) in kinds and not gc.is_tracked(each)]
+        arrays = [each for each in held if isinstance(each, np.ndarray)]
+        owners |= {id(each): each.nbytes for each in arrays if each.flags.owndata}
+        # The collector lists neither arrays, nor the dicts and tuples that hold only arrays.
+        found = [*gc.get_referents(*held), *(each.base for each in arrays)]
+    return sum(owners.values())
 
 
 def steady_growth(series: Sequence[float]) -> float:
@@ -210,8 +225,9 @@ def soak_window(events: int, seed: int) -> None:
                 samples.append(_footprint(application))
         application.capture.finish_film()
 
-    names, allowances = ("Memory, MB", "OpenGL objects"), (100, 15)
-    for name, allowance, series in zip(names, allowances, zip(*samples, strict=True), strict=True):
+    resident = 100 if events > _FIRST_USES else math.inf
+    allowances = {"Arrays, MB": 30, "OpenGL objects": 15, "Resident memory, MB": resident}
+    for (name, allowance), series in zip(allowances.items(), np.transpose(samples), strict=True):
         thirds = ", ".join(f"{np.median(third):.0f}" for third in np.array_split(series, 3))
         growth = steady_growth(series[len(series) // 3 :])
         print(f"{name}, by thirds of {events:,} events: {thirds}; steady growth {growth:.0f}")

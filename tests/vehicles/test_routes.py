@@ -148,3 +148,5 @@ def test_outlines_enclose_an_area_with_its_islands():
     )
     with pytest.raises(InputError, match="ROAD encloses nothing"):
         enclosed_by(np.array(loose[:1]), "ROAD")
+    with pytest.raises(InputError, match="nested over 20 deep"):
+        enclosed_by(shapely.boundary(shapely.buffer(shapely.Point(0, 0), range(1, 22))), "ROAD")

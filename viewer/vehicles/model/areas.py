@@ -12,6 +12,7 @@ from viewer.base.lazy_shapely import shapely
 from viewer.vehicles.model.sites import Site, listed, mended, obstacle_of, one_line, pieces_of
 
 _SEAM = 0.02  # metres: a gap between two parts of an area that is no gap
+_DEEPEST = 20  # outlines, each inside the last
 
 
 def with_area(site: Site, area: Any) -> Site:
@@ -79,6 +80,11 @@ def enclosed_by(shapes: Array, name: str) -> "shapely.Geometry":
     solids = pieces[dimensions == 2]
     ground = shapely.union_all(solids)
     depths = _depths(insides, _insides(shapely.get_exterior_ring(solids)))
+    if depths.max(initial=0) >= _DEEPEST:
+        raise InputError(
+            f"{one_line(name)} has outlines nested over {_DEEPEST} deep, as contours are. Give the "
+            "area a layer of its own."
+        )
     for depth in np.unique(depths):
         join = shapely.difference if depth % 2 else shapely.union
         ground = join(ground, shapely.union_all(insides[depths == depth]))
@@ -100,7 +106,7 @@ def _depths(insides: Array, solids: Array) -> Array:
     shapes = np.concatenate([insides, solids])
     swollen, sizes = shapely.buffer(shapes, _SEAM), shapely.area(shapes)
     outer, inner = shapely.STRtree(insides).query(swollen, "covers")
-    is_nested = ~shapely.covers(swollen[inner], shapes[outer])
+    is_nested = sizes[outer] > shapely.area(swollen)[inner]
     outer, inner, depths = outer[is_nested], inner[is_nested], np.zeros(len(shapes), int)
     for pair in np.argsort(-sizes[outer]):
         depths[inner[pair]] = max(depths[inner[pair]], depths[outer[pair]] + 1)

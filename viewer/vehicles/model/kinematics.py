@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from viewer.base.arrays import Array
-from viewer.base.kernels import kernel
+from viewer.base.kernels import inner, kernel
 
 HEADING, HITCHES = 2, 3  # places in a configuration
 
@@ -41,6 +41,14 @@ def roll(configuration: Array, distance: float, turn: float, links: Array, swing
 
     The arc has a closed form. The hitch angles are integrated with steps sized by `swing`.
     """
+    return roll_with(configuration, distance, turn, links, swing, np.empty((3, len(links))))
+
+
+@inner
+def roll_with(
+    configuration: Array, distance: float, turn: float, links: Array, swing: float, room: Array
+) -> bool:
+    """`roll`, with three rows of `room` to work in, for a kernel that may not allocate."""
     chord = distance * math.sin(turn / 2) / (turn / 2) if abs(turn) > 1e-9 else distance
     configuration[0] += chord * math.cos(configuration[HEADING] + turn / 2)
     configuration[1] += chord * math.sin(configuration[HEADING] + turn / 2)
@@ -48,7 +56,7 @@ def roll(configuration: Array, distance: float, turn: float, links: Array, swing
 
     count = len(links)
     angles = configuration[HITCHES:]
-    rates, trial, total = np.empty(count), np.empty(count), np.empty(count)
+    rates, trial, total = room[0], room[1], room[2]
     remaining = 1.0  # of the arc
     while remaining > 0:
         steps = remaining * hitch_rates(angles, distance, turn, links, rates) / swing

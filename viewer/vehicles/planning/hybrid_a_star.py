@@ -15,9 +15,9 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from viewer.base.arrays import Array
-from viewer.base.kernels import kernel
+from viewer.base.kernels import inner, kernel
 from viewer.vehicles.control.reversing import steady_angles
-from viewer.vehicles.model.kinematics import HEADING, HITCHES, ROUGH, roll
+from viewer.vehicles.model.kinematics import HEADING, HITCHES, ROUGH, roll, roll_with
 from viewer.vehicles.planning.contacts import find_contacts
 from viewer.vehicles.planning.heap import ENTRY, pop, push
 from viewer.vehicles.planning.heuristic import Heuristic, heuristic_for
@@ -64,7 +64,7 @@ def _holding_curvature(
     return max(-lock, min(curvature, lock))
 
 
-@kernel
+@inner
 def _drive(problem: Problem, nodes: Array, index: int, finest: float, room: Array) -> int:
     """Make a node's move from its parent, fill in the rest of it, and count the tests of contact.
 
@@ -90,7 +90,7 @@ def _drive(problem: Problem, nodes: Array, index: int, finest: float, room: Arra
                 )
         for place in range(len(here)):
             there[place] = here[place]
-        roll(there, gear * stride, gear * stride * curvature, problem.links, ROUGH)
+        roll_with(there, gear * stride, gear * stride * curvature, problem.links, ROUGH, room[2:])
         gap, tests = math.inf, tests + 1
         for hitch in range(len(problem.limits)):
             if abs(there[HITCHES + hitch]) > problem.limits[hitch]:
@@ -154,7 +154,7 @@ class Trees(NamedTuple):
     residents: Array  # a cheap node in each cell of the coarsest grid, or 0
     frontier: Array  # (2, _BEARINGS, 2): how far each tree has got to either side of its root
     meetings: Array  # one for each of _GAPS
-    room: Array  # three configurations, to work in
+    room: Array  # five configurations, to work in
     curve: Array
 
 
@@ -169,7 +169,7 @@ def _roots(ends: Array, gears: tuple[float, float], turns: int) -> Trees:
         residents=np.zeros(_SLOTS // 16, int),
         frontier=np.zeros((2, _BEARINGS, 2)),
         meetings=np.zeros(len(_GAPS), _MEETING),
-        room=np.zeros((3, size)),
+        room=np.zeros((5, size)),
         curve=np.zeros((3, 2)),
     )
     trees.progress[["nodes", "turns"]] = 2, turns
@@ -181,7 +181,7 @@ def _roots(ends: Array, gears: tuple[float, float], turns: int) -> Trees:
     return trees
 
 
-@kernel
+@inner
 def _enqueue(
     nodes: Array, index: int, queues: Array, visited: Array, hitches: int, step: float
 ) -> bool:
@@ -198,7 +198,7 @@ def _enqueue(
     return False
 
 
-@kernel
+@inner
 def _extends_frontier(here: Array, root: Array, step: float, frontier: Array) -> bool:
     """Whether a pose near its root is the furthest yet to one side, at its heading.
 
@@ -217,7 +217,7 @@ def _extends_frontier(here: Array, root: Array, step: float, frontier: Array) ->
     return is_furthest
 
 
-@kernel
+@inner
 def _slot_of(node: Array, hitches: int, step: float, level: int, tree: int) -> int:
     """A hash of the node's cell, in the grid of that level and that tree."""
     fineness, key = _REFINEMENT**level, 2 * level + tree + 3
@@ -285,7 +285,7 @@ def _grow(problem: Problem, heuristic: Heuristic, trees: Trees, tests: int, boun
     return True
 
 
-@kernel
+@inner
 def _expand(problem: Problem, heuristic: Heuristic, trees: Trees, index: int, level: int) -> int:
     """Queue a node's children, and count the tests of contact."""
     progress, nodes = trees.progress[0], trees.nodes
@@ -335,7 +335,7 @@ def _expand(problem: Problem, heuristic: Heuristic, trees: Trees, index: int, le
     return tests
 
 
-@kernel
+@inner
 def _meet(
     problem: Problem, trees: Trees, first: int, second: int, curvature: float, bound: float
 ) -> int:

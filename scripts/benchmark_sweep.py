@@ -4,7 +4,7 @@
 
 The site is a winding road of a kilometre, with lines, arcs, circles and polylines scattered beside
 it and a few on it. Each command runs in a new process, so its start-up counts. `--million` adds
-a drawing of that many entities, which takes three minutes more.
+a drawing of that many entities and a path of twice as many points, which take four minutes more.
 """
 
 import json
@@ -85,6 +85,10 @@ def main() -> None:
         gigabytes = _most_memory()
         if is_tenfold := "--million" in sys.argv:
             write_site(large, 1_000_000)
+            log, line = folder / "b.csv", road(np.linspace(0, 20 * _LENGTH, 1_999_999))
+            np.savetxt(log, np.column_stack([line.real, line.imag]), "%.3f", ",")
+            logged = _seconds(_KINETOSCOPE, "sweep", "WB-62", "--path", log, runs=1)
+            print(f"A path of 2 million points: {logged:.0f} s, {_most_memory():.1f} GB")
             most = _seconds(_KINETOSCOPE, *sweep, large, runs=1)
     work = f"100,000 entities, 1 km, {conflicts} conflicts"
     targets.report(work, f"{many:.1f} s", "under 15 s", many < 15)

@@ -100,11 +100,12 @@ def test_a_shift_between_datums_is_set_against_the_edge_of_an_area(ask, half_wid
     assert ask("sweep car --path gps.json --area road.json")["verdict"] == verdict
 
 
-def test_a_level_s_own_shapes_are_in_its_drawing_s_coordinates(ask):
+@pytest.mark.parametrize(("version", "place"), [(3, "452020000 5411000500"), (2, "20 0.5")])
+def test_a_level_s_own_shapes_are_in_its_drawing_s_coordinates(ask, version, place):
     drawing("site.dxf", *(1000 * (SIDES + ZERO)), units=4)
-    post = {"name": "skip", "wkt": "POINT (452020000 5411000500)"}
+    post = {"name": "skip", "wkt": f"POINT ({place})"}
     level = {"start": {"position": [452e6, 5411e6]}, "via": [{"position": [452.03e6, 5411e6]}]}
-    toml("yard.toml", route_on("site.dxf", shape=[post], **level))
+    toml("yard.toml", route_on("site.dxf", shape=[post], format=version, **level))
     for _ in range(2):  # and once it has been saved again
         (hit,) = ask("sweep --route yard.toml")["conflicts"]
         assert (hit["obstacle"], hit["point_m"]) == ("skip", [452_020, 5_411_000.5])

@@ -95,7 +95,8 @@ def _dimension(
     paper.lines([[(edges[0], y), (edges[-1], y)], *ticks], INK, 0.13)
     taken = [-math.inf, -math.inf]  # how far right each row is filled
     for x, length in zip((edges[1:] + edges[:-1]) / 2, np.diff(edges) / scale, strict=True):
-        half = text_width(text := f"{length:.2f}", _FIGURE) / 2 + 0.3
+        text = f"{length:.2f}"
+        half = text_width(text, _FIGURE) / 2 + 0.3
         if (row := next((row for row in (0, 1) if taken[row] < x - half), None)) is not None:
             paper.text(text, (x, y + drop + 2.1 * row), _FIGURE, INK, "center")
             taken[row] = x + half

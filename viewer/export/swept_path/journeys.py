@@ -87,8 +87,8 @@ def journey_in(recording: Recording) -> Journey:
         chosen.notes += (f"The run has {len(journeys)} attempts, and this is the {which}.",)
     for entry in recording.inputs:
         route = json.loads((entry.answers or {}).get(navigator.QUESTION) or "{}")
-        if isinstance(route, dict) and isinstance(doubts := route.get("doubts", []), list):
-            chosen.doubts += tuple(Doubt(one_line(str(each))) for each in doubts)
+        if isinstance(route, dict) and isinstance(route.get("doubts", []), list):
+            chosen.doubts += tuple(Doubt(one_line(str(each))) for each in route.get("doubts", []))
             chosen.failure = chosen.failure or one_line(str(route.get("failure", "")))
     return chosen
 
@@ -146,7 +146,8 @@ class _Log:
         vehicle, pose = _rig_in(settings, state)
         configuration, last = configuration_of(pose), self.journeys[-1] if self.journeys else None
         if self._restarts(state) or not last or last.vehicle.value != vehicle.value:
-            self.journeys.append(last := Journey(vehicle, level))
+            last = Journey(vehicle, level)
+            self.journeys.append(last)
             self._wrapped = np.zeros(2)
         elif "last_jump" in state:
             step = configuration[:HEADING] - self._wrapped - last.configurations[-1][:HEADING]

@@ -46,7 +46,8 @@ class Labels:
 
     def add_name(self, name: str, shape: shapely.Geometry) -> None:
         """On an obstacle that is large enough, and otherwise beside it, if there is room."""
-        if shapely.is_empty(shape := shapely.make_valid(shape)):
+        shape = shapely.make_valid(shape)
+        if shapely.is_empty(shape):
             return
         text = shortened(name, SMALL, 36)
         half = np.array([text_width(text, SMALL) / 2 + 0.5, 0.65 * SMALL])

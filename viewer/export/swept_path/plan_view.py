@@ -135,7 +135,8 @@ class PlanView:
         self._draw_underlay(site.underlay)
         paint = self._runs([shapely.LineString(each) for each in site.lines])
         self._paper.lines(paint, tint(INK, 0.28), 0.2)
-        shapely.prepare(view := shapely.box(*self._low, *self._high))
+        view = shapely.box(*self._low, *self._high)
+        shapely.prepare(view)
         shown = site.only(shapely.intersects(view, site.shapes))
         self._draw(shown.shapes[shown.kerbs], styles.KERB, "kerbs")
         self._draw(shown.shapes[~shown.kerbs], styles.WALL, "obstacles")
@@ -170,7 +171,8 @@ class PlanView:
         self._labels.avoid(shapely.union_all(self._on_paper(study.envelope)))
 
     def _draw_tracks(self) -> None:
-        if len(samples := self._study.sweep.samples(0.4 / self._scale)) > 1:
+        samples = self._study.sweep.samples(0.4 / self._scale)
+        if len(samples) > 1:
             points = np.moveaxis(self._study.sweep.wheel_tracks(samples), 0, 2)
             tracks = np.asarray(shapely.linestrings(points))
             axles = np.unique(np.linspace(1, len(tracks) - 1, _MOST_TRACKED).astype(int))
@@ -253,8 +255,10 @@ class PlanView:
         shapes = np.array([each.shape for each in obstacles], dtype=object)
         rough, named = shapely.simplify(self._study.envelope, 0.5 / self._scale), set[str]()
         for millimetres in (40, 10, 2):
-            shapely.prepare(beside := shapely.buffer(rough, millimetres / self._scale, quad_segs=2))
-            if len(near := np.flatnonzero(shapely.intersects(beside, shapes))) < _MOST_NEAR:
+            beside = shapely.buffer(rough, millimetres / self._scale, quad_segs=2)
+            shapely.prepare(beside)
+            near = np.flatnonzero(shapely.intersects(beside, shapes))
+            if len(near) < _MOST_NEAR:
                 break
         near = near[:_MOST_NEAR]
         for index in near[np.argsort(shapely.distance(rough, shapes[near]), kind="stable")]:

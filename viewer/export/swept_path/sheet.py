@@ -97,7 +97,8 @@ def _frame_of(paper: Paper) -> Box:
 
 
 def _draw_further_page(paper: Paper, study: Study, items: list[_Item]) -> list[_Item]:
-    left, top, right, bottom = _headed(paper, frame := _frame_of(paper), "Findings, continued")
+    frame = _frame_of(paper)
+    left, top, right, bottom = _headed(paper, frame, "Findings, continued")
     edges = np.linspace(left, right + 6, int((right - left) // _COLUMN) + 1).tolist()
     for start, end in itertools.pairwise(edges):
         foot = bottom - _FOOT if end - 6 > frame[2] - _SIDE else bottom

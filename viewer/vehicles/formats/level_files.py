@@ -314,7 +314,8 @@ def open_level(
         level = Document(path.stem, table, _build(table, str(path), path.parent))
         return _refreshed(level) if file or given else up_to_date(level)
     if file or given:
-        if not isinstance(own := file or table.get("site"), str | dict):
+        own = file or table.get("site")
+        if not isinstance(own, str | dict):
             raise InputError(f"--{min(given)} is for a drawing. Give one with --site.")
         table["site"] = ({"file": own} if isinstance(own, str) else own) | given
     return Document(path.stem, table, _build(table, str(path), path.parent))

@@ -16,7 +16,7 @@ import pydantic
 from pydantic import Field
 
 from viewer.base.arrays import Array
-from viewer.base.documents import Count, Number, Section, Table, read_table, validate
+from viewer.base.documents import Count, Number, Section, Table, read_table, validate, version_of
 from viewer.base.errors import InputError, quoted
 from viewer.base.lazy_shapely import shapely
 from viewer.base.values import choose
@@ -143,10 +143,16 @@ def embed_site(
         if points.size:
             owner[key] = (site.to_metres(points) / metres).round(6).tolist()
     drawn = list(_shape_tables(site, metres))
-    if isinstance(own := table.get("shape", []), list):
-        table["shape"] = drawn + moved_shapes(
-            own, lambda at: (site.to_metres(at) / metres).round(6)
-        )
+    own, is_old = table.get("shape", []), version_of(table, origin, newest) < 3
+
+    def from_start(points: Array) -> Array:
+        """Format 2 took its own shapes as measured from the start. Those that plainly are, stay."""
+        placed = (site.to_metres(points) / metres).round(6)
+        is_near, was_near = ((np.abs(each * metres) < REACH).all() for each in (placed, points))
+        return points if is_old and was_near and not is_near else placed
+
+    if isinstance(own, list):
+        table["shape"] = drawn + moved_shapes(own, from_start)
     link = {"file": os.path.realpath(folder / anchor.site.file), "shapes": len(drawn)}
     table["source"] = table["site"] | link | {"zero": list(anchor.start.position)}
     _keep_findings(table["source"], site, metres)
@@ -188,7 +194,7 @@ def keys_for_drawing(path: Path, rig: Rig) -> tuple[Table, Drawing]:
         drawing = read_drawing(path, guess) if guess else drawing
     except InputError as error:
         try:  # a survey grid in millimetres, taken for metres, is past the limits
-            drawing = read_drawing(path, guess := "mm")
+            drawing, guess = read_drawing(path, "mm"), "mm"
         except InputError:
             raise error from None
     site = {"file": str(path.absolute())} | ({"guess": guess} if guess else {})
@@ -230,7 +236,8 @@ def require_room(drawing: Site, length: float, origin: str) -> None:
 
 
 def _near_start(site: Site, start: tuple[float, float]) -> Site:
-    if not np.isfinite(origin := site.to_metres(start)).all():
+    origin = site.to_metres(start)
+    if not np.isfinite(origin).all():
         raise InputError(f"The start at {quoted(start)} is not on its map. Give longitude first.")
     site = site.measured_from(origin)
     is_near = shapely.dwithin(site.shapes, shapely.Point(0, 0), REACH)

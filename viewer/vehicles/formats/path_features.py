@@ -43,7 +43,8 @@ def path_features(drawing: Drawing, layer: str | None) -> list[Feature]:
     if not chosen:
         where = "" if layer is None else f" on layer {quoted(layer)}"
         raise InputError(f"{drawing.source.name} has no lines{where}. Draw the path as a line.")
-    if len(layers := {each.layer for each in chosen}) > 1:
+    layers = {each.layer for each in chosen}
+    if len(layers) > 1:
         counts = {
             name or "unnamed": sum(each.layer == name for each in chosen)
             for name in sorted(layers)[:50]

@@ -106,14 +106,8 @@ def _parse(lines: list[str], unit: str | None, on_a_map: bool) -> GivenPath:
             coordinates = _map_for(values, on_a_map)
         else:
             stated = _stated_unit(lines[: first[0] - 1], header[1], first[1], columns)
-            units = [unit_in(heading) for heading in headings]
-            named = units[0] or units[1] or stated
-            if not named and unit not in (None, "m"):
-                notes += (f"The path names no unit, and was read in {unit}.",)
-            unit = named or unit
-            coordinates = Coordinates(unit or "m", LENGTHS[unit or "m"])
-            values = values.clip(-1e30, 1e30)  # so that no product overflows
-            values *= [LENGTHS[each] / coordinates.metres if each else 1.0 for each in units]
+            coordinates, values, note = _on_a_grid(values, headings, stated, unit)
+            notes += note
     except InputError as error:
         raise InputError(f", line {header[0] or first[0]}: {error}") from None
     if (too_far := ~(np.abs(values) * coordinates.metres <= FARTHEST)).any():
@@ -131,6 +125,19 @@ def _parse(lines: list[str], unit: str | None, on_a_map: bool) -> GivenPath:
 
 def _cell(row: list[str], column: int) -> str:
     return row[column] if column < len(row) else ""
+
+
+def _on_a_grid(
+    values: Array, headings: list[str], stated: str | None, assumed: str | None
+) -> tuple[Coordinates, Array, tuple[str, ...]]:
+    """The file's unit, both columns in that unit, and a note if it was only assumed."""
+    units = [unit_in(heading) for heading in headings]
+    named = units[0] or units[1] or stated
+    unit = named or assumed or "m"
+    notes = () if named or unit == "m" else (f"The path names no unit, and was read in {unit}.",)
+    scales = [LENGTHS[each or unit] / LENGTHS[unit] for each in units]
+    finite = values.clip(-1e30, 1e30)  # so that no product overflows
+    return Coordinates(unit, LENGTHS[unit]), finite * scales, notes
 
 
 def _map_for(degrees: Array, on_a_map: bool) -> Coordinates:
@@ -169,7 +176,8 @@ def _gears(
     """Each point's gear, or else a note. A column headed "direction" may well hold bearings."""
     notes: tuple[str, ...] = ()
     for column, cells in spellings.items():
-        words = set(words_of(name := _cell(names, column)))
+        name = _cell(names, column)
+        words = set(words_of(name))
         highest = 20 if words & {"gear", "gears", "gang"} else 1
         is_flag = bool(words & REVERSE_FLAGS) and not words & (GEARS - REVERSE_FLAGS)
         read = gear_of_flag if is_flag else partial(gear_of, highest=highest)

@@ -68,7 +68,8 @@ def gear_of(value: object, *, highest: int = 1) -> int | None:
     A number may be as large as `highest`, as in a gearbox.
     """
     text = "" if value is None else str(value).strip().casefold().replace("−", "-")
-    if (number := _NUMBER.fullmatch(text)) and abs(gear := int(number[1])) <= highest:
+    if (number := _NUMBER.fullmatch(text)) and abs(int(number[1])) <= highest:
+        gear = int(number[1])
         return (gear > 0) - (gear < 0)
     return _GEARS.get(text)
 

@@ -50,7 +50,8 @@ def find_manoeuvre(
         return reason
     if task.via:
         return _through_waypoints(task, effort, on_progress)
-    if has_arrived(task, start := poses_of(task.rig, task.ends[0])):
+    start = poses_of(task.rig, task.ends[0])
+    if has_arrived(task, start):
         gaps, _ = task.ground.gaps_of(task.rig, poses_of(task.rig, task.ends[:1]))
         return Manoeuvre(np.empty((0, 2)), [start], float(gaps.min()), 0.0)
     best, may_be_narrow = None, True

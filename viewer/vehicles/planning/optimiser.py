@@ -210,7 +210,7 @@ class Optimiser:
 
     def simplified(self, shape: Shape) -> Shape:
         """Do without the shortest leg, and then the next, for as long as that lowers the cost."""
-        while len(ends := _leg_ends(shape.route)) > 2:
+        while (ends := _leg_ends(shape.route)).size > 2:
             distances = shape.route.distances.copy()
             lengths = np.abs(np.add.reduceat(distances, ends[:-1]))
             if lengths.min() > self._problem.step:

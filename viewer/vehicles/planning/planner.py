@@ -272,7 +272,8 @@ def no_plan(rig: Rig, site: Site, start: Pose, reason: str) -> Plan:
 def _require_pose(name: str, rig: Rig, pose: Pose) -> None:
     if not (isinstance(pose, Pose) and np.shape(pose.axles) == (len(rig.trailers) + 1, 2)):
         raise InputError(f"{name} is not one pose of this rig. Make one with its start().")
-    if not (np.abs(configuration := configuration_of(pose)) <= _FARTHEST).all():
+    configuration = configuration_of(pose)
+    if not (np.abs(configuration) <= _FARTHEST).all():
         raise InputError(f"{name} must be finite, and within {_FARTHEST:g} m of the origin.")
     if not np.allclose(poses_of(rig, configuration).axles, pose.axles, rtol=0, atol=1e-3):
         raise InputError(f"{name} has the axles of another rig. Make it with this rig's start().")

@@ -195,7 +195,8 @@ def _noise_of(legs: list[Array], wheelbase: float, quantum: float) -> float:
         spacing = np.abs(points[4:] - points[:-4]) / 4
         found.append((np.abs(np.diff(bends_of(points)[1], 2)) * spacing**2)[spacing < wheelbase])
     wiggles = np.concatenate(found) / (0.6745 * math.sqrt(70))
-    if len(uneven := wiggles[wiggles > 0]) < _FEWEST_FOR_NOISE:
+    uneven = wiggles[wiggles > 0]
+    if len(uneven) < _FEWEST_FOR_NOISE:
         return 0.0
     quiet, middle = np.quantile(uneven, (0.1, 0.5))
     # Rounding leaves no mark on a straight along an axis, and sparse points may be mostly joins.

@@ -215,7 +215,8 @@ class Study:
     def _known(self) -> "shapely.Geometry | None":
         if self.site is None or self.site.area is None:
             return None
-        shapely.prepare(known := shapely.buffer(self.site.area, OVERSTEP, join_style="mitre"))
+        known = shapely.buffer(self.site.area, OVERSTEP, join_style="mitre")
+        shapely.prepare(known)
         return known
 
     @cached_property

@@ -183,7 +183,8 @@ def smoothed_steers(sweep: Sweep) -> Array:
     """With each step of the wheel spread over a short way, as a path's steering is."""
     steers, reach = sweep.steers.copy(), STEER_BLUR * sweep.rig.wheelbase
     for leg in sweep.legs:
-        if length := np.ptp(stations := sweep.stations[leg]):
+        stations = sweep.stations[leg]
+        if length := np.ptp(stations):
             even = np.linspace(stations[0], stations[-1], math.ceil(20 * length / reach) + 1)
             spread = blurred(np.interp(even, stations, steers[leg]), 20)
             steers[leg] = np.interp(stations, even, spread)

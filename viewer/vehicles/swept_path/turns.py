@@ -39,7 +39,8 @@ def sweep_within(rig: Rig, angle: float, outer_radius: float) -> Sweep:
     radius = math.hypot(math.sqrt(outer_radius**2 - nose**2) - rig.width / 2, rig.wheelbase)
     for _ in range(12):
         swept = follow(rig, turn_route(rig, Turn(angle, radius, outer_radius)))
-        if swept.problem or abs(miss := math.hypot(*_outermost(swept)) - outer_radius) < 2e-5:
+        miss = 0.0 if swept.problem else math.hypot(*_outermost(swept)) - outer_radius
+        if abs(miss) < 2e-5:
             break
         radius = max(radius - miss, radius / 2)
     return swept

@@ -231,7 +231,8 @@ def _bulging(rows: Array, is_closed: bool, tolerance: float) -> Array:
     from ezdxf.math import OCS
     from ezdxf.path import Path, add_2d_polyline
 
-    add_2d_polyline(path := Path(), rows.tolist(), is_closed, OCS(), 0, _BEZIERS)
+    path = Path()
+    add_2d_polyline(path, rows.tolist(), is_closed, OCS(), 0, _BEZIERS)
     tolerance = max(tolerance, _FINEST * path.bbox().size.magnitude)
     return _points(path.flattening(tolerance, 1))[:, :2]
 
@@ -241,7 +242,8 @@ def _flat(entity: Any, rows: Array, is_closed: bool, height: float, tolerance: f
 
     ezdxf's own outline of one loses a taper, such as an arrowhead, that follows a straight.
     """
-    if len(points := _bulging(rows[:, _SHAPE], is_closed, tolerance)) < 2:
+    points = _bulging(rows[:, _SHAPE], is_closed, tolerance)
+    if len(points) < 2:
         return Trace()
     line, walls = _in_world(entity, points, height), []
     if not np.count_nonzero(rows[:, 2:4]):
@@ -274,7 +276,7 @@ def _loop(boundary: Any, tolerance: float) -> Array:
     """
     if hasattr(boundary, "vertices"):
         return _bulging(np.array(boundary.vertices, dtype=float).reshape(-1, 3), True, tolerance)
-    edges = [edge for each in boundary.edges if len(edge := _edge(each, tolerance))]
+    edges = [edge for each in boundary.edges if (edge := _edge(each, tolerance)).size]
     for index, edge in enumerate(edges[1:], 1):
         before = edges[index - 1]
         gaps = np.linalg.norm(before[[-1, 0], np.newaxis] - edge[[0, -1]], axis=-1)

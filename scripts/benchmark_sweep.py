@@ -81,7 +81,7 @@ def main() -> None:
         few, many = (_seconds(_KINETOSCOPE, *sweep, site) for site in (small, large))
         conflicts = len(json.loads(found.read_text())["conflicts"])
         reading = _seconds(_EZDXF, large)
-        drawn = _seconds(_KINETOSCOPE, *sweep, large, "-o", folder / "a.pdf", runs=1)
+        drawn = _seconds(_KINETOSCOPE, *sweep, large, "-o", folder / "a.pdf")
         gigabytes = _most_memory()
         if is_tenfold := "--million" in sys.argv:
             write_site(large, 1_000_000)

@@ -112,6 +112,14 @@ def test_a_level_s_own_shapes_are_in_its_drawing_s_coordinates(ask, version, pla
         Path("yard.toml").write_text(level_text(LEVELS.open("yard.toml").table, Path.cwd()))
 
 
+def test_an_old_level_s_own_shapes_stay_where_they_were_and_are_in_doubt(ask):
+    drawing("site.dxf", *np.add(SIDES, (0, 3)))
+    level = {"start": {"position": [0, 3]}, "via": [{"position": [30, 3]}]}
+    toml("yard.toml", route_on("site.dxf", shape=[{"wkt": "POINT (20 3)"}], format=2, **level))
+    found = ask("sweep --route yard.toml")
+    assert (found["obstacle_point_m"], "format = 3" in found["doubts"][0]) == ([20, 6], True)
+
+
 def test_a_level_that_has_lost_its_drawing_is_in_doubt_until_it_is_given_one(ask):
     drawing("site.dxf", *(SIDES + ZERO))
     toml("yard.toml", route_on("site.dxf"))

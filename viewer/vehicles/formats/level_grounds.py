@@ -35,6 +35,10 @@ REACH = 2000  # metres from the start, within which a drawing's obstacles are ke
 _MOST_CORNERS = 500_000
 _WIDEST = 10_000  # metres; a wider drawing that seems to be in metres is likelier in millimetres
 _WKT = re.compile(r"(POINT|LINESTRING|POLYGON) ?\([-+\d.e, ()]*\)")  # which cannot nest
+_OLD_SHAPES = Doubt(
+    "A level before format 3 measures its own shapes from its start, and not as its drawing does. "
+    "Give them in the drawing's coordinates, with format = 3."
+)
 _PLACES = ("position", "centre", "points")
 
 # A position in a drawing's own unit, which may be the millimetre.
@@ -143,22 +147,37 @@ def embed_site(
         if points.size:
             owner[key] = (site.to_metres(points) / metres).round(6).tolist()
     drawn = list(_shape_tables(site, metres))
-    own, is_old = table.get("shape", []), version_of(table, origin, newest) < 3
-
-    def from_start(points: Array) -> Array:
-        """Format 2 took its own shapes as measured from the start. Those that plainly are, stay."""
-        placed = (site.to_metres(points) / metres).round(6)
-        is_near, was_near = ((np.abs(each * metres) < REACH).all() for each in (placed, points))
-        return points if is_old and was_near and not is_near else placed
-
-    if isinstance(own, list):
-        table["shape"] = drawn + moved_shapes(own, from_start)
+    if isinstance(table.get("shape", []), list):
+        is_old = version_of(table, origin, newest) < 3
+        own, site = _own_shapes(table.get("shape", []), site, metres, is_old=is_old)
+        table["shape"] = drawn + own
     link = {"file": os.path.realpath(folder / anchor.site.file), "shapes": len(drawn)}
     table["source"] = table["site"] | link | {"zero": list(anchor.start.position)}
     _keep_findings(table["source"], site, metres)
     table["format"] = newest
     del table["site"]
     return site
+
+
+def _own_shapes(
+    tables: list[Any], site: Site, metres: float, *, is_old: bool
+) -> tuple[list[Any], Site]:
+    """A level's own `shape` tables, measured from the start, and its site with any doubt of them.
+
+    Before format 3 they were read as measured so already, and they stay wherever that put them
+    within reach. One that is within reach either way may have been meant either way.
+    """
+    doubts = []
+
+    def from_start(points: Array) -> Array:
+        placed = (site.to_metres(points) / metres).round(6)
+        is_near, was_near = ((np.abs(each * metres) < REACH).all() for each in (placed, points))
+        if is_old and was_near and is_near and not np.allclose(placed, points, atol=1e-3):
+            doubts.append(_OLD_SHAPES)
+        return points if is_old and was_near else placed
+
+    moved = moved_shapes(tables, from_start)
+    return moved, site.with_findings(doubts=doubts[:1]) if doubts else site
 
 
 def refresh_site(table: Table, drawing: Drawing | None = None) -> Site:

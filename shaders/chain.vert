@@ -15,7 +15,8 @@ void main() {
     vec4 colour = along_ramp(value);
     emit_corner(start, end, mix(radii.xx, radii.yy, shares), colour, vec4(1.0, 0.0, 0.0, 0.0));
     // A tip is not joined to the next chain's base, and NaN leaves a gap.
-    if (segment == segments || any(isnan(start + end)) || any(isinf(start + end))) {
+    vec2 numbers = start + end + value;
+    if (segment == segments || any(isnan(numbers)) || any(isinf(numbers))) {
         gl_Position = vec4(2.0, 2.0, 2.0, 1.0);
     }
 }

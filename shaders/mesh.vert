@@ -22,14 +22,23 @@ out vec3 smooth_normal;
 centroid out vec4 paint;  // premultiplied
 out vec3 view;
 
+// Dividing by this first keeps a square within a float's range, at any scale of the world.
+float largest_of(vec3 sides) {
+    return max(max(sides.x, sides.y), max(sides.z, 1e-37));
+}
+
 void main() {
     view = (to_view * vec4(mat3(x_axis, y_axis, z_axis) * vertex + place, 1.0)).xyz;
     paint = tint * colour;
+    paint.a = min(paint.a, 1.0);
     paint.rgb *= paint.a;
 #ifdef OWN_NORMAL
     // Cofactors keep a normal square to a surface that has been stretched.
-    mat3 cofactors = mat3(cross(y_axis, z_axis), cross(z_axis, x_axis), cross(x_axis, y_axis));
-    smooth_normal = normalize(mat3(to_view) * (cofactors * normal));
+    mat3 axes = mat3(x_axis, y_axis, z_axis) / largest_of(abs(x_axis) + abs(y_axis) + abs(z_axis));
+    mat3 cofactors = mat3(cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1]));
+    vec3 turned = mat3(to_view) * (cofactors * normal);
+    turned /= largest_of(abs(turned));
+    smooth_normal = turned / max(length(turned), 1e-6);
 #endif
     float closeness = closeness_of(view);
     float depth = depth_of(lift) * closeness + depth_line.y * view.z;  // times the closeness

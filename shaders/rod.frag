@@ -1,7 +1,8 @@
 // The surface of a sphere swept along a line: its coverage, its normal and its depth.
 //
 // An opaque rod is drawn twice. Its INTERIOR hides what is behind. Its EDGE, where it covers part
-// of a pixel, is blended on once all that it may lie over is there.
+// of a pixel, is blended on once all that it may lie over is there. A thin line is all edge, so
+// its INTERIOR is where it covers about half of a pixel, and comes just before the edges.
 #include "view.glsl"
 #include "lighting.glsl"
 
@@ -11,6 +12,7 @@ flat in vec4 slant;
 flat in vec4 finish;
 flat in vec4 paint;
 flat in vec2 along;
+flat in float hiding;
 
 out vec4 fragment;
 
@@ -33,9 +35,9 @@ void main() {
     float to_paint = finish.y > 0.0 ? abs(signed_distance) - finish.y : signed_distance;
     float opacity = paint.a * smoothstep(0.0, 1.0, 0.5 - to_paint / finish.x);
 #if defined(INTERIOR)
-    if (opacity < 0.998) discard;
+    if (opacity < hiding) discard;
 #elif defined(EDGE)
-    if (opacity >= 0.998) discard;
+    if (opacity >= hiding) discard;
 #endif
 
     float height = sqrt(max(outer.y * outer.y - local.y * local.y, 0.0));

@@ -88,6 +88,25 @@ def test_flat_things_and_flat_views_keep_the_order_of_the_calls(kind):
     assert middle(near, far, view=(-1, -1, 1, 1)) == 2
 
 
+@pytest.mark.parametrize("height", [0, 0.3, 0.5])
+def test_a_line_of_the_usual_width_hides_what_is_behind_it(height):
+    def near(picture):
+        picture.lines((-1, height / 40, 0.5), (1, height / 40, 0.5), RED)
+
+    def column(*paints):
+        return picture_of(*paints, view=SQUARE_ON, size=SMALL)[:, 60]
+
+    alone = column(near)
+    row = alone[:, 0].argmax()
+    assert alone[row, 0] > 127
+    for far in (
+        lambda p: p.lines((0, -1, -0.5), (0, 1, -0.5), BLUE),
+        lambda p: p.discs((0, 0, -0.5), 0.3, (*BLUE, 0.9)),
+        lambda p: p.particles([(0, 0, -0.5)], 0.6, BLUE),
+    ):
+        assert column(near, far)[row, 0] == column(far, near)[row, 0] == alone[row, 0]
+
+
 def test_two_balls_meet_where_their_surfaces_cross():
     centres = [(-0.2, 0, 0), (0.2, 0, 0.1)]
     row = picture_of(lambda p: p.discs(centres, 0.5, [RED, BLUE], gloss=0), view=SQUARE_ON)[160]

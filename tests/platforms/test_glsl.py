@@ -53,6 +53,7 @@ def test_every_variant_of_every_shader_is_strict_glsl(tmp_path):
         name.rpartition("-")[2] for name, text in sources.items() if "#version 330" not in text
     }
     assert later == {"accumulate.comp", "gather.frag"}
+    assert all(text.isascii() for text in sources.values())
     assert complaints_of(tmp_path, sources) == (0, [])
 
 

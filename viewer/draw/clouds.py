@@ -1,5 +1,6 @@
 """The particles of one call, checked, and still in the caller's own arrays."""
 
+import math
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple, get_args
@@ -17,6 +18,8 @@ LOOKS, METHODS = get_args(Look), get_args(Method)
 
 MOST_FOR_EACH = 50_000  # particles that may have a draw call each
 MOST_PARTICLES = 2**31 - 1
+
+_SPANS = (1e-30, 1e30)  # widths; the values in a narrower or a wider one do not fit float32
 
 
 class Slab(NamedTuple):
@@ -49,6 +52,13 @@ class Cloud:
     @property
     def has_one_colour(self) -> bool:
         return self.colour.ndim == 1
+
+    @property
+    def is_skipped(self) -> bool:
+        """Whether it has no particles, or a number that they all share is not finite."""
+        numbers = [float(each) for each in (self.size, self.opacity) if not each.ndim]
+        numbers += self.colour.tolist() if self.has_one_colour else []
+        return not (len(self) and math.isfinite(sum(numbers)))
 
     @property
     def columns(self) -> dict[str, Array]:
@@ -112,7 +122,7 @@ def make_cloud(
     blur: float,
     slab: Any,
 ) -> Cloud:
-    """From the arguments of `Picture.particles`. None of this walks an array of floats."""
+    """From the arguments of `Picture.particles`. It seldom walks an array of floats."""
     points = _readable(as_positions(positions))
     count = len(points)
     if values is None:
@@ -124,6 +134,8 @@ def make_cloud(
     low, high = map(float, span)
     if not (low != high and np.isfinite([low, high]).all() and 0 <= blur < np.inf):
         raise InputError("span takes two different numbers, and blur one that is 0 or more.")
+    if values is not None and not _SPANS[0] < abs(high - low) < _SPANS[1]:
+        values, low, high = (values.astype(float) - low) / (high - low), 0.0, 1.0
     sizes, opacities = _column("size", size, count), _column("opacity", opacity, count)
     kept = None if slab is None else _slab(slab)
     return Cloud(points, sizes, opacities, colours, values, (low, high), float(blur), kept)
@@ -131,7 +143,8 @@ def make_cloud(
 
 def _colours(colour: Any, count: int) -> Array:
     if isinstance(colour, np.ndarray) and colour.ndim == 2 and colour.shape[1] in (3, 4):
-        colours = _unmasked(colour)
+        is_scaled = np.ma.is_masked(colour) and colour.dtype == np.uint8  # to make room for NaN
+        colours = _unmasked(colour / 255 if is_scaled else colour)
         if colours.dtype != np.uint8:
             check_scale(colours)
             colours = _readable(colours)

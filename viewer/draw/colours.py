@@ -25,13 +25,10 @@ def as_colours(colour: Any) -> Array:
     """One colour or many, as float32 with four channels along the last axis."""
     if isinstance(colour, str):
         return np.array(palette.from_text(colour), "f4")
-    is_list = isinstance(colour, list | tuple)
-    if is_list and len(colour) and isinstance(colour[0], str):
-        colour = [as_colours(each) for each in colour]
     try:
-        channels = np.asarray(colour)
-        channels = channels / np.float32(255) if channels.dtype == "u1" else channels
-        channels = channels.astype("f4", copy=False)
+        channels = _as_numbers(colour).astype("f4", copy=False)
+    except InputError:
+        raise
     except (TypeError, ValueError):
         raise InputError(_FORMS) from None
     if channels.shape[-1:] not in ((3,), (4,)):
@@ -40,6 +37,17 @@ def as_colours(colour: Any) -> Array:
     if channels.shape[-1] == 3:
         return np.concatenate([channels, np.ones_like(channels[..., :1])], axis=-1)
     return channels
+
+
+def _as_numbers(colours: Any) -> Array:
+    try:
+        array = np.asarray(colours)
+    except ValueError:  # names among numbers, or only some with an opacity
+        return np.array([as_colours(each) for each in colours])
+    if array.size and isinstance(array.flat[0], str):
+        names, which = np.unique(array.astype(str), return_inverse=True)
+        return np.array([palette.from_text(each) for each in names.tolist()])[which]
+    return array / np.float32(255) if array.dtype == "u1" else array
 
 
 def check_scale(colours: Array) -> None:

@@ -11,6 +11,7 @@ from viewer.base.errors import InputError
 from viewer.draw.buffers import derive
 from viewer.draw.colours import as_colours
 from viewer.draw.layers import INSTANCE, Mesh, Position
+from viewer.draw.sampling import sample
 
 _CUBE = np.array(list(itertools.product((-0.5, 0.5), repeat=3)))
 _CUBE_SIDES = np.array(
@@ -21,9 +22,19 @@ _CUBE.flags.writeable = _CUBE_FACES.flags.writeable = False
 
 
 def make_mesh(
-    vertices: Any, faces: Any, colour: Any, normals: Any, poses: Any, *, is_lit: bool
+    vertices: Any,
+    faces: Any,
+    colour: Any,
+    normals: Any,
+    poses: Any,
+    *,
+    is_lit: bool,
+    near: Position | None = None,
 ) -> Mesh | None:
-    """None if there is nothing to draw. With no `faces`, every three vertices are one."""
+    """None if there is nothing to draw. With no `faces`, every three vertices are one.
+
+    The instances that are `near` a place keep the most precision.
+    """
     vertices = _shaped("vertices", vertices, "(n, 3)", (3,))
     if normals is not None:
         normals = _shaped("normals", normals, "(n, 3), as vertices do", (3,))
@@ -38,13 +49,15 @@ def make_mesh(
         if low < 0 or high >= len(vertices):
             raise InputError(f"faces takes vertex numbers from 0 to {len(vertices) - 1:,}.")
         faces = derive(faces, _as_indices)
-    is_instanced = np.ndim(poses) == 3
+    is_instanced = np.ndim(poses) == 3 or np.shape(poses) == (0,)
     poses = np.eye(4) if poses is None else poses
     poses = _shaped("poses", poses if is_instanced else [poses], "(4, 4) or (n, 4, 4)", (4, 4))
+    if (np.abs(poses[:, 3, :3]) > 1e-6).any():
+        raise InputError("poses has each place in its last column, not row. Transpose with .mT")
     if not (len(vertices) and len(poses) and (faces is None or len(faces))):
         return None
 
-    middle, reach = box = derive(vertices, _box_of)
+    anchor, middle, reach = box = derive(vertices, _box_of)
     vertices = derive(vertices, _centred)
     is_array = isinstance(colour, np.ndarray)
     colours, own = derive(colour, _as_own_colours) if is_array else as_colours(colour), None
@@ -55,20 +68,27 @@ def make_mesh(
             vertices, normals = vertices[corners], None if normals is None else normals[corners]
         if own.shape != (len(vertices), 4):
             raise InputError("colour takes one colour, or one for each pose, vertex or face.")
+        if not derive(own, _are_finite):  # a face that has such a vertex is skipped
+            is_whole = np.isfinite(own).all(axis=1, keepdims=True)
+            vertices, own = np.where(is_whole, vertices, np.nan), np.where(is_whole, own, 1)
 
-    linear = poses[:, :3, :3]
-    places = poses[:, :3, 3] + linear @ middle
-    kept = np.isfinite(poses[:, :3]).all(axis=(1, 2))
+    tints = np.broadcast_to(colours.reshape(-1, 4), (len(poses), 4))
+    kept = np.isfinite(poses[:, :3]).all(axis=(1, 2)) & np.isfinite(tints).all(axis=1)
     if not (kept.any() and np.isfinite(box).all()):
         return None
-    linear, places = linear[kept], places[kept]
+    linear, shifts = poses[kept, :3, :3], poses[kept, :3, 3]
+    places, middles, reaches = (
+        shifts + linear @ anchor,
+        shifts + linear @ middle,
+        abs(linear) @ reach,
+    )
+    nearest = places[np.abs(places - near).sum(axis=1).argmin() if near else 0]
     instances = np.empty(len(places), INSTANCE)
-    instances["axes"], instances["place"] = linear.mT, places - places[0]
-    instances["colour"] = np.broadcast_to(colours.reshape(-1, 4), (len(poses), 4))[kept]
-    reaches = np.abs(linear) @ reach
-    bounds = np.array([(places - reaches).min(axis=0), (places + reaches).max(axis=0)])
+    instances["axes"], instances["place"] = linear.mT, places - nearest
+    instances["colour"] = tints[kept]
+    bounds = np.array([(middles - reaches).min(axis=0), (middles + reaches).max(axis=0)])
     opacity = instances["colour"][:, 3].min() * (1 if own is None else derive(own, _least_opacity))
-    origin: Position = tuple(places[0].tolist())
+    origin: Position = tuple(nearest.tolist())
     return Mesh(origin, vertices, normals, own, faces, instances, bounds, is_lit, opacity >= 1)
 
 
@@ -81,7 +101,9 @@ def by_opacity(mesh: Mesh) -> list[Mesh]:
     return [opaque, replace(mesh, instances=mesh.instances[~is_opaque])]
 
 
-def make_boxes(centres: Array, sizes: Any, colour: Any, rotation: Any) -> Mesh | None:
+def make_boxes(
+    centres: Array, sizes: Any, colour: Any, rotation: Any, near: Position | None
+) -> Mesh | None:
     """Instances of one cube."""
     sizes, colours = np.asarray(sizes, float), as_colours(colour)
     rotation = np.eye(3) if rotation is None else np.asarray(rotation, float)
@@ -100,7 +122,9 @@ def make_boxes(centres: Array, sizes: Any, colour: Any, rotation: Any) -> Mesh |
     poses[..., :3, :3] = rotation * np.atleast_1d(sizes)[..., np.newaxis, :]
     poses[..., :3, 3] = centres
     each = np.broadcast_to(colours, (*shape, 4)).reshape(-1, 4)
-    return make_mesh(_CUBE, _CUBE_FACES, each, None, poses.reshape(-1, 4, 4), is_lit=True)
+    return make_mesh(
+        _CUBE, _CUBE_FACES, each, None, poses.reshape(-1, 4, 4), is_lit=True, near=near
+    )
 
 
 def _shaped(name: str, given: Any, shapes: str, row: tuple[int, ...]) -> Array:
@@ -118,11 +142,15 @@ def _shaped(name: str, given: Any, shapes: str, row: tuple[int, ...]) -> Array:
 
 
 def _box_of(vertices: Array) -> Array:
-    """The middle and the half sides of the box round those that are finite."""
+    """The middle of most that are finite, and the middle and half sides of the box round all."""
     axes = np.array(vertices.T, float, order="C")
     axes[np.isinf(axes)] = np.nan
     low, high = np.fmin.reduce(axes, axis=1), np.fmax.reduce(axes, axis=1)
-    return np.array([(low + high) / 2, (high - low) / 2])
+    some = axes[:, sample(len(vertices), 32)]
+    some = np.sort(some[:, np.isfinite(some).all(axis=0)])
+    quarter = some.shape[1] // 4  # is left out at each end, so that a stray vertex has no say
+    anchor = some[:, quarter] + some[:, -1 - quarter] if some.size else low + high
+    return np.array([anchor, low + high, high - low]) / 2
 
 
 def _centred(vertices: Array) -> Array:
@@ -144,6 +172,10 @@ def _as_own_colours(colours: Array) -> Array:
 
 def _range_of(faces: Array) -> tuple[int, int]:
     return int(faces.min()), int(faces.max())
+
+
+def _are_finite(colours: Array) -> bool:
+    return bool(np.isfinite(colours).all())
 
 
 def _least_opacity(colours: Array) -> float:

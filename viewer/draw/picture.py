@@ -8,9 +8,10 @@ In an Orbit view, a point of two numbers lies on the plane that faces the eye, a
 is in the world. All that is in the world shares one depth, so the nearer hides the farther.
 """
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, cast
+from typing import Any, cast, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -47,6 +48,7 @@ __all__ = ["Align", "Contents", "Picture", "Rectangle", "contents_of"]
 
 Rectangle = tuple[float, float, float, float]  # left, bottom, right, top
 
+_ALIGNS = get_args(Align)
 _USUAL_GLOSS = 0.8  # of a ball or a rod in the world, which would not look round without it
 
 
@@ -151,15 +153,18 @@ class Picture:
         With centres and sizes of three numbers they are lit boxes, turned by `rotation` matrices.
         """
         centres = np.asarray(centres)
+        if not centres.size:
+            return
         if centres.shape[-1:] == (3,):
             styles = {"angle": angle, "corner": corner, "softness": softness, "outline": outline}
             if flat := [name for name, value in styles.items() if np.any(value)]:
                 raise InputError(f"{flat[0]} is for flat boxes, and these centres are in 3D.")
-            self._add_mesh(make_boxes(centres, sizes, colour, rotation))
+            self._add_mesh(make_boxes(centres, sizes, colour, rotation, self._contents.origin))
             return
-        if rotation is not None or np.shape(sizes)[-1:] != (2,):
+        sizes = np.asarray(sizes, float) if np.ndim(sizes) else np.full(2, sizes, float)
+        if rotation is not None or sizes.shape[-1] != 2:
             raise InputError("With centres of two numbers, sizes takes two, and rotation is angle.")
-        half = np.maximum(np.asarray(sizes, dtype=float) / 2, 1e-9)
+        half = np.maximum(sizes / 2, 1e-9 * self.point)
         half_length, half_width = half[..., 0], half[..., 1]
         # The ends must stay apart, because the line between them carries the angle.
         rounding = np.minimum(corner, np.minimum(0.95 * half_length, half_width))
@@ -192,7 +197,7 @@ class Picture:
 
     def path(self, points: ArrayLike, colour: ArrayLike, *, width: ArrayLike = 1.5) -> None:
         """A line through (n, 2) points, or several through (lines, n, 2). NaN leaves a gap."""
-        points = np.asarray(points)
+        points = np.atleast_2d(points)
         self.lines(points[..., :-1, :], points[..., 1:, :], colour, width=width)
 
     def triangles(self, corners: ArrayLike, colour: ArrayLike) -> None:
@@ -200,13 +205,16 @@ class Picture:
 
         They are not lit. The edges of flat ones are not smoothed: outline them with `path`.
         """
-        corners, colours = np.asarray(corners), as_colours(colour)
-        if corners.shape[-2:] != (3, 3):
-            corners = corners.reshape(-1, 3, 2)
-        corners = corners.reshape(-1, *corners.shape[-2:])
-        colours = colours[:, np.newaxis] if colours.ndim == 2 else colours
-        if not len(corners):
+        corners = np.asarray(corners)
+        if not corners.size:
             return
+        axes, colours = 3 if corners.shape[-1:] == (3,) else 2, as_colours(colour)
+        if corners.size % (3 * axes):
+            raise InputError(f"corners takes (n, 3, 2) or (n, 3, 3) numbers, not {corners.shape}.")
+        corners = corners.reshape(-1, 3, axes)
+        colours = colours[:, np.newaxis] if colours.ndim == 2 and len(corners) > 1 else colours
+        if not _broadcasts_to(colours.shape, (len(corners), 3, 4)):
+            raise InputError("colour takes one colour, or one for each triangle or each corner.")
         if self._is_in_world(corners):
             each = np.broadcast_to(colours, (len(corners), 3, 4))
             vertices, each = corners.reshape(-1, 3), each.reshape(-1, 4)
@@ -237,7 +245,8 @@ class Picture:
         `normals` make it smooth. `poses` is a (4, 4) matrix that places it, or (n, 4, 4) for n
         copies. `colour` is one colour, or one for each pose, each vertex or each face.
         """
-        self._add_mesh(make_mesh(vertices, faces, colour, normals, poses, is_lit=lit))
+        near = self._contents.origin
+        self._add_mesh(make_mesh(vertices, faces, colour, normals, poses, is_lit=lit, near=near))
 
     def particles(
         self,
@@ -264,7 +273,7 @@ class Picture:
         draw = draw if draw in METHODS else cast(Method, choose(draw, METHODS, "draw"))
         if draw == "each" and len(cloud) > MOST_FOR_EACH:
             raise InputError(f"draw=each takes {MOST_FOR_EACH:,} particles at most. Use sprites.")
-        if len(cloud):
+        if not cloud.is_skipped:
             has_depth = self._is_in_world(cloud.positions)
             self._contents.layers.append(Particles((cloud,), look, draw, has_depth))
 
@@ -284,11 +293,13 @@ class Picture:
         of three numbers they are lit rods.
         """
         joints = np.asarray(joints)
+        if not joints.size:
+            return
         if joints.ndim not in (2, 3) or joints.shape[-1] not in (2, 3):
             raise InputError(
                 f"joints takes (chains, n + 1, 2 or 3) or (n + 1, 2 or 3), not {joints.shape}."
             )
-        if joints.shape[-2] < 2 or not joints.size:
+        if joints.shape[-2] < 2:
             return
         joints = joints.reshape(-1, *joints.shape[-2:])
         radii = float(radius), float(radius if end_radius is None else end_radius)
@@ -304,6 +315,8 @@ class Picture:
                 each = along_ramp(colours, places[:, :-1])
             taper = np.linspace(*radii, joints.shape[1])
             self.segments(joints[:, :-1], joints[:, 1:], taper[:-1], each, end_radius=taper[1:])
+            return
+        if not math.isfinite(sum(radii) + colours.sum()):
             return
         # As complex numbers, since NumPy is slow to broadcast along an axis of two.
         origin = self._origin_near(joints)[:2]
@@ -331,7 +344,8 @@ class Picture:
             )
         x, y = _one_point("centre", centre, (2,))
         width, height = _one_point("size", size, (2,))
-        if pixels.size:
+        if pixels.size and math.isfinite(x + y + width + height + angle + opacity):
+            opacity = min(opacity, 1.0)
             self._contents.layers.append(Photo((x, y), pixels, (width, height), angle, opacity))
 
     def include(self, other: "Picture") -> None:
@@ -350,7 +364,10 @@ class Picture:
     ) -> None:
         """One line of text at a place in the world."""
         place = _one_point("position", position, (2, 3))[: 2 if self._contents.is_flat else 3]
-        self._contents.labels.append(Label(place, str(text), size, one_colour(colour), align))
+        align = align if align in _ALIGNS else cast(Align, choose(align, _ALIGNS, "align"))
+        ink = one_colour(colour)
+        if size > 0 and math.isfinite(size + sum(ink)):
+            self._contents.labels.append(Label(place, str(text), size, ink, align))
 
     def note(self, text: str, *, colour: ArrayLike = palette.MUTED) -> None:
         """A line of status in the top left corner, under any earlier ones."""
@@ -388,6 +405,8 @@ class Picture:
     def handles(self, centres: ArrayLike, radius: ArrayLike) -> None:
         """Unseen discs, or balls in 3D. A drag that starts on one is the scene's, and no orbit."""
         centres = np.array(centres, float, ndmin=2)
+        if not centres.size:
+            return
         if centres.shape[1:] not in ((2,), (3,)):
             raise InputError(f"centres takes (n, 2) or (n, 3) points, not {centres.shape}.")
         self._contents.handles.append((centres, np.broadcast_to(radius, len(centres)).copy()))
@@ -418,17 +437,24 @@ class Picture:
     def _add_shapes(
         self, starts: ArrayLike, ends: ArrayLike, colour: ArrayLike, **scalars: ArrayLike
     ) -> None:
-        starts, ends, colours = np.asarray(starts), np.asarray(ends), as_colours(colour)
+        starts, ends = np.asarray(starts), np.asarray(ends)
         if not (starts.size and ends.size):
             return
+        colours = as_colours(colour)
         if starts.shape[-1:] != ends.shape[-1:] or starts.shape[-1:] not in ((2,), (3,)):
             raise InputError(
                 "starts, ends and centres take points that all have two numbers or all have "
                 f"three, not the shapes {starts.shape} and {ends.shape}."
             )
-        shape = np.broadcast_shapes(
-            *(each.shape[:-1] for each in (starts, ends, colours)), *map(np.shape, scalars.values())
-        )
+        counts = [each.shape[:-1] for each in (starts, ends, colours)]
+        counts += map(np.shape, scalars.values())
+        try:
+            shape = np.broadcast_shapes(*counts)
+        except ValueError:
+            names = ["width" if name == "swell" else name for name in scalars]
+            named = zip(("points", "points", "colour", *names), counts, strict=True)
+            listed = ", ".join(dict.fromkeys(f"{name} {each}" for name, each in named if each))
+            raise InputError(f"These differ in how many shapes they are for: {listed}.") from None
         axes = 3 if self._is_in_world(starts) else 2
         rows: Array = np.zeros(shape, ROD if axes == 3 else SHAPE)
         origin = self._origin_near(starts)
@@ -443,6 +469,11 @@ class Picture:
             is_opaque = (rows["colour"][:, 3] >= 1) & (rows["softness"] <= 0)
             for kind in np.unique(is_opaque)[::-1].tolist():
                 self._contents.layers.append(Rods(origin, rows[is_opaque == kind], kind))
+
+
+def _broadcasts_to(shape: tuple[int, ...], whole: tuple[int, ...]) -> bool:
+    sides = zip(shape[::-1], whole[::-1], strict=False)
+    return all(own in (1, wanted) for own, wanted in sides) and math.prod(shape[: -len(whole)]) == 1
 
 
 def _one_point(name: str, given: ArrayLike, lengths: tuple[int, ...]) -> Any:

@@ -17,6 +17,7 @@ _COLUMNS = ("positions", "sizes", "opacities", "values", "paints", "numbers", "l
 UNITS = {name: unit for unit, name in enumerate(("colours", "depths", *_COLUMNS))}
 
 _INCLUDE = re.compile(r'^#include "(.+)"$', re.MULTILINE)
+_COMMENT = re.compile(r"//.*")  # GLSL 3.30 is ASCII, and some drivers hold its comments to that
 
 Program = moderngl.Program | moderngl.ComputeShader
 
@@ -94,4 +95,4 @@ def _source(name: str) -> str:
     if name == "optics":
         return as_glsl()
     text = files("viewer_shaders").joinpath(name).read_text(encoding="utf-8")
-    return _INCLUDE.sub(lambda match: _source(match[1]), text)
+    return _INCLUDE.sub(lambda match: _source(match[1]), _COMMENT.sub("", text))

@@ -209,10 +209,12 @@ class Renderer:
             for kind in (Rods, Mesh, Particles)
         )
         for each in rods:
-            each.draw(camera, target, "INTERIOR")
+            each.draw_interior(camera, target, thin_lines=False)
         self._multisampler.draw(meshes, camera, target)
         for each in particles:
             each.draw(camera, target)
+        for each in rods:
+            each.draw_interior(camera, target, thin_lines=True)
         for each in rods:
             each.draw(camera, target, "EDGE")
 

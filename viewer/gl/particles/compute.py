@@ -22,6 +22,7 @@ AFFORDABLE_TAPS = 10**8  # in a cloud; within this, even the faintest particle c
 _GROUP = 256  # threads
 _NO_DRAWS = np.array([0, 1, 0, 0, 0] * 2, "u4")  # two commands: no vertices, of one instance
 _SUMS_READ = moderngl.SHADER_IMAGE_ACCESS_BARRIER_BIT
+_LIST_WRITTEN = moderngl.SHADER_IMAGE_ACCESS_BARRIER_BIT | moderngl.SHADER_STORAGE_BARRIER_BIT
 _LIST_READ = (
     moderngl.COMMAND_BARRIER_BIT
     | moderngl.TEXTURE_FETCH_BARRIER_BIT
@@ -75,6 +76,7 @@ class Compute(Sprites):
         self._listed.bind_to_storage_buffer(1)
         self._bind_sums()
         self._is_empty = False
+        context.memory_barrier(_LIST_WRITTEN)  # the last batch's sprites may still be reading it
 
         definitions = [*self._form, *prepared.definitions]
         if self._look == "solid":

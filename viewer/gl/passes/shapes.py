@@ -29,11 +29,13 @@ class _FlatPass:
         self._call: dict[str, Any] = {}
 
     def draw(self, camera: Camera, target: Target) -> None:
+        x, y = camera.centre[0] - self._origin[0], camera.centre[1] - self._origin[1]
         set_uniforms(
             self._vertex_array.program,
             world_to_clip=camera.matrix(self._origin),
             pixel=camera.pixel,
             point=camera.scale,
+            in_view=(x, y, math.hypot(*camera.viewport[2:]) / 2),
             **self._uniforms,
         )
         target.use(blend=self._blend)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, Literal
 
 import moderngl
+import numpy as np
 
 from viewer.draw.camera import Camera, union
 from viewer.draw.frame import Frame
@@ -17,6 +18,7 @@ from viewer.gl.targets import Scratch, Target
 _SAMPLES = 4  # as shaders/multisample.frag has it
 _MOST_MULTISAMPLED = 2**25  # pixels, at 32 bytes each; in a larger picture no step shows
 _LIFT, _MOST_LIFT = 0.05, 1.0  # pixels toward the eye for each earlier mesh, and in all
+_THIN_LINE = 1.25  # pixels of half its width; a narrower line may cover no pixel wholly
 
 
 def _view_uniforms(camera: Camera, origin: Position) -> dict[str, Any]:
@@ -37,10 +39,22 @@ class RodPass:
 
     def upload(self, layer: Rods, frame: Frame) -> bool:
         self._origin, self._count = layer.origin, len(layer.rows)
+        swells = layer.rows["swell"] * np.float32(frame.camera.scale)
+        self._thin_count = np.count_nonzero((swells > 0) & (swells < _THIN_LINE))
         return self._rows.fill(layer.rows)
 
+    def draw_interior(self, camera: Camera, target: Target, *, thin_lines: bool) -> None:
+        """Of its thin lines, or of all the rest."""
+        if self._thin_count if thin_lines else self._count - self._thin_count:
+            self.draw(camera, target, "INTERIOR", thin_lines=thin_lines)
+
     def draw(
-        self, camera: Camera, target: Target, part: Literal["WHOLE", "INTERIOR", "EDGE"] = "WHOLE"
+        self,
+        camera: Camera,
+        target: Target,
+        part: Literal["WHOLE", "INTERIOR", "EDGE"] = "WHOLE",
+        *,
+        thin_lines: bool = False,
     ) -> None:
         if part not in self._vertex_arrays:
             layout = ("3f 3f 2f 4f 4f 1f/i", "start", "end", "radii", "colour", "style", "swell")
@@ -49,6 +63,7 @@ class RodPass:
             )
         quads = self._vertex_arrays[part]
         uniforms = _view_uniforms(camera, self._origin)
+        uniforms |= {"thin_line": _THIN_LINE, "thin_lines": thin_lines}
         set_uniforms(
             quads.program, pixel=camera.pixel, point=camera.scale, nearest=NEAREST, **uniforms
         )

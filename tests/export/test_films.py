@@ -65,7 +65,7 @@ def test_an_mp4_of_an_odd_size_has_a_frame_a_tick(tmp_path):
     )
     with av.open(path) as film:
         frames = [frame.to_ndarray(format="rgb24") for frame in film.decode()]
-        assert film.duration == pytest.approx(1e6, rel=0.001)  # microseconds
+        assert (film.start_time, film.duration) == pytest.approx((0, 1e6), abs=1000)  # µs
     assert frames[0].shape == (202, 322, 3)
     assert ticks_shown([frame[:201, :321] for frame in frames]) == pytest.approx(range(60), abs=0.5)
     assert frames[0][0, 0].tolist() == pytest.approx([9, 13, 23], abs=3)

@@ -200,7 +200,9 @@ class _Mp4(_Writer):
         # H.264 halves the colour's resolution, so an odd side gets its last line twice.
         self._padding = ((0, size[1] % 2), (0, size[0] % 2), (0, 0))
         self._is_hd = size[0] >= 1280 or size[1] > 576
-        muxing = {"movflags": "hybrid_fragmented+delay_moov", "frag_duration": "200000"}  # in µs
+        # The offsets start the film at time 0. With delay_moov, FFmpeg before 8.1 would spoil it.
+        flags = "hybrid_fragmented+negative_cts_offsets"
+        muxing = {"movflags": flags, "frag_duration": "200000"}  # in µs
         self._container = av.open(self._file, "w", format="mp4", options=muxing)
         quality = {"crf": "18", "preset": "veryfast"}
         self._stream = self._container.add_stream("libx264", rate, quality)

@@ -27,6 +27,7 @@ _UNCHANGED = 255  # the transparent index of a GIF's palette
 _LEAVE = 1  # the GIF disposal method that keeps a frame under the next
 _GIF_END = b";"
 _BT709, _BT601 = 1, 6  # their numbers in an H.264 stream's tags
+_MP4_HEAD = 256  # bytes that hold the names of the first boxes
 _LIMITED_RANGE = 1  # levels from 16 to 235
 
 
@@ -199,6 +200,7 @@ class _Mp4(_Writer):
         super().__init__(path)
         # H.264 halves the colour's resolution, so an odd side gets its last line twice.
         self._padding = ((0, size[1] % 2), (0, size[0] % 2), (0, 0))
+        self._head = b""  # as it was before the index was begun, which may overwrite it first
         self._is_hd = size[0] >= 1280 or size[1] > 576
         # The offsets start the film at time 0. With delay_moov, FFmpeg before 8.1 would spoil it.
         flags = "hybrid_fragmented+negative_cts_offsets"
@@ -224,6 +226,9 @@ class _Mp4(_Writer):
     def finish(self) -> None:
         with _encoding():
             self._container.mux(self._stream.encode())
+            self._file.flush()
+            with self._path.open("rb") as file:
+                self._head = file.read(_MP4_HEAD)
             self._container.close()
         self._file.flush()
 
@@ -235,6 +240,7 @@ class _Mp4(_Writer):
     def cut_to_whole_frames(self) -> bool:
         """The file is a row of boxes, each with its length and name. Frames are in `mdat` boxes."""
         with self._path.open("rb+") as file:
+            file.write(self._head)
             length, start, whole = file.seek(0, os.SEEK_END), 0, 0
             while file.seek(start) + 8 <= length:
                 box, name = struct.unpack(">I4s", file.read(8))

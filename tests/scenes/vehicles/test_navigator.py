@@ -208,5 +208,6 @@ def test_a_long_reverse_of_several_trailers_is_told_by_the_last_ones_course(side
     (bend, way, heading), (straight, *_) = found
     assert (way, int(heading)) == ("left" if side > 0 else "right", pytest.approx(0, abs=2))
     assert int(bend) + int(straight) == pytest.approx(29, abs=1)
+    assert in_short(SimpleNamespace(rig=load_rig("car"), moves=moves)) == ""
     plan.moves = moves[:1]
     assert in_short(plan) == ""

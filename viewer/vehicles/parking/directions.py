@@ -162,7 +162,7 @@ def _touchiness(plan: Plan) -> float:
     """
     reversed_for = -plan.moves[:, 1].clip(max=0).sum()
     is_long = reversed_for > outline_of(plan.rig).length
-    return 3.0 ** (len(plan.rig.trailers) - 1) if is_long else 1.0
+    return 3.0 ** max(len(plan.rig.trailers) - 1, 0) if is_long else 1.0
 
 
 def _rounded(value: float, error: float, fewest: int, most: int) -> float:

@@ -7,9 +7,11 @@ from hypothesis import strategies as st
 
 import viewer
 from tests.support.scenes import Counter, bits, run
+from viewer.draw.buffers import frozen
 from viewer.runtime.history import Archive
 from viewer.runtime.playback import Playback
 from viewer.runtime.recording import Recording
+from viewer.runtime.scene_file import write_scene_file
 from viewer.scene.simulation import Input
 from viewer.scenes.catalogue import SCENES
 from viewer.window.workspace.workspace import Workspace
@@ -43,6 +45,47 @@ def test_after_any_moves_the_recording_gives_the_present(moves):
     replay = Playback.of(playback.recording(), Archive())
     seek(replay, playback.scene.tick)
     assert bits(replay.scene) == bits(playback.scene)
+
+
+def test_a_change_to_the_value_that_a_setting_had_is_replayed_too(tmp_path):
+    class Halving(Counter):
+        def adapt(self, state, previous):
+            state["total"] = state["total"] / 2
+
+    scene = run(Halving(), 3)
+    total = scene.state()["total"]
+    scene.change(gain=1, size=1)
+    scene.change(size=1)
+    assert scene.state()["total"] == total / 2
+    write_scene_file(tmp_path / "run.toml", Recording.of(scene))
+    assert bits(viewer.load(tmp_path / "run.toml", scene=Halving)) == bits(scene)
+
+
+def test_a_read_only_array_is_still_so_after_a_rewind_but_not_in_a_copy():
+    class Surveyed(Counter):
+        def start(self):
+            return super().start() | {"scan": frozen(np.ones(3))}
+
+    playback = Playback.of(Recording(Surveyed), Archive())
+    playback.run_to(50)
+    seek(playback, 30)
+    assert [each.flags.writeable for each in playback.simulation.state.values()] == [True, False]
+    assert playback.scene.state()["scan"].flags.writeable
+
+
+@pytest.mark.parametrize(("reach", "seen"), [(1.0, 1e9), (2e11, 1.5e11)])
+def test_a_far_pointer_is_brought_in_unless_the_view_is_as_vast(reach, seen):
+    class Sky(Counter):
+        def view(self, state):
+            return -reach, -reach, reach, reach
+
+        def advance(self, state, controls):
+            state["total"] = np.array(controls.pointer)
+
+    assert run(Sky(), 1, viewer.Controls(pointer=(1.5e11, 2))).state()["total"].tolist() == [
+        seen,
+        2,
+    ]
 
 
 def test_taking_over_after_a_rewind_drops_the_old_future():

@@ -10,7 +10,7 @@ from viewer.base.values import fold, parse_number
 from viewer.draw.camera import Ray
 
 STANDARD_INPUTS = ("up", "down", "left", "right", "action", "press")
-_FARTHEST = 1e9  # world units: outside every view, yet its square fits a float32
+_FARTHEST = 1e30  # world units, as for a camera
 
 Work = Callable[[], object]
 
@@ -77,6 +77,12 @@ class Controls:
         the same tick without doing the work. A tick that does not ask abandons the work.
         """
         return self._runner.ask(name, work) if self._runner else work()
+
+
+def within(controls: Controls, reach: float) -> Controls:
+    """The same input, with its pointer no further than `reach` along either axis."""
+    x, y = (max(-reach, min(each, reach)) for each in controls.pointer or (0, 0))
+    return Controls(pointer=controls.pointer and (x, y), held=controls.held, ray=controls.ray)
 
 
 def for_step(controls: Controls, runner: Runner, *, playing_itself: bool) -> Controls:

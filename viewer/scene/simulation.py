@@ -17,10 +17,16 @@ from viewer.draw.frame import Frame, freeze
 from viewer.draw.orbit import Orbit
 from viewer.draw.picture import Picture, Rectangle, contents_of
 from viewer.draw.viewpoint import Viewpoint
-from viewer.scene.controls import Controls, Event, Work, for_step
+from viewer.scene.controls import Controls, Event, Work, for_step, within
 from viewer.scene.declared import Declarer, check_held, count_declaration
 from viewer.scene.requests import Request
-from viewer.scene.settings import needs_restart, parse_settings, values_of, with_values
+from viewer.scene.settings import (
+    declarations,
+    needs_restart,
+    parse_settings,
+    values_of,
+    with_values,
+)
 
 State = dict[str, Array]
 Answerer = Callable[[str, Work], str]  # from a question's name and its work, to JSON or PENDING
@@ -28,6 +34,7 @@ Answerer = Callable[[str, Work], str]  # from a question's name and its work, to
 PENDING = ""  # in place of an answer that is still being worked out
 
 _MOST_LOGGED = 300_000  # inputs; a program that steps for ever must not fill the memory
+_FAR = 1e9  # world units: outside most views, yet its square fits a float32
 
 
 class Model(Declarer, Protocol):
@@ -112,7 +119,7 @@ class Simulation:
         return sum(array.nbytes + 200 for array in self.state.values())
 
     def copy_of_state(self) -> State:
-        return _copied(self.state)
+        return {name: array.copy("K") for name, array in self.state.items()}
 
     # Moving on.
 
@@ -147,6 +154,8 @@ class Simulation:
         step, self._is_stepping = _Step(self, controls, answerer or answer_now), True
         try:
             chosen = controls or _as_controls(scene.autopilot(self.state), "autopilot returned")
+            if chosen.pointer and max(map(abs, chosen.pointer)) > _FAR and not self._is_vast():
+                chosen = within(chosen, _FAR)
             scene.advance(self.state, for_step(chosen, step, playing_itself=controls is None))
         finally:
             self._is_stepping = False
@@ -156,6 +165,11 @@ class Simulation:
         self._logged_to = scene.tick if is_logged else None
         return step.events
 
+    def _is_vast(self) -> bool:
+        """Whether its view has a use for a far pointer, as a solar system in metres does."""
+        visible = Camera(self.scene.view(self.state), (0, 0, 1, 1)).visible
+        return max(map(abs, visible)) > _FAR / 10
+
     def change(self, values: Mapping[str, object]) -> None:
         scene = self.scene
         checked = parse_settings(scene.Settings, values)
@@ -163,13 +177,17 @@ class Simulation:
         if needs_restart(previous, checked):
             self.restart(changed)
             return
+        before, declared = values_of(previous), declarations(scene.Settings)
+        changes = {name: value for name, value in checked.items() if value != before[name]}
+        # Even for a value that it already had, `adapt` may do something that a replay must repeat.
+        changes = changes or {name: checked[name] for name in checked if not declared[name].restart}
+        if not changes:
+            return
         with self._trying(changed, scene.tick):
             state = dict(self.state)
             scene.adapt(state, previous)
             self.state = _as_arrays(state)
-        before = values_of(previous)
-        changes = {name: value for name, value in checked.items() if value != before[name]}
-        if changes and not self._is_stepping:  # a step's own changes come again with the step
+        if not self._is_stepping:  # a step's own changes come again with the step
             self.log.append(Input(scene.tick, self._controls, changes))
 
     @contextmanager
@@ -187,7 +205,7 @@ class Simulation:
     # Going back.
 
     def checkpoint(self) -> Checkpoint:
-        tick, settings, state = self.scene.tick, self.scene.settings, self.copy_of_state()
+        tick, settings, state = self.scene.tick, self.scene.settings, _copied(self.state)
         return Checkpoint(tick, settings, state, self._controls, self.pending, self.size)
 
     def rewind(self, checkpoint: Checkpoint | None, kept: int) -> list[Input]:
@@ -291,4 +309,8 @@ def _as_arrays(state: Mapping[str, Any]) -> State:
 
 
 def _copied(state: State) -> State:
-    return {name: array.copy("K") for name, array in state.items()}
+    """What was read-only stays so, or after a rewind it would be sent to the card in every tick."""
+    copies = {name: array.copy("K") for name, array in state.items()}
+    for name, array in state.items():
+        copies[name].flags.writeable = array.flags.writeable
+    return copies

@@ -35,7 +35,8 @@ class Still:
 
 
 def _encoded(image: Image.Image, kind: str, **options: int) -> str:
-    image.save(file := io.BytesIO(), kind, **options)
+    file = io.BytesIO()
+    image.save(file, kind, **options)
     return base64.b64encode(file.getbuffer()).decode()
 
 

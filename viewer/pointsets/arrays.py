@@ -96,7 +96,8 @@ def as_frames(data: Any, attributes: Mapping[str, Any] | None = None) -> Sequenc
 def _is_list_of_frames(data: object) -> bool:
     if not (isinstance(data, list | tuple) and data):
         return isinstance(data, LazyFrames)
-    if is_table(first := data[0]) or isinstance(first, PointSet):
+    first = data[0]
+    if is_table(first) or isinstance(first, PointSet):
         return True
     return (array := as_array(first)).ndim + bool(array.dtype.names) > 1
 

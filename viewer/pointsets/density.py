@@ -14,7 +14,8 @@ def number_density(positions: Array) -> Array:
     """Points in a unit of volume. The geometric mean over shifted octrees hides their cells."""
     is_finite = np.isfinite(positions).all(axis=1)
     densities = np.full(len(positions), np.nan, "f4")
-    if len(places := positions[is_finite].astype(float, copy=False)):
+    places = positions[is_finite].astype(float, copy=False)
+    if len(places):
         places -= places.min(axis=0)
         side = float(places.max()) or 1.0
         places /= side
@@ -41,7 +42,8 @@ def _octree_logarithms(places: Array, shift: tuple[float, ...]) -> Array:
         cells = codes[active] >> 3 * (_DEEPEST - depth)
         counts = np.diff(np.flatnonzero(np.diff(cells, prepend=-1, append=-1)))
         sorted_result[active] = np.repeat(np.log(counts * 8.0**depth, dtype="f4"), counts)
-        if not len(active := active[np.repeat(counts > 2 * _ENOUGH, counts)]):
+        active = active[np.repeat(counts > 2 * _ENOUGH, counts)]
+        if not len(active):
             break
     result = np.empty_like(sorted_result)
     result[order] = sorted_result

@@ -42,7 +42,8 @@ class Attributes(Mapping[str, Array]):
         self._columns = dict(columns)
 
     def __getitem__(self, name: str) -> Array:
-        if not callable(column := self._columns[name]):
+        column = self._columns[name]
+        if not callable(column):
             return column
         loaded = {key: frozen(array) for key, array in column(_ALL).items()}
         self._columns.update(loaded)

@@ -83,7 +83,8 @@ class Film:
             return self.frames[number] if self.frames else NO_POINTS
         with self._lock:
             held = self._held
-            if not isinstance(found := held.get(number), PointSet):
+            found = held.get(number)
+            if not isinstance(found, PointSet):
                 stride = number - min(held, default=number)
                 for other, ahead in held.items():
                     if other != number and isinstance(ahead, Task):

@@ -142,7 +142,8 @@ class DataFile:
             with self._open_raw() as raw, suppress(EOFError, gzip.BadGzipFile, zlib.error):
                 head = b""
                 for block in _unpacked_blocks(raw):
-                    if len(head := head + block) >= _HEAD:
+                    head += block
+                    if len(head) >= _HEAD:
                         return head[:_HEAD].removeprefix(codecs.BOM_UTF8)
         with self.open(may_grow=True) as stream:
             return stream.read(_HEAD).removeprefix(codecs.BOM_UTF8)

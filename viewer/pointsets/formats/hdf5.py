@@ -132,7 +132,8 @@ def _other_parts(file: DataFile, series: tuple[int, bytes]) -> dict[DataFile, li
         for path in file.path.parent.iterdir():
             other = _PART_NAME.fullmatch(path.name)
             if other and other.group(1, 3) == own.group(1, 3) and path.name != file.path.name:
-                with _opened(part := DataFile(path)) as root:
+                part = DataFile(path)
+                with _opened(part) as root:
                     if _series_of(root) == series:
                         parts[part] = _groups_in(part, root)
                 progress.report(len(parts) / series[0])
@@ -262,7 +263,8 @@ def _at_frame(element: Any, position: Any, number: int) -> Array | None:
     """A quantity as it was at the positions' step. It may have been saved less often than they."""
     if not hasattr(element, "keys"):
         return _fetch(element, ...) if getattr(element, "shape", None) else None
-    if "value" not in element or not len(value := element["value"]):
+    value = element.get("value", ())
+    if not len(value):
         return None
     steps: list[Any] = [
         each.get("step") if hasattr(each, "keys") else None for each in (element, position)
@@ -300,7 +302,8 @@ def _h5md_facts(group: Any, number: int) -> dict[str, Any]:
     is_series = hasattr(position, "keys")
     unit = (position["value"] if is_series else position).attrs.get("unit", "")
     facts["unit"] = split_unit(f"x ({unit.decode() if isinstance(unit, bytes) else unit})")[1]
-    if is_series and getattr(steps := position.get("step"), "shape", None) and number < len(steps):
+    steps = position.get("step") if is_series else None
+    if getattr(steps, "shape", None) and number < len(steps):
         facts["caption"] = f"step {steps[number]}"
     return facts
 

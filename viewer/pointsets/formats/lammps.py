@@ -30,7 +30,8 @@ class _Header:
 
     @property
     def count(self) -> int:
-        if not re.fullmatch(r"[0-9]{1,12}", count := self.first("NUMBER OF ATOMS")):
+        count = self.first("NUMBER OF ATOMS")
+        if not re.fullmatch(r"[0-9]{1,12}", count):
             raise InputError(f"A frame's NUMBER OF ATOMS is {quoted(count)}. Mend it.")
         return int(count)
 

@@ -151,7 +151,8 @@ def _blocks(
         reader.seek(start)
     for done in range(0, count, _POINTS_AT_ONCE):
         wanted = min(count - done, _POINTS_AT_ONCE)
-        if len(block := reader.read_points(wanted)) < wanted:
+        block = reader.read_points(wanted)
+        if len(block) < wanted:
             raise cut_off(count, done + len(block))
         yield block
 

@@ -100,7 +100,8 @@ def _unpacked(stream: BinaryIO, header: "MetaData", size: int) -> list[Array]:
     from pypcd4.pypcd4 import PointCloud
 
     record = header.build_dtype()
-    packed, whole = struct.unpack("<II", sizes := stream.read(8))
+    sizes = stream.read(8)
+    packed, whole = struct.unpack("<II", sizes)
     if packed > size - stream.tell() or whole != header.points * record.itemsize:
         raise cut_off(header.points, min(whole // record.itemsize, header.points - 1))
     check_count(header.points, 3 * record.itemsize)

@@ -147,7 +147,8 @@ def _parse_each_field(
 
 def read_line(stream: BinaryIO) -> str:
     """The next line with its ending, or nothing at the end of the file."""
-    if len(line := stream.readline(LONGEST_LINE)) == LONGEST_LINE:
+    line = stream.readline(LONGEST_LINE)
+    if len(line) == LONGEST_LINE:
         raise InputError("It has a line of over a megabyte, so it is damaged or is not text.")
     if b"\r" in line.strip():
         raise InputError("Its lines end in carriage returns alone. Save it with line feeds.")

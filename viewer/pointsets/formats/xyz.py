@@ -41,7 +41,8 @@ def index(file: DataFile) -> Index:
 
 
 def _read_header(stream: BinaryIO) -> tuple[int, str]:
-    if not (count := _COUNT.fullmatch(line := rows.read_line(stream))):
+    line = rows.read_line(stream)
+    if not (count := _COUNT.fullmatch(line)):
         raise InputError(f"A frame begins with {quoted(line.strip())}, not with a count. Mend it.")
     if not (comment := rows.read_line(stream)):
         raise InputError("It ends in the header of a frame. Copy or write it again.")

@@ -23,7 +23,8 @@ def points(data: Any, attributes: Mapping[str, Any] | None = None, **settings: A
     `data` is a path, an array, a structured array, a mapping or a data frame of columns, or a list
     of those as frames. `attributes` adds named arrays. The keywords are the scene's settings.
     """
-    if isinstance(ramp := settings.get("ramp"), list | tuple):
+    ramp = settings.get("ramp")
+    if isinstance(ramp, list | tuple):
         settings["ramp"] = ",".join(map(str, ramp))
     return Points(source_of(data, attributes), **settings)
 
@@ -44,7 +45,8 @@ def source_of(data: Any, attributes: Mapping[str, Any] | None = None) -> PointSo
 
 
 def _only_frame(path: PathLike) -> PointSet:
-    if len(frames := FileFrames([path])) > 1:
+    frames = FileFrames([path])
+    if len(frames) > 1:
         raise InputError(f"{path} has frames of its own, so it cannot be one among arrays.")
     return frames[0]
 

@@ -44,7 +44,8 @@ def pick(
             misses = np.sqrt(np.einsum("ij,ij->j", offsets, offsets))
             is_near = (misses <= np.maximum(flat_reach or _REACH * depths, own)) & (depths > 0)
         near = np.flatnonzero(is_near)
-        if len(near := near[is_shown(block[near])] if is_shown else near):
+        near = near[is_shown(block[near])] if is_shown else near
+        if len(near):
             depths, misses, own = depths[near], misses[near], own[near]
             dots = np.clip(spacing * 0.75, *np.outer(dot_angles, depths))
             is_missed = (misses > np.maximum(own, dots)) | bool(flat_reach)

@@ -37,7 +37,7 @@ class Snow(Scene):
         rules: Literal["default", "classic", "rigid", "toy"] = setting(
             "default",
             restart=True,
-            help="Classic swells and flattens, rigid only turns, and toy sinks and settles.",
+            help="Flakes move in eddies, as in the first tutorial, as one body, or as in a toy.",
         )
         draw: Literal["auto", "sprites", "compute", "haze", "each"] = setting(
             "auto",

@@ -140,7 +140,7 @@ def _note_motion(picture: Picture, name: str, motion: Motion) -> None:
 
 
 class Drive(Scene):
-    """Tow up to a hundred trailers round a yard, and learn to reverse them."""
+    """Tow up to a hundred trailers round a track, and learn to reverse them."""
 
     class Settings:
         vehicle: Document[Rig] = document_setting(

@@ -186,7 +186,8 @@ class Drawing:
                 self._text(
                     place, name.title(), palette.SNOW if name == "exit" else palette.VEHICLES
                 )
-        if isinstance(bay := shapes.get("bay"), Box):
+        bay = shapes.get("bay")
+        if isinstance(bay, Box):
             self._bay(bay, palette.DANGER if "bay" in faults else palette.VEHICLES)
         way_out = shapes.get("exit")
         if isinstance(way_out, Stand):

@@ -211,7 +211,8 @@ def _taken(layout: Layout, link: Table) -> Table:
     }
     before = drawing_of(layout)
     try:
-        refresh_site(table, after := _drawing_for(link))
+        after = _drawing_for(link)
+        refresh_site(table, after)
     except InputError as error:
         return {"error": str(error)}
     scale = after.coordinates.metres / before.coordinates.metres if before and after else 1

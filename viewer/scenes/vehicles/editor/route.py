@@ -117,7 +117,8 @@ def _level_of(layout: Layout) -> Level:
 
 def verdict_of(course: Course, unit: str) -> tuple[str, str]:
     """A sentence, and its tone."""
-    if isinstance(study := study_of(course), str):
+    study = study_of(course)
+    if isinstance(study, str):
         return study, "bad"
     length = f"{show_length(round(float(study.sweep.stations[-1]), 1), unit)} long"
     if study.sweep.problem:
@@ -138,7 +139,8 @@ def verdict_of(course: Course, unit: str) -> tuple[str, str]:
 def swept_ground(course: Course) -> Picture:
     """The envelope, and over it the route's line, the wheels' tracks and the rig at each stop."""
     picture = blank_backdrop()
-    if isinstance(study := study_of(course), str):
+    study = study_of(course)
+    if isinstance(study, str):
         return picture
     sweep, envelope = study.sweep, study.envelope
     colour = {"does not fit": palette.DANGER, "undecided": palette.WARNING}.get(
@@ -160,7 +162,8 @@ def swept_ground(course: Course) -> Picture:
         picture.triangles(parts[:, [0, 1, 2, 0, 2, 3]], faded(tint, 0.14))
         picture.path(parts[:, [0, 1, 2, 3, 0]], faded(tint, 0.9), width=1.3)
     hits, _ = pieces_of(np.array([each.overlap for each in study.encounters], dtype=object))
-    if len(solids := hits[shapely.get_dimensions(hits) == 2]):
+    solids = hits[shapely.get_dimensions(hits) == 2]
+    if len(solids):
         picture.triangles(triangles_of(list(solids)), faded(palette.DANGER, 0.7))
     picture.lines(*edges_of(hits[shapely.get_dimensions(hits) == 1]), palette.DANGER, width=4.5)
     return picture
@@ -168,7 +171,8 @@ def swept_ground(course: Course) -> Picture:
 
 def findings_of(course: Course) -> tuple[list[complex], list[complex]]:
     """Where each conflict begins, or else the two ends of the least clearance."""
-    if isinstance(study := study_of(course), str):
+    study = study_of(course)
+    if isinstance(study, str):
         return [], []
     conflicts = [complex(*each.conflict.point) for each in study.encounters[:_MOST_MARKS]]
     return conflicts, [] if conflicts or not study.gap else (study.gap.ends @ (1, 1j)).tolist()

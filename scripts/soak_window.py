@@ -182,7 +182,8 @@ def _call_glibc(name: str, *arguments: int) -> None:
 
 def array_bytes() -> int:
     """In all the NumPy arrays that Python can reach."""
-    owners, found = {}, gc.get_referents(*gc.get_objects())
+    owners: dict[int, int] = {}
+    found = gc.get_referents(*gc.get_objects())
     while found:
         kinds = np.ndarray, dict, tuple
         held = [each for each in found if type(each) in kinds and not gc.is_tracked(each)]

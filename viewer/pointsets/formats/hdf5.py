@@ -302,7 +302,7 @@ def _h5md_facts(group: Any, number: int) -> dict[str, Any]:
     is_series = hasattr(position, "keys")
     unit = (position["value"] if is_series else position).attrs.get("unit", "")
     facts["unit"] = split_unit(f"x ({unit.decode() if isinstance(unit, bytes) else unit})")[1]
-    steps = position.get("step") if is_series else None
+    steps: Any = position.get("step") if is_series else None
     if getattr(steps, "shape", None) and number < len(steps):
         facts["caption"] = f"step {steps[number]}"
     return facts

@@ -2,6 +2,7 @@
 #include "view.glsl"
 
 uniform float lift;  // pixels toward the eye, so that a later call wins where two are coplanar
+const float STEPS_A_PIXEL = 20.0 / 16777216.0;  // of the depth buffer, so that a far lift still tells
 
 in vec3 vertex;
 in vec3 x_axis;
@@ -41,6 +42,7 @@ void main() {
     smooth_normal = turned / max(length(turned), 1e-6);
 #endif
     float closeness = closeness_of(view);
-    float depth = depth_of(lift) * closeness + depth_line.y * view.z;  // times the closeness
+    // Times the closeness. A lift is as many pixels on the screen at any distance.
+    float depth = (depth_line.x - lift * STEPS_A_PIXEL) * closeness + depth_line.y * (view.z + lift);
     gl_Position = vec4(view.xy * to_clip, 2.0 * depth - closeness, closeness);
 }

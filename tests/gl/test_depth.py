@@ -146,6 +146,40 @@ def test_a_floor_and_its_line_are_clipped_at_the_eye_and_not_lost():
     assert (pixels[170:, 240] == 255 * RED).all()
 
 
+@pytest.mark.parametrize("pitch", [0.4, 0.1])
+def test_a_translucent_shadow_lies_whole_on_a_floor_that_is_seen_from_low_down(pitch):
+    def red_of(*paints):
+        view = viewer.Orbit(up="z", yaw=0.3, pitch=pitch)
+        return picture_of(*paints, view=view, size=SMALL)[..., 0]
+
+    def shadow(picture):
+        picture.triangles(3 * QUAD[HALVES], (*RED, 0.5))
+
+    on_floor = red_of(lambda p: p.triangles(9 * QUAD[HALVES], BLUE), shadow)
+    assert on_floor.any()
+    assert (on_floor == red_of(shadow)).all()
+
+
+def test_far_off_too_a_translucent_mesh_is_hidden_by_a_nearer_one():
+    def paint(picture):
+        picture.mesh(np.add(30 * QUAD, (0, 0, -40)), HALVES, RED)
+        picture.mesh(np.add(30 * QUAD, (0, 0, -42)), HALVES, (*BLUE, 0.8))
+
+    assert picture_of(paint, size=SMALL)[40, 60].tolist() == [255, 0, 0]
+
+
+@pytest.mark.parametrize("earlier", [3, 25])
+def test_the_later_of_two_coplanar_meshes_shows_whatever_else_is_drawn(earlier):
+    def paint(picture):
+        for depth in range(earlier):
+            picture.boxes((9, 9, -depth), 0.1, GREEN)
+        picture.triangles(3 * QUAD[HALVES], BLUE)
+        picture.discs((9, 9), 0.1, GREEN)
+        picture.triangles(2 * QUAD[HALVES[:, ::-1]], RED)
+
+    assert (picture_of(paint, view=viewer.Orbit(yaw=0.7))[130:190, 215:265] == 255 * RED).all()
+
+
 def test_a_later_call_shows_over_a_coplanar_one():
     def paint(picture):
         picture.triangles((3 * QUAD + CENTRE)[HALVES], RED)

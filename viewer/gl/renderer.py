@@ -30,7 +30,7 @@ from viewer.gl.device import Device
 from viewer.gl.driver import check_errors
 from viewer.gl.estimates import Work
 from viewer.gl.passes.shapes import ChainPass, PhotoPass, ShapePass, TrianglePass
-from viewer.gl.passes.solids import MeshPass, Multisampler, RodPass
+from viewer.gl.passes.solids import MeshPass, Multisampler, RodPass, lift_in_order
 from viewer.gl.passes.text import TextPass
 from viewer.gl.programs import set_uniforms
 from viewer.gl.targets import Target
@@ -157,6 +157,7 @@ class Renderer:
                 layer_pass.upload(layer, frame, may_be_hidden=is_hiding and layer.has_depth)
             elif layer_pass.upload(layer, frame) and _is_opaque(layer):
                 held.opaque_changes += 1
+        lift_in_order([each for (kind, _), each in held.passes.items() if kind is Mesh])
 
     def _new_pass(self, kind: type) -> Any:
         if kind is not Particles:

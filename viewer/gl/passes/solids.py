@@ -76,6 +76,7 @@ class MeshPass:
         self._device = device
         self._streams: dict[str, Stream] = {}
         self._form: tuple[object, ...] = ()
+        self.lift = 0.0
 
     def upload(self, layer: Mesh, frame: Frame) -> bool:
         self.mesh, has_changed = layer, False
@@ -92,11 +93,11 @@ class MeshPass:
     def draw(self, camera: Camera, target: Target) -> None:
         """As something translucent, which hides nothing."""
         target.use("test")
-        self.render(camera, _MOST_LIFT)
+        self.render(camera)
 
-    def render(self, camera: Camera, lift: float) -> None:
-        mesh = self.mesh
-        set_uniforms(self._triangles.program, lift=lift, **_view_uniforms(camera, mesh.origin))
+    def render(self, camera: Camera) -> None:
+        mesh, program = self.mesh, self._triangles.program
+        set_uniforms(program, lift=self.lift, **_view_uniforms(camera, mesh.origin))
         self._triangles.render(vertices=3 * mesh.face_count, instances=len(mesh.instances))
 
     def _vertex_array(self) -> moderngl.VertexArray:
@@ -112,6 +113,13 @@ class MeshPass:
         content.append((buffers["instances"], "3f 3f 3f 3f 4f/i", *names))
         program = self._device.programs.get("mesh", "mesh", *definitions)
         return self._device.context.vertex_array(program, content, buffers.get("faces"))
+
+
+def lift_in_order(passes: Sequence[MeshPass]) -> None:
+    """Of a frame's meshes that lie in one plane, the later shows, and the translucent over all."""
+    step = min(_LIFT, _MOST_LIFT / max(len(passes), 1))
+    for number, each in enumerate(passes):
+        each.lift = number * step if each.mesh.is_opaque else _MOST_LIFT
 
 
 class Multisampler:
@@ -132,8 +140,8 @@ class Multisampler:
             self._scratch.use(camera, "write", None)
         else:
             target.use("write")
-        for number, each in enumerate(passes):
-            each.render(camera, min(number * _LIFT, _MOST_LIFT))
+        for each in passes:
+            each.render(camera)
         if is_smooth:
             target.use("write")
             quad = self._device.programs.bare("rectangle", "multisample")

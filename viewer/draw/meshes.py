@@ -49,11 +49,7 @@ def make_mesh(
         if low < 0 or high >= len(vertices):
             raise InputError(f"faces takes vertex numbers from 0 to {len(vertices) - 1:,}.")
         faces = derive(faces, _as_indices)
-    is_instanced = np.ndim(poses) == 3 or np.shape(poses) == (0,)
-    poses = np.eye(4) if poses is None else poses
-    poses = _shaped("poses", poses if is_instanced else [poses], "(4, 4) or (n, 4, 4)", (4, 4))
-    if (np.abs(poses[:, 3, :3]) > 1e-6).any():
-        raise InputError("poses has each place in its last column, not row. Transpose with .mT")
+    is_instanced, poses = np.ndim(poses) == 3, _as_poses(poses)
     if not (len(vertices) and len(poses) and (faces is None or len(faces))):
         return None
 
@@ -125,6 +121,15 @@ def make_boxes(
     return make_mesh(
         _CUBE, _CUBE_FACES, each, None, poses.reshape(-1, 4, 4), is_lit=True, near=near
     )
+
+
+def _as_poses(given: Any) -> Array:
+    given = np.eye(4) if given is None else given
+    is_several = np.ndim(given) == 3 or np.shape(given) == (0,)
+    poses = _shaped("poses", given if is_several else [given], "(4, 4) or (n, 4, 4)", (4, 4))
+    if (np.abs(poses[:, 3, :3]) > 1e-6).any():
+        raise InputError("poses takes a translation in the last column. Transpose them with .mT")
+    return poses
 
 
 def _shaped(name: str, given: Any, shapes: str, row: tuple[int, ...]) -> Array:

@@ -355,3 +355,18 @@ def test_nothing_and_nan_draw_nothing():
                 kind(picture, z, RED)
 
     assert not picture_of(paint, size=SMALL).any()
+
+
+@every_method
+@pytest.mark.parametrize("look", ["soft", "glow"])
+def test_a_thin_line_just_above_a_dense_sloping_cloud_hides_it_and_one_below_does_not(draw, look):
+    x, y = np.random.default_rng(0).uniform((-0.9, -0.2), (0.9, 0.2), (40_000, 2)).T
+
+    def paint(picture):
+        picture.particles(np.column_stack([x, y, x]), 0.03, BLUE, look=look, draw=draw)
+        for height, lift in ((0.103, 0.3), (-0.103, -0.3)):
+            picture.lines((-0.6, height, lift - 0.6), (0.6, height, lift + 0.6), RED)
+
+    pixels = picture_of(paint, view=SQUARE_ON)[:, 160:320]
+    assert pixels[143, :, 2].max() < 10 < 240 < pixels[143, :, 0].min()
+    assert pixels[176, :, 2].min() > 240

@@ -34,6 +34,7 @@ from viewer.gl.particles.projection import (
 
 LEVELS = 6  # sizes of cell
 COARSEST = 2 ** (LEVELS - 1)  # finest cells to a side of the coarsest; also the margin's width
+TILE = 16  # pixels a side, of the squares for which the nearest depth is kept
 
 f4, i4, u4 = np.float32, np.int32, np.uint32
 
@@ -75,6 +76,7 @@ def add_particles(
     stop: int,
     grid: Grid,
     in_front: Array,
+    nearest: Array,
     totals: Array,
     extent: Array,
     widest: np.float32,
@@ -84,7 +86,8 @@ def add_particles(
 
     Those of a variance over `widest` are, while there is room. `extent` grows to hold the cells
     that were touched: the least column and row, and negated, the greatest column, row and band.
-    `in_front` is the viewport's depth buffer, or is empty if nothing can hide them.
+    `in_front` is the viewport's depth buffer, or is empty if nothing can hide them. If something
+    can, `nearest` takes the least depth of those that show, in each square of TILE pixels.
     """
     block, room = new_block(source), np.empty(4 * BLOCK, f4)
     slots, picks = np.empty(BLOCK, u4), np.empty(BLOCK, i4)
@@ -105,7 +108,7 @@ def add_particles(
                 block[MASS + index] = 0
                 count_passed += 1
         if in_front.size:
-            _hide(source, count, block, in_front)
+            _hide(source, count, block, in_front, nearest)
         if spread:
             _find_slots(grid, count, block, slots, extent, True)
         else:  # the usual case for millions, and twice as quick
@@ -129,7 +132,7 @@ def add_particles(
 
 
 @inlined
-def _hide(source: Source, count: int, block: Array, in_front: Array) -> None:
+def _hide(source: Source, count: int, block: Array, in_front: Array, nearest: Array) -> None:
     """Take the mass of each particle whose centre is behind something."""
     (rows, columns), lens = in_front.shape, source.lens
     for index in range(count):
@@ -137,6 +140,8 @@ def _hide(source: Source, count: int, block: Array, in_front: Array) -> None:
         row = u4(at_most(at_least(block[Y + index], f4(0)), f4(rows - 1)))
         depth = at_most(lens.depth_at_plane + lens.depth_a_radius * block[Z + index], f4(1))
         block[MASS + index] = block[MASS + index] if depth <= in_front[row, column] else f4(0)
+        tile = row // u4(TILE), column // u4(TILE)
+        nearest[tile] = at_most(depth if block[MASS + index] > 0 else f4(1), nearest[tile])
 
 
 @inlined

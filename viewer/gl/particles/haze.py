@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import moderngl
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from viewer.base.arrays import Array
 from viewer.base.memory import require_memory
@@ -17,7 +18,7 @@ from viewer.draw.clouds import Cloud
 from viewer.draw.layers import Particles
 from viewer.draw.sampling import sample
 from viewer.gl.device import Device
-from viewer.gl.particles.binning import COARSEST, Grid, add_particles
+from viewer.gl.particles.binning import COARSEST, TILE, Grid, add_particles
 from viewer.gl.particles.columns import ColumnStore
 from viewer.gl.particles.culling import BAND_STARTS, footprint_of
 from viewer.gl.particles.optics import DEPTH_STEPS, is_mostly_blur, shared_hue
@@ -37,6 +38,7 @@ from viewer.gl.targets import Target
 
 _GRAIN = 60_000  # particles
 _ROWS_GRAIN = 64
+_SPREAD = 4  # cells of its own band, beyond which a particle gives no light
 _SPARE_BYTES = 3  # a particle, that the grids of more than two threads may take
 _LARGEST_SAMPLE = 2_000_000  # particles of a still cloud that are copied side by side
 _DENSE = 0.75  # solid particles for each pixel of the viewport, from which small ones are deferred
@@ -102,6 +104,7 @@ class _Haze:
         self._texture, self._spare = (context.texture((1, 1), 4) for _ in range(2))
         self._strips, self._strip_count = context.buffer(reserve=64, dynamic=True), 0
         self._quads: dict[tuple[str, ...], moderngl.VertexArray] = {}
+        self._depths: moderngl.Texture | None = None
         self._layer: Particles | None = None
         self._samples: dict[Hashable, dict[str, Any]] = {}  # columns, by their cloud's version
 
@@ -168,14 +171,20 @@ class _Haze:
             reserve(self._strips, 16 * len(strips))
             self._strips.write((strips / (width, height, width, height)).astype("f4"))
 
-    def _draw_strips(self, *definitions: str) -> None:
+    def _fit_depths(self, size: tuple[int, ...]) -> moderngl.Texture:
+        if not (self._depths and self._depths.size == size):
+            self._depths = self._device.context.texture((size[0], size[1]), 1, dtype="f4")
+            self._depths.filter = moderngl.NEAREST, moderngl.NEAREST
+        return self._depths
+
+    def _draw_strips(self, *definitions: str, **uniforms: Any) -> None:
         if definitions not in self._quads:
             program = self._device.programs.get("strips", "copy", *definitions)
             content = [(self._strips, "4f/i", "strip")]
             self._quads[definitions] = self._device.context.vertex_array(program, content)
         if self._strip_count:
             self._texture.use(UNITS["colours"])
-            set_uniforms(self._quads[definitions].program, bounds=self._bounds)
+            set_uniforms(self._quads[definitions].program, bounds=self._bounds, **uniforms)
             self._quads[definitions].render(moderngl.TRIANGLE_STRIP, 4, instances=self._strip_count)
 
 
@@ -200,6 +209,8 @@ class Haze(_Haze):
         self._in_front = _NOTHING_IN_FRONT
         if target and target.has_depth and layer.has_depth:
             self._in_front = target.read_depth()
+        tiles = (-(-side // TILE) for side in self._in_front.shape)
+        self._nearest = np.ones((self._threads, *tiles), "f4")
 
     def add(self, index: int, first: int, stop: int, stride: int) -> None:
         cloud, source, strata = self._strata(index, first, stop, stride)
@@ -211,9 +222,8 @@ class Haze(_Haze):
         def add(part: int, low: int, high: int) -> None:
             passed, sums = np.empty(min(room, high - low), "i4"), self._parts[part]
             span = strata.start + low, strata.start + high
-            count = add_particles(
-                source, *span, self._grid, self._in_front, sums, self._extents[part], widest, passed
-            )
+            depths, extent = (self._in_front, self._nearest[part]), self._extents[part]
+            count = add_particles(source, *span, self._grid, *depths, sums, extent, widest, passed)
             picks[part] = passed[:count]
 
         run_in_parts(add, len(strata), grain=self._grain(len(strata)))
@@ -226,11 +236,12 @@ class Haze(_Haze):
             self._passed.append(cloud.part(wide, source.stride))
 
     def save(self) -> None:
-        self._saved = self._parts.sum(axis=0), self._extents.copy(), self._passed.copy()
+        sums, nearest = self._parts.sum(axis=0), self._nearest.copy()
+        self._saved = sums, nearest, self._extents.copy(), self._passed.copy()
 
     def restore(self) -> None:
         """After `finish`, which has left every part at zero."""
-        self._parts[0], self._extents, self._passed = self._saved
+        self._parts[0], self._nearest, self._extents, self._passed = self._saved
         self._is_zero = False
 
     def finish(self) -> None:
@@ -241,8 +252,13 @@ class Haze(_Haze):
         self._sprites.upload(large, self._camera, self._snapshot, [True] * len(self._passed))
 
     def composite(self, target: Target) -> None:
-        target.use(blend=blend_for(self._look))
-        self._draw_strips()
+        if self._depths and self._nearest.size:
+            self._depths.use(UNITS["depths"])
+            target.use("test", blend_for(self._look))
+            self._draw_strips("TILED_DEPTH", corner=target.viewport[:2], tile=TILE)
+        else:
+            target.use(blend=blend_for(self._look))
+            self._draw_strips()
         self._sprites.begin(target)
         for index, cloud in enumerate(self._passed):
             self._sprites.add(index, 0, len(cloud), 1)
@@ -261,10 +277,10 @@ class Haze(_Haze):
             return
         step = 1 << (widest >> 1)  # finest cells to one of the coarsest in use
         window = Window(
-            max(0, (left // step - 4) * step),
-            max(0, (bottom // step - 4) * step),
-            min((right // step + 5) * step, grid.columns),
-            min((top // step + 5) * step, grid.rows),
+            max(0, (left // step - _SPREAD) * step),
+            max(0, (bottom // step - _SPREAD) * step),
+            min((right // step + _SPREAD + 1) * step, grid.columns),
+            min((top // step + _SPREAD + 1) * step, grid.rows),
         )
         pixels = np.empty((window.top - window.bottom, window.right - window.left), "i4")
         hue = np.zeros(3, "f4") if self._hue is None else self._hue
@@ -278,6 +294,20 @@ class Haze(_Haze):
         clear_wide_bands(parts[0], grid, window, widest)
         corner = (window.left - COARSEST) * grid.cell, (window.bottom - COARSEST) * grid.cell
         self._send(pixels, corner, grid.cell)
+        if self._nearest.size:
+            self._send_nearest(_SPREAD * step * grid.cell)
+
+    def _send_nearest(self, spread: int) -> None:
+        """A particle is hidden by its centre, and its light then goes `spread` pixels further.
+
+        So that it does not cover a thin thing in front, the picture is given the depth of the
+        nearest particle within that reach.
+        """
+        depths, reach = self._nearest.min(axis=0), -(-spread // TILE)
+        for axis in (0, 1):
+            padded = np.pad(depths, np.eye(2, dtype=int)[:, [axis, axis]] * reach, "edge")
+            depths = sliding_window_view(padded, 2 * reach + 1, axis).min(axis=-1)
+        self._fit_depths(depths.shape[::-1]).write(np.ascontiguousarray(depths))
 
 
 class SolidHaze(_Haze):
@@ -286,7 +316,6 @@ class SolidHaze(_Haze):
     def __init__(self, device: Device, store: ColumnStore) -> None:
         super().__init__(device)
         self._nearness = self._colours = np.zeros((0, 0), "i4")
-        self._depths: moderngl.Texture | None = None
 
     def begin(self, target: Target | None) -> None:
         width, height = self._camera.viewport[2:]
@@ -355,15 +384,12 @@ class SolidHaze(_Haze):
         self._draw_strips("WITH_DEPTH")
 
     def _send_depth(self) -> None:
-        if not (self._depths and self._depths.size == self._texture.size):
-            self._depths = self._device.context.texture(self._texture.size, 1, dtype="f4")
-            self._depths.filter = moderngl.NEAREST, moderngl.NEAREST
         height, width = self._colours.shape
         border = (len(self._nearness) - len(self._colours)) // 2
         depths = self._nearness[border : border + height, border : border + width].astype("f4")
         depths *= -1 / DEPTH_STEPS
         depths += 1
-        self._depths.write(depths, (0, 0, width, height))
+        self._fit_depths(self._texture.size).write(depths, (0, 0, width, height))
         self._has_sent_depth = True
 
     def _merge(self) -> None:

@@ -10,7 +10,7 @@ import pytest
 
 from tests.gl.pictures import METHODS
 
-COMMAND = [sys.executable, "-m", "viewer"]
+COMMAND = [sys.executable, "-B", "-m", "viewer"]  # under a limit, Python saves half its bytecode
 SMALL = ("--size", "320x180")
 
 

@@ -205,3 +205,14 @@ def test_any_storm_of_saves_and_input_ends_as_a_fresh_replay_would(file, seed):
     write_scene_file(run := file.with_suffix(".toml"), workspace.active.playback.recording())
     assert scene.tick >= 50
     assert bits(viewer.load(run, scene=type(scene))) == bits(scene)
+
+
+def test_a_scene_that_reads_an_empty_file_is_not_taken_for_ctrl_c(kinetoscope, tmp_path):
+    (tmp_path / "empty.npy").touch()
+    (tmp_path / "a.py").write_text(
+        "import numpy, viewer\n"
+        "class A(viewer.Scene):\n"
+        "    def start(self): return {'x': numpy.load('empty.npy')}\n"
+    )
+    status, _, said = kinetoscope("render", "a.py", "-o", "a.png")
+    assert (status, "EOFError" in said, "(a.py, line 3)" in said) == (1, True, True)

@@ -146,7 +146,8 @@ for suffix in (".gif", ".webp", ".mp4"):
 @pytest.mark.skipif(sys.platform == "win32", reason="It has no limit on a file's size")
 def test_when_the_disk_fills_the_film_so_far_can_be_played(tmp_path):
     (tmp_path / "half.gif").write_text("old")
-    done = subprocess.run([sys.executable, "-c", FILLING], cwd=tmp_path, capture_output=True)
+    command = [sys.executable, "-B", "-c", FILLING]  # under a limit, Python saves half its bytecode
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True)
     said = done.stdout.decode().splitlines()
     assert (len(said), done.stderr) == (9, b"")
     assert all("Free some space" in line for line in said)

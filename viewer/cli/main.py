@@ -94,7 +94,9 @@ def run(arguments: list[str]) -> int:
     except click.ClickException as error:
         error.show()
         return error.exit_code
-    except (click.Abort, KeyboardInterrupt):
+    except (click.Abort, KeyboardInterrupt) as error:
+        if isinstance(error.__cause__, EOFError):  # which click takes for Ctrl+D at a prompt
+            return _fail(f"Error: {describe(error.__cause__)}", 1)
         return _fail("Interrupted.", INTERRUPTED)
     except MemoryError:
         return _fail("Error: Memory ran out. Use a lower count or a smaller size.", 1)

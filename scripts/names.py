@@ -30,9 +30,10 @@ def public_names() -> list[str]:
     return sorted({*_python_names(), *_command_names(), *_scene_names()})
 
 
-def _parameters(function: Callable[..., Any]) -> inspect.Signature:
+def _parameters(function: Callable[..., Any]) -> str:
     parameters = inspect.signature(function).parameters.values()
-    return inspect.Signature([each.replace(annotation=each.empty) for each in parameters])
+    bare = inspect.Signature([each.replace(annotation=each.empty) for each in parameters])
+    return str(bare).replace(type(Path()).__name__, "Path")  # the same on every system
 
 
 def _python_names() -> Iterator[str]:

@@ -32,7 +32,7 @@ n = 1
 
 
 def rewritten(folder, old, table):
-    (path := folder / "a.toml").write_text(old)
+    (path := folder / "a.toml").write_text(old, encoding="utf-8")
     return in_form_of(path, tomlkit.dumps(table))
 
 

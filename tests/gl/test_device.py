@@ -21,6 +21,7 @@ def egl_with(monkeypatch, *renderers):
 
     monkeypatch.setattr(device, "_standalone", standalone)
     monkeypatch.setattr(device.sys, "platform", "linux")
+    monkeypatch.setattr(device.glcontext, "get_backend_by_name", lambda name: dict)
 
 
 @pytest.mark.parametrize(

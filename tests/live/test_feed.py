@@ -143,13 +143,17 @@ def test_an_update_that_was_copied_is_shown_as_it_was_given(screen, count, kind,
 def test_an_update_that_was_overwritten_gives_way_to_the_newest_copy(screen):
     viewer, shade = screen.busy(), np.full(COUNT, GREEN)
     screen.update(CLOUD, shade=shade, is_copy_due=True)
+    green = screen.feed._held.number
     shade[:] = RED
     screen.update(CLOUD, shade=shade)
     shade[COUNT // 2 :] = BLUE
     screen.seen.clear()
     viewer.resume()
-    wait_for(lambda: {GREEN} in screen.seen, lambda: screen.seen)
-    with pytest.warns(UserWarning, match=f"Update {screen.feed._last_sent:,} is on show"):
+    # An earlier test's picture may be green too, and may still be on its way.
+    wait_for(
+        lambda: screen.feed._last_sent == green and {GREEN} in screen.seen, lambda: screen.seen
+    )
+    with pytest.warns(UserWarning, match=f"Update {green:,} is on show"):
         assert screen.at_the_end() == {GREEN}
 
 

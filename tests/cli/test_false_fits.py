@@ -119,6 +119,19 @@ def test_an_old_level_s_own_shapes_stay_where_they_were_and_are_in_doubt(ask):
     found = ask("sweep --route yard.toml")
     assert (found["obstacle_point_m"], "format = 3" in found["doubts"][0]) == ([20, 6], True)
 
+    table = LEVELS.open("yard.toml").table
+    Path("saved.toml").write_text(level_text(table, Path.cwd()))
+    link = {key: table["source"][key] for key in ("file", "zero", "shapes")}
+    run = {"scene": "park", "ticks": 20, "input": [{"tick": 0, "held": ["up"]}]}
+    toml("run.toml", run | {"settings": {"level": table}})
+    toml("old.toml", run | {"settings": {"level": table | {"format": 2, "source": link}}})
+    for copy in ("--route saved.toml", "--run run.toml", "--run old.toml"):
+        assert ask(f"sweep {copy}")["doubts"] == found["doubts"]
+
+    Path("saved.toml").write_text(Path("saved.toml").read_text().replace("old_shapes", "#"))
+    settled = ask("sweep --route saved.toml")
+    assert (settled["verdict"], settled["obstacle_point_m"]) == ("fits", [20, 6])
+
 
 def test_a_level_that_has_lost_its_drawing_is_in_doubt_until_it_is_given_one(ask):
     drawing("site.dxf", *(SIDES + ZERO))

@@ -25,6 +25,7 @@ from viewer.base.documents import (
     locate,
     read_table,
     validate,
+    version_of,
 )
 from viewer.base.errors import InputError
 from viewer.base.files import note_input
@@ -41,6 +42,7 @@ from viewer.vehicles.formats.level_grounds import (
     keys_for_drawing,
     refresh_site,
     require_room,
+    with_doubt_of_old_shapes,
 )
 from viewer.vehicles.formats.site_files import SITE_FORMAT, BoxTable, Corners, SiteTable
 from viewer.vehicles.formats.vehicle_files import VEHICLES
@@ -271,6 +273,9 @@ def up_to_date(level: Document[Level]) -> Document[Level]:
 def _refreshed(level: Document[Level]) -> Document[Level]:
     table = copy.deepcopy(level.table)
     drawing = refresh_site(table)
+    if version_of(table, level.name, LEVEL_FORMAT) < 3:
+        own = table["shape"][table["source"]["shapes"] :]
+        drawing = with_doubt_of_old_shapes(table, own, drawing)
     built = _build(table, level.name, Path())
     return Document(level.name, table, replace(built, site=_mapped(built.site, drawing)))
 

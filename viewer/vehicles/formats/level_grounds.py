@@ -36,8 +36,8 @@ _MOST_CORNERS = 500_000
 _WIDEST = 10_000  # metres; a wider drawing that seems to be in metres is likelier in millimetres
 _WKT = re.compile(r"(POINT|LINESTRING|POLYGON) ?\([-+\d.e, ()]*\)")  # which cannot nest
 _OLD_SHAPES = Doubt(
-    "A level before format 3 measures its own shapes from its start, and not as its drawing does. "
-    "Give them in the drawing's coordinates, with format = 3."
+    "The level's own shapes are measured from its start, as they were before format 3. Give them "
+    "in the drawing's coordinates, with format = 3 and no site.old_shapes."
 )
 _PLACES = ("position", "centre", "points")
 
@@ -69,13 +69,14 @@ class ShapeTable(Section):
         return Obstacle(self.name or f"shape {number}", shape, self.look, self.kerb)
 
 
-class _SourceTable(Section):
+class SourceTable(Section):
     file: FileName
     unit: str | None = None
     guess: str | None = None  # a unit that nobody has confirmed
     kerbs: list[str] = Field([])
     ignore: list[str] = Field([])
     area: list[str] = Field([])
+    old_shapes: bool = False  # whether the level's own could have been meant in two places
 
     @pydantic.field_validator("kerbs", "ignore", "area", mode="before")
     @classmethod
@@ -84,7 +85,10 @@ class _SourceTable(Section):
 
     def read(self, folder: Path, drawing: Drawing | None = None) -> Site:
         """`drawing` is its file, if that has been read already."""
-        path = folder / self.file
+        site = self._read_file(folder / self.file, drawing)
+        return site.with_findings(doubts=[_OLD_SHAPES]) if self.old_shapes else site
+
+    def _read_file(self, path: Path, drawing: Drawing | None) -> Site:
         if is_drawing(path):
             drawing = drawing or read_drawing(path, self.unit or self.guess)
             if self.guess and not self.unit:
@@ -100,7 +104,7 @@ class _SourceTable(Section):
         return validate(SiteTable, read_table(path), str(path), SITE_FORMAT).site()
 
 
-class LinkTable(_SourceTable):
+class LinkTable(SourceTable):
     """The drawing that a level's first `shapes` came from, and the place on it that is (0, 0)."""
 
     zero: _Place
@@ -119,7 +123,7 @@ class _StartTable(pydantic.BaseModel):
 class _AnchorTable(pydantic.BaseModel):
     """The keys that place a drawing. The others are checked afterwards."""
 
-    site: _SourceTable
+    site: SourceTable
     unit: Unit = "m"
     start: _StartTable
 
@@ -147,44 +151,60 @@ def embed_site(
         if points.size:
             owner[key] = (site.to_metres(points) / metres).round(6).tolist()
     drawn = list(_shape_tables(site, metres))
-    if isinstance(table.get("shape", []), list):
-        is_old = version_of(table, origin, newest) < 3
-        own, site = _own_shapes(table.get("shape", []), site, metres, is_old=is_old)
-        table["shape"] = drawn + own
     link = {"file": os.path.realpath(folder / anchor.site.file), "shapes": len(drawn)}
     table["source"] = table["site"] | link | {"zero": list(anchor.start.position)}
+    if isinstance(own := table.get("shape", []), list):
+        if is_old := version_of(table, origin, newest) < 3:
+            site = with_doubt_of_old_shapes(table, own, site)
+        table["shape"] = drawn + _from_start(own, site, metres, is_old=is_old)
     _keep_findings(table["source"], site, metres)
     table["format"] = newest
     del table["site"]
     return site
 
 
-def _own_shapes(
-    tables: list[Any], site: Site, metres: float, *, is_old: bool
-) -> tuple[list[Any], Site]:
-    """A level's own `shape` tables, measured from the start, and its site with any doubt of them.
+def _from_start(tables: list[Any], site: Site, metres: float, *, is_old: bool) -> list[Any]:
+    """A level's own `shape` tables, measured from the start.
 
     Before format 3 they were read as measured so already, and they stay wherever that put them
-    within reach. One that is within reach either way may have been meant either way.
+    within reach.
     """
-    doubts = []
 
-    def from_start(points: Array) -> Array:
-        placed = (site.to_metres(points) / metres).round(6)
-        is_near, was_near = ((np.abs(each * metres) < REACH).all() for each in (placed, points))
-        if is_old and was_near and is_near and not np.allclose(placed, points, atol=1e-3):
-            doubts.append(_OLD_SHAPES)
-        return points if is_old and was_near else placed
+    def move(points: Array) -> Array:
+        if is_old and _is_within_reach(points * metres):
+            return points
+        return (site.to_metres(points) / metres).round(6)
 
-    moved = moved_shapes(tables, from_start)
-    return moved, site.with_findings(doubts=doubts[:1]) if doubts else site
+    return moved_shapes(tables, move)
+
+
+def with_doubt_of_old_shapes(table: Table, own: list[Any], site: Site) -> Site:
+    """An old level's own shape that is within reach either way may have been meant either way.
+
+    That is noted in its `source`, so that the doubt goes with it into runs and newer files.
+    """
+    link, metres = table["source"], metres_in(table)
+
+    def is_ambiguous(shape: object) -> bool:
+        points = shapely.get_coordinates(_shape_of(shape))
+        readings = points * metres, site.to_metres(points)
+        return all(map(_is_within_reach, readings)) and not np.allclose(*readings, atol=1e-3)
+
+    if link.get("old_shapes") or not any(map(is_ambiguous, own)):
+        return site
+    link["old_shapes"] = True
+    return site.with_findings(doubts=[_OLD_SHAPES])
+
+
+def _is_within_reach(metres: Array) -> bool:
+    return bool((np.abs(metres) < REACH).all())
 
 
 def refresh_site(table: Table, drawing: Drawing | None = None) -> Site:
     """Replace a level's copy of its drawing with the drawing as it is now, and return that."""
     link = LinkTable.model_validate(table["source"])
     site = _near_start(link.read(Path(), drawing), link.zero)
-    metres = METRES[choose(table.get("unit", "m"), METRES, "unit")]
+    metres = metres_in(table)
     drawn, shapes = list(_shape_tables(site, metres)), table.get("shape", [])
     table["shape"], table["source"]["shapes"] = [*drawn, *shapes[link.shapes :]], len(drawn)
     _keep_findings(table["source"], site, metres)
@@ -270,6 +290,11 @@ def _near_start(site: Site, start: tuple[float, float]) -> Site:
     return site.only(is_near)
 
 
+def metres_in(table: Table) -> float:
+    """The length of a level's unit."""
+    return METRES[choose(table.get("unit", "m"), METRES, "unit")]
+
+
 def positions_in(table: Table) -> Iterator[tuple[Table, str]]:
     yield from ((table, key) for key in ("view", "area") if key in table)
     for kind in ("start", "via", "bay", "exit", "picture", "polygon", "box", "post", "line"):
@@ -282,11 +307,15 @@ def moved_shapes(tables: list[Any], move: Callable[[Array], Array]) -> list[Any]
     """A level's own `shape` tables. One that is wrong is left, to be named when it is checked."""
 
     def moved(table: Any) -> Any:
-        if not isinstance(table, dict) or (shape := _shape_in(table.get("wkt"))) is None:
+        if (shape := _shape_of(table)) is None:
             return table
         return table | {"wkt": shapely.to_wkt(shapely.transform(shape, move), -1)}
 
     return list(map(moved, tables))
+
+
+def _shape_of(table: object) -> "shapely.Geometry | None":
+    return _shape_in(table.get("wkt")) if isinstance(table, dict) else None
 
 
 def _shape_in(text: object) -> "shapely.Geometry | None":

@@ -12,10 +12,14 @@ from viewer.base.documents import Table
 from viewer.base.errors import InputError
 from viewer.base.links import is_linkable, kept_in
 from viewer.base.toml_writing import lines_of
-from viewer.base.values import choose
-from viewer.vehicles.formats.fields import METRES
 from viewer.vehicles.formats.level_files import LEVEL_FORMAT
-from viewer.vehicles.formats.level_grounds import LinkTable, moved_shapes, positions_in
+from viewer.vehicles.formats.level_grounds import (
+    LinkTable,
+    SourceTable,
+    metres_in,
+    moved_shapes,
+    positions_in,
+)
 from viewer.vehicles.formats.vehicle_files import VEHICLES
 
 # The order in which keys are written.
@@ -58,7 +62,7 @@ def _link_drawing(table: Table) -> None:
         return
     del table["source"]
     drawing = drawing.measured_from(drawing.to_metres(link.zero))
-    metres = METRES[choose(table.get("unit", "m"), METRES, "unit")]
+    metres = metres_in(table)
     # To a hundredth of a millimetre, whether the drawing is in degrees or in millimetres.
     places = 5 - round(np.log10(np.hypot(*np.ptp(drawing.from_metres([(0, 0), (1, 0)]), axis=0))))
 
@@ -67,9 +71,7 @@ def _link_drawing(table: Table) -> None:
 
     for owner, key in positions_in(table):
         owner[key] = on_drawing(owner[key]).tolist()
-    table["site"] = link.model_dump(
-        include={"file", "unit", "guess", "kerbs", "ignore", "area"}, exclude_defaults=True
-    )
+    table["site"] = link.model_dump(include=set(SourceTable.model_fields), exclude_defaults=True)
     if own := table.pop("shape", [])[link.shapes :]:
         table["shape"] = moved_shapes(own, on_drawing)
 

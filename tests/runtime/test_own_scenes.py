@@ -191,6 +191,20 @@ def test_a_change_that_a_step_makes_is_not_made_twice(tmp_path):
     assert saved_and_loaded(playback, tmp_path).settings.gain == 5
 
 
+def test_a_step_and_the_change_that_it_makes_see_each_other_s_entries():
+    class Growing(Counter):
+        def adapt(self, state, previous):
+            state["adapted"] = state["before"] + 1
+
+        def advance(self, state, controls):
+            state["before"] = 1
+            self.change(gain=5)
+            state["after"] = state["adapted"] + 1
+
+    state = run(Growing(), 1).state()
+    assert [state[name] for name in ("before", "adapted", "after")] == [1, 2, 3]
+
+
 def test_a_step_returns_its_events_and_knows_who_is_playing():
     class Telling(Counter):
         def advance(self, state, controls):

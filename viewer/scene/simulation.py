@@ -186,8 +186,12 @@ class Simulation:
         with self._trying(changed, scene.tick):
             state = dict(self.state)
             scene.adapt(state, previous)
-            self.state = _as_arrays(state)
-        if not self._is_stepping:  # a step's own changes come again with the step
+            state = _as_arrays(state)
+        if self._is_stepping:  # `advance` still holds the mapping, and a replay repeats the change
+            self.state.clear()
+            self.state.update(state)
+        else:
+            self.state = state
             self.log.append(Input(scene.tick, self._controls, changes))
 
     @contextmanager

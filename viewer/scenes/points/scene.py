@@ -112,7 +112,7 @@ class Points(DataScene[PointSource]):
             return min(self.settings.frame - 1, last)
         return last if self.data.is_live else min(int(state["frame"]), last)
 
-    # Input. A change of settings replaces `state`, so it is the last thing that each of these does.
+    # Input.
 
     def _follow_keys(self, state: State, controls: Controls) -> None:
         held = state["held"]

@@ -253,6 +253,10 @@ def test_a_long_table_may_outgrow_the_types_of_its_first_rows(read, monkeypatch)
         ("x,y,z,code\n1,2,3,oak,old\n" + 3 * "4,5,6,ash\n", "Line 2 has 5 values"),
         ("x,y,z,code\n" + 3 * "4,5,67,ash\n" + "4,5,6", "Line 5 has 3 values"),
         ("v 1 2 3\nv 4 5 6\nv 7 8 9\nf 1 2 3\n", "LAMMPS dumps"),
+        ("NCOLS 3\nNROWS 40\ncellsize 1\n" + text_of(*PLACES.T), "no known kind"),
+        ("DSAA\n3 40\n0 9\n0 9\n0 9\n" + text_of(*PLACES.T), "no known kind"),
+        ("8\n5\n" + 4 * "1 0 0\n" + 4 * "1 0 0 0\n" + text_of(*PLACES.T, HEAT), "no known kind"),
+        ("Si\n1.0\n" + 3 * "9 0 0\n" + "Si\n40\nDirect\n" + text_of(*PLACES.T), "no known kind"),
         ("Dear diary,\nnothing.\n", "LAS, LAZ, PLY"),
         (bytes(range(256)), "no known kind"),
         ("", "empty"),
@@ -303,6 +307,35 @@ def test_a_proteins_alpha_carbon_is_not_calcium(tmp_path):
     points = load_points(files.write_pdb(tmp_path / "a.pdb"))[2]  # whose cell came before the first
     assert points.attributes["element"][:2].tolist() == ["Ca", "C"]
     assert_allclose(points.box.edges, [[20, 0, 0], [15, 675**0.5, 0], [0, 0, 40]], atol=1e-9)
+
+
+@pytest.mark.parametrize("start", ["ATOM 100007", "ATOM  *****", "ATOM" + 6 * "\xa0" + "7"])
+def test_no_atom_is_passed_over_for_the_way_that_its_line_begins(read, tmp_path, start):
+    text = files.write_pdb(tmp_path / "a.pdb", 1).read_text()
+    assert_allclose(read(text.replace("ATOM      7", start)).positions, PLACES)
+    with pytest.raises(InputError, match="indent"):
+        read(text.replace("ATOM      7", " " + start))
+
+
+def test_charges_and_radii_are_not_taken_for_occupancies(read, tmp_path):
+    lines = files.write_pdb(tmp_path / "a.pdb", 1).read_text().splitlines()
+    points = read("\n".join(x + " -0.3000 1.8500" if x[0] == "A" else x for x in lines))
+    assert_allclose(points.positions, PLACES)
+    assert "occupancy" not in points.attributes and "occupancy" in points.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("columns", "doubt"),
+    [
+        ([np.arange(40) / 100, *PLACES.T], "as a time"),
+        (np.random.default_rng(0).normal(size=(30, 40)), "30 columns"),
+        ([np.arange(40) / 100, *PLACES.T[1:]], None),
+        ([np.sort(np.random.default_rng(0).normal(size=40)), *PLACES.T], None),
+    ],
+)
+def test_bare_columns_that_may_not_be_the_axes_are_in_doubt(read, columns, doubt):
+    notes = read(text_of(*columns)).notes
+    assert [doubt in each for each in notes] == ([True] if doubt else [])
 
 
 @pytest.mark.parametrize("names", ["xs ys zs", "xsu ysu zsu", "xs y zs", "xu yu zu"])

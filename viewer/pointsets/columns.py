@@ -21,6 +21,8 @@ from viewer.pointsets.pointset import MOST_POINTS, Attributes, PointSet, Rows, T
 MOST_COLUMNS = 4096
 SAMPLED_POINTS = 200_000
 
+_USUAL_COLUMNS = 16  # that a table of points has at most, if it gives them no names
+_FEWEST_STEPS = 10  # that are not even by chance
 _WITH_UNIT = re.compile(r"(.+?)[\s_]*(?:[(\[]\s*(.*?)\s*[)\]]|[\s_/](mm|cm|km|m|ft|um|nm|deg))")
 _LONGITUDES = ("longitude", "lon", "long", "lng")
 _HEIGHTS = ("elevation", "elev", "height", "altitude", "alt")
@@ -136,7 +138,29 @@ def name_bare_columns(
         names[firsts[0] : firsts[0] + 3] = "red", "green", "blue"
     if len(names) > 3 and names[3] == "column4" and (intensity_first or firsts[:1] == [4]):
         names[3] = "intensity"
-    return names, notes
+    return names, notes + _doubts_of_axes(sample, has_spare="column4" in names)
+
+
+def _doubts_of_axes(sample: Sequence[Array], *, has_spare: bool) -> tuple[str, ...]:
+    """Whether the first three columns may not be the axes. A spare fourth could be the last."""
+    if has_spare and len(sample) > _USUAL_COLUMNS:
+        return (
+            f"The first three of its {len(sample):,} columns were taken as x, y and z. "
+            "If it is a grid of values, give each point a row.",
+        )
+    if has_spare and _is_steady(sample[0]):
+        return (
+            "Column 1 rises steadily, as a time does, but was taken as x. "
+            "Naming the columns would settle it.",
+        )
+    return ()
+
+
+def _is_steady(column: Array) -> bool:
+    """Sorted positions also rise, but by uneven steps."""
+    with np.errstate(all="ignore"):
+        steps = np.diff(column.astype(float))
+        return bool(len(steps) >= _FEWEST_STEPS and 0 < steps.max() / 3 < steps.min())
 
 
 def _are_normals(triples: Array) -> bool:

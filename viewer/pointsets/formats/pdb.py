@@ -8,7 +8,8 @@ from typing import BinaryIO
 
 import numpy as np
 
-from viewer.base.errors import InputError
+from viewer.base.arrays import Array
+from viewer.base.errors import InputError, quoted
 from viewer.pointsets import elements, progress
 from viewer.pointsets.arrays import as_point_set
 from viewer.pointsets.columns import narrowed
@@ -16,8 +17,9 @@ from viewer.pointsets.formats import rows
 from viewer.pointsets.formats.datafile import DataFile, Index
 from viewer.pointsets.pointset import Box, PointSet
 
-_ATOMS = ("ATOM  ", "HETATM")
-_NUMBERS = {"x": (30, 38), "y": (38, 46), "z": (46, 54), "occupancy": (54, 60), "beta": (60, 66)}
+_ATOM = re.compile(r"\s*(?:ATOM[\s\d*]|HETATM)")  # a long serial number takes the name's spaces
+_AXES = {"x": (30, 38), "y": (38, 46), "z": (46, 54)}
+_WEIGHTS = {"occupancy": (54, 60), "beta": (60, 66)}
 _NAMES = {"name": (12, 16), "resname": (17, 21), "chain": (21, 22), "element": (76, 78)}
 _MARK = re.compile(rb"(?m)^(?:ATOM  |HETATM).{24}[ \d-]{4}\.\d{3}|\AHEADER    |^CRYST1 ")
 
@@ -38,11 +40,11 @@ def _lines_of_frame(stream: BinaryIO, size: int) -> Iterator[str]:
     is_model = has_atoms = has_ended = False
     count, start = 0, 0
     while line := rows.read_line(stream):
-        is_atom = line.startswith(_ATOMS)
+        is_atom = bool(_ATOM.match(line))
         if has_ended and (is_atom or line.startswith(("MODEL", "CRYST1"))):
             stream.seek(start)
             return
-        if is_atom and len(line.rstrip()) < _NUMBERS["z"][1]:
+        if is_atom and len(line.rstrip()) < _AXES["z"][1]:
             raise InputError("An atom's line is cut short. Copy or write it again.")
         is_model, has_atoms = is_model or line.startswith("MODEL"), has_atoms or is_atom
         has_ended = has_ended or (has_atoms and line.startswith("END"))
@@ -62,16 +64,28 @@ def _skip_frame(stream: BinaryIO, size: int) -> None:
 
 def _read_frame(usual_cell: str, stream: BinaryIO, size: int) -> PointSet:
     lines = list(_lines_of_frame(stream, size))
-    atoms = [line for line in lines if line.startswith(_ATOMS)]
-    fields = [",".join(line[a:b].strip() for a, b in _NUMBERS.values()) for line in atoms]
-    numbers = rows.parse_rows(fields, [False] * len(_NUMBERS), rows.Dialect(","))
-    columns = dict(zip(_NUMBERS, numbers, strict=True))
+    atoms = list(filter(_ATOM.match, lines))
+    if odd := next((line for line in atoms if not line.startswith(("ATOM", "HETATM"))), None):
+        raise InputError(f"The line {quoted(odd)} is out of its columns. Remove its indent.")
+    notes: tuple[str, ...] = ()
+    try:
+        columns = _numbers_in(atoms, _AXES | _WEIGHTS)
+    except InputError:  # PQR has a charge and a radius there, in fields of another width
+        columns = _numbers_in(atoms, _AXES)
+        notes = ("Its columns 55 to 66 hold no occupancy and beta, so those are left out.",)
     for name, (start, stop) in _NAMES.items():
         columns[name] = np.array([line[start:stop].strip() for line in atoms])
     columns["element"] = np.array(list(map(_element_of, atoms)))
     columns["resid"] = narrowed(np.array([rows.SPACES.number(x[22:26]) for x in atoms], float))
     cell = next((line for line in lines if line.startswith("CRYST1")), usual_cell)
-    return as_point_set(columns, kind="atoms", up="z", unit="Å", box=_box_of(cell))
+    return as_point_set(columns, kind="atoms", up="z", unit="Å", box=_box_of(cell), notes=notes)
+
+
+def _numbers_in(atoms: list[str], spans: dict[str, tuple[int, int]]) -> dict[str, Array]:
+    fields = [",".join(line[a:b].strip() for a, b in spans.values()) for line in atoms]
+    return dict(
+        zip(spans, rows.parse_rows(fields, [False] * len(spans), rows.Dialect(",")), strict=True)
+    )
 
 
 def _element_of(line: str) -> str:

@@ -35,9 +35,15 @@ _FEWEST_LABELS = 20  # whole numbers that are taken to label the rows, though th
 _DECIMAL_COMMA = re.compile(r"[-+−]?(?:\d*|\d{1,3}(?:[. \xa0\u202f]\d{3})+),\d+(?:[eE][-+]?\d+)?")
 _COMMENT = re.compile(rf"(?!{ERROR_FIRST.pattern})\s*(?:#|//|%)+\s*")
 _COUNT = re.compile(r"\s*(\d{1,12})\s*")
-# Text with rows of numbers that are not all points: OBJ, OFF, STL, VTK, LAMMPS data, JSON, TOML.
+# Text with rows of numbers that are not all points.
 _OTHER_KINDS = re.compile(
-    rb"(?m)^v\s+-?\d|\A(?:C?OFF|solid)\b|^# vtk |xlo xhi|\A\s*[\[{<]|^\w+ = [\[\"]|^\[+\w+\]+\s*$"
+    rb"""(?mx)
+    ^v\s+-?\d | \A(?:C?OFF|solid)\b | ^\#\ vtk\  | ^\$MeshFormat  # OBJ, OFF, STL, VTK, Gmsh
+    | xlo\ xhi | ^@<TRIPOS> | ^\s*Direct\s*$  # LAMMPS data, MOL2, VASP
+    | \A\s*(?i:ncols)\s+\d | \ADSAA  # the grids of heights of Esri and Surfer
+    | \A(?:\ *\d+\ *\r?\n){2}(?:\ *\S+\ +\S+\ +\S+\ *\r?\n){4}\ *\S+\ +\S+\ +\S+\ +0  # PTX
+    | \A\s*[\[{<] | ^\w+\ =\ [\["] | ^\[+\w+\]+\s*$  # JSON, XML, TOML
+    """
 )
 _COUNT_LINE = re.compile(r"\n *(\d{1,12}) *(?=\n)")
 _UNIT = re.compile(r"\s+(?=[(\[])")  # the space in "X (m)"

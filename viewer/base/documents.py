@@ -20,6 +20,19 @@ from viewer.base.values import choose, fold, parse_count, parse_number
 _TEXT_OR_BOOLEAN = re.compile(
     r"""(?s:\"{3}.*?\"{3}|'{3}.*?'{3})|"(?:\\.|[^"\\\n])*+"?|'[^'\n]*'?|#.*|\b((?i:true|false))\b"""
 )
+# Where pydantic's own words are a programmer's, by its type of error.
+_CAUSES = {
+    "missing": "it is missing; add it",
+    "value_error": "{error}",
+    "too_long": "it has too many entries; give {max_length:,} at most",
+    "too_short": "it has too few entries; give {min_length:,} at least",
+    "string_too_long": "it is too long; give {max_length:,} characters at most",
+    "string_type": "found {found}; write text, in quotes",
+    "bool_parsing": "found {found}; write true or false",
+    "bool_type": "found {found}; write true or false",
+    "tuple_type": "found {found}; write its numbers in brackets, as in [1, 2]",
+    "list_type": "found {found}; write a list in brackets, or head each table with [[double]] ones",
+}
 
 Table = dict[str, Any]
 Number = Annotated[float, pydantic.BeforeValidator(parse_number)]
@@ -107,12 +120,11 @@ def _describe(error: pydantic.ValidationError, origin: str) -> str:
     first = error.errors()[0]
     # People count the [[tables]] of a file from one.
     key = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in first["loc"])
-    if first["type"] == "missing":
-        cause = "it is missing; add it"
-    elif first["type"] == "value_error":
-        cause = str(first["ctx"]["error"])
+    found = quoted(first["input"])
+    if cause := _CAUSES.get(first["type"]):
+        cause = cause.format(found=found, **first.get("ctx", {}))
     else:
-        cause = f"{first['msg'].replace('Input', 'it', 1)}; found {quoted(first['input'])}"
+        cause = f"{first['msg'].replace('Input', 'it', 1)}; found {found}"
     place = f"{origin}, key {key[1:]}" if key else origin
     return f"{place}: {cause}{'' if cause.endswith(('.', '?')) else '.'}"
 

@@ -134,3 +134,14 @@ def test_a_character_that_only_looks_plain_is_named(tmp_path, line, said):
     (path := tmp_path / "run.toml").write_text(f"seed = 1\n{line}", encoding="utf-8")
     with pytest.raises(InputError, match=f"line 2.*{said}"):
         viewer.load(path)
+
+
+@pytest.mark.parametrize("answer", ["7", "[1]", '{"point": 1}'])
+def test_an_answer_of_the_wrong_form_is_named_as_damage(path, answer):
+    press = '[[input]]\ntick = 0\nheld = ["press"]\npointer = [0, 0]'
+    path.write_text(
+        f'format = 3\nscene = "editor"\nticks = 2\n[settings]\nvehicle = "car"\n{press}\n'
+        f"answer = {{ to = 'screen', value = '{answer}' }}"
+    )
+    with pytest.raises(InputError, match="tick 0: An answer that was saved there is damaged"):
+        viewer.load(path)

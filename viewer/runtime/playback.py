@@ -59,14 +59,18 @@ class Playback:
         self._inputs_before = len(self.simulation.log)
         self._is_logged = self.simulation.is_logged
         self._finite_check = FiniteCheck(self.simulation.state)
-        is_ours = type(self.scene).__module__.startswith("viewer.")  # whose replays are tested
-        self._replay_check = None if is_ours else ReplayCheck(self.start)
+        self._replay_check = None if self._is_built_in else ReplayCheck(self.start)
         self._replays_from_start = False  # as the scene's checkpoints have proved not to be whole
         self._history = History(self._archive, self.simulation)
         if pinned:
             self._history.pin()
         self._has_start = not pinned or self._history.origin is not None
         self._abandon_work()
+
+    @property
+    def _is_built_in(self) -> bool:
+        """Such a scene's replays are tested, so they need no check as they run."""
+        return type(self.scene).__module__.startswith("viewer.")
 
     @property
     def replaying(self) -> bool:
@@ -193,8 +197,15 @@ class Playback:
 
     def fail(self, error: BaseException) -> None:
         """Stop the scene until it is restarted or rewound."""
-        kind = type(error) if isinstance(error, KinetoscopeError) else KinetoscopeError
-        self.fault = kind(f"{self.scene.name} stopped at tick {self.scene.tick}: {describe(error)}")
+        kind, cause = KinetoscopeError, describe(error)
+        if isinstance(error, KinetoscopeError):
+            kind = type(error)
+        elif self._answers and self._is_built_in and not isinstance(error, MemoryError):
+            kind, cause = (
+                InputError,
+                "An answer that was saved there is damaged. Open another copy.",
+            )
+        self.fault = kind(f"{self.scene.name} stopped at tick {self.scene.tick}: {cause}")
         self.fault.__cause__ = error
         self.has_arrived, self.seeking = self.seeking is None, None
 

@@ -12,6 +12,7 @@ from tests.scenes.chains.playing import click, drag, labels_of, pointing
 from viewer.chains import load_skeleton, solve_tree
 from viewer.runtime.recording import Recording
 from viewer.runtime.scene_file import write_scene_file
+from viewer.scene.scene import simulation_of
 from viewer.scenes.chains.pose import handles, region
 from viewer.scenes.chains.pose.handles import Kind
 
@@ -198,3 +199,11 @@ def test_any_use_of_its_handles_and_keys_leaves_a_sound_skeleton(seed, tmp_path)
             drag(scene, place, place + random.normal(0, 60, 2), ticks=3)
         scene.skeleton.save(tmp_path / "a.toml")
         assert_allclose(load_skeleton(tmp_path / "a.toml").joints, scene.skeleton.joints, atol=1e-9)
+
+
+@pytest.mark.parametrize(("bones", "note"), [(24, "Shaded:"), (25, "No")])
+def test_the_note_says_whether_a_region_is_shaded(bones, note):
+    scene = viewer.create("pose", skeleton={"bone": [{"length": 1}] * bones})
+    simulation = simulation_of(scene)
+    labels = simulation.frame(simulation.camera((0, 0, 1280, 720), 1)).readouts.labels
+    assert {each.text.split()[0] for each in labels} & {"Shaded:", "No"} == {note}

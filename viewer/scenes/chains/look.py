@@ -188,7 +188,9 @@ def draw_fans(
     colours = palette.faded(palette.TEXT, 0.55) * np.ones((len(fans), 1))
     colours[pressed] = palette.WARNING
     hubs = pivots[:, np.newaxis]
-    rims = hubs + radius * _circle(np.linspace(fans[:, 0], fans[:, 1], 17, axis=-1))
+    widest = np.clip(np.nan_to_num(np.ptp(limits, axis=1)).max(initial=0), 1, 2 * np.pi)
+    corners = 2 + int(widest * np.sqrt(2 * radius))  # so that a chord sags by a sixteenth of a px
+    rims = hubs + radius * _circle(np.linspace(fans[:, 0], fans[:, 1], corners, axis=-1))
     slices = np.stack(np.broadcast_arrays(hubs, rims[:, :-1], rims[:, 1:]), axis=-2)
     picture.triangles(slices, palette.faded(palette.TEXT, 0.11))
     picture.path(rims, colours[:, np.newaxis])

@@ -28,12 +28,16 @@ _ICONS = {
 }
 
 
-def draw_region(picture: Picture, state: State, *, is_changing: bool) -> None:
+def draw_region(picture: Picture, state: State, name: str, *, is_changing: bool) -> None:
     """Its dots take a moment to check against the obstacles, so they wait for a drag to end."""
     tip, base = int(state["tip"]), complex(*state["joints"][0])
     chain = region.chain_to(tip, state["parents"], state["lengths"], state["limits"])
     if not (found := region.region_of(chain)):
+        picture.note(f"No region is shown for a limb of over {region.MOST_BONES} bones")
         return
+    picture.note(f"Shaded: where the end of “{name}” can go")
+    if len(state["obstacles"]):
+        picture.note("Dotted: clear of the obstacles too")
     picture.triangles(pairs_of(base + found.triangles), faded(palette.CHAINS, 0.065))
     picture.path(pairs_of(base + found.outline), faded(palette.CHAINS, 0.5), width=1.2)
     picture.discs(pairs_of(base + found.dots), 0.8, faded(palette.CHAINS, 0.13))

@@ -17,7 +17,7 @@ from viewer.chains import forward, solve
 Chain = tuple[tuple[float, float, float], ...]  # each bone's length and two limits, base first
 
 _RINGS, _SPOKES, _CELLS = 100, 360, 180
-_MOST_BONES = 24  # a longer limb would hold up every frame of a drag
+MOST_BONES = 24  # a longer limb would hold up every frame of a drag
 _RIM = 0.011  # reaches. The outline is this far outside, so that a thin arc shows.
 _DOTS = 21  # along the reach
 
@@ -40,7 +40,7 @@ def chain_to(tip: int, parents: Array, lengths: Array, limits: Array) -> Chain:
 @lru_cache(maxsize=4)
 def region_of(chain: Chain) -> Region | None:
     """Within the limits, with no thought for obstacles."""
-    if len(chain) > _MOST_BONES:
+    if len(chain) > MOST_BONES:
         return None
     reach = sum(length for length, _, _ in chain)
     edge = np.linspace(-1.05, 1.05, _CELLS, dtype="f4")

@@ -132,7 +132,7 @@ class Pose(Scene):
         state.update(session.arrays())
 
     def view(self, state: State) -> Rectangle:
-        return -70.0, 0.0, stage.WIDTH + 90, stage.HEIGHT
+        return -70.0, 0.0, stage.WIDTH + 145, stage.HEIGHT  # the table of bones is on the right
 
     def draw(self, state: State, picture: Picture) -> None:
         session, screen = Session.of(state), Screen(picture.visible, picture.point)
@@ -142,12 +142,8 @@ class Pose(Scene):
         hot = Handle() if hovered or session.entry else hot
         stage.draw_bare_floor(picture)
         if self.settings.region:
-            drawing.draw_region(picture, state, is_changing=held.kind in _RESHAPING)
-            picture.note(
-                f"Shaded: where the end of “{session.names_in(state)[state['tip']]}” can go"
-            )
-            if len(state["obstacles"]):
-                picture.note("Dotted: clear of the obstacles too")
+            name = session.names_in(state)[state["tip"]]
+            drawing.draw_region(picture, state, name, is_changing=held.kind in _RESHAPING)
         drawing.draw_obstacles(picture, state, hot)
         drawing.draw_skeleton(picture, state, hot)
         if self.settings.guides:

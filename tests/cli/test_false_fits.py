@@ -133,6 +133,47 @@ def test_an_old_level_s_own_shapes_stay_where_they_were_and_are_in_doubt(ask):
     assert (settled["verdict"], settled["obstacle_point_m"]) == ("fits", [20, 6])
 
 
+def _swept_along_x(ask, heading, cell, axes="x,y"):
+    """Only a car that faces backward, with its front axle on the path, reaches the post."""
+    toml("site.toml", {"post": [{"centre": [23, 0], "radius": 0.1}]})
+    Path("path.csv").write_text(
+        f"{axes},{heading}\n" + "".join(f"{x},0,{cell}\n" for x in range(21))
+    )
+    return ask("sweep car --path path.csv --site site.toml")
+
+
+@pytest.mark.parametrize(
+    ("heading", "forward", "backward"),
+    [
+        ("yaw", 0.02, -3.13),
+        ("theta (deg)", 1, 180),
+        ("Heading", 90, 270),  # by the compass
+        ("v", 1.2, -1.2),
+        ("speed_kmh", 4, -4),
+        ("mode", "D", "R"),
+        ("isForward", True, False),
+        ("rev", 0, 1),
+    ],
+)
+def test_a_sign_of_reversing_is_a_doubt_until_the_gear_is_given(ask, heading, forward, backward):
+    assert _swept_along_x(ask, heading, forward)["verdict"] == "fits"
+    found = _swept_along_x(ask, heading, backward)
+    assert (found["verdict"], heading in found["doubts"][0]) == ("undecided", True)
+    assert _swept_along_x(ask, f"{heading},gear", f"{backward},D")["verdict"] == "fits"
+    assert _swept_along_x(ask, f"{heading},isReverse", f"{backward},1")["verdict"] == "does not fit"
+
+
+@pytest.mark.parametrize("heading", ["yaw_rate", "v_z", "steering_theta"])
+def test_other_quantities_are_no_sign_of_reversing(ask, heading):
+    assert _swept_along_x(ask, heading, -3.1)["verdict"] == "fits"
+
+
+@pytest.mark.parametrize("axes", ["rear_axle_x,rear_axle_y", "RearX,RearY", "trailer x,trailer y"])
+def test_a_path_is_followed_by_the_axle_that_its_headings_name(ask, axes):
+    assert _swept_along_x(ask, "note", "a", axes)["verdict"] == "does not fit"
+    assert ask("sweep car --path path.csv --site site.toml --follow front")["verdict"] == "fits"
+
+
 def test_a_level_that_has_lost_its_drawing_is_in_doubt_until_it_is_given_one(ask):
     drawing("site.dxf", *(SIDES + ZERO))
     toml("yard.toml", route_on("site.dxf"))

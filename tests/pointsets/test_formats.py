@@ -317,6 +317,14 @@ def test_no_atom_is_passed_over_for_the_way_that_its_line_begins(read, tmp_path,
         read(text.replace("ATOM      7", " " + start))
 
 
+@pytest.mark.parametrize(
+    "other", [{"velocities": 2 * PLACES}, {"v": 2 * PLACES}, {"cells": np.ones((99, 3), int)}]
+)
+def test_velocities_and_faces_are_not_taken_for_positions(tmp_path, other):
+    np.savez(tmp_path / "a.npz", **other, q=PLACES)
+    assert_array_equal(load_points(tmp_path / "a.npz")[0].positions, PLACES)
+
+
 def test_charges_and_radii_are_not_taken_for_occupancies(read, tmp_path):
     lines = files.write_pdb(tmp_path / "a.pdb", 1).read_text().splitlines()
     points = read("\n".join(x + " -0.3000 1.8500" if x[0] == "A" else x for x in lines))

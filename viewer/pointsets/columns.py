@@ -146,7 +146,7 @@ def _doubts_of_axes(sample: Sequence[Array], *, has_spare: bool) -> tuple[str, .
     if has_spare and len(sample) > _USUAL_COLUMNS:
         return (
             f"The first three of its {len(sample):,} columns were taken as x, y and z. "
-            "If it is a grid of values, give each point a row.",
+            "If it is a grid, or has a row for each axis, give each point a row.",
         )
     if has_spare and _is_steady(sample[0]):
         return (

@@ -1,6 +1,7 @@
 """Finding the points among a file's named arrays, as an .npz or a plain HDF5 file has them."""
 
 import math
+import re
 from collections.abc import Callable, Mapping
 from types import EllipsisType
 from typing import Any
@@ -15,6 +16,8 @@ from viewer.pointsets.pointset import PointSet
 
 Shapes = Mapping[str, tuple[tuple[int, ...], np.dtype[Any]]]
 Fetch = Callable[[str, int | EllipsisType], Array]  # one frame of an array, or all of it
+
+_OTHER_VECTORS = re.compile(r"(?i)[vfan]|(vel|acc|force|norm|colo|rgb|face|tri)[a-z_]*")
 
 
 def frames_among(shapes: Shapes, fetch: Fetch) -> tuple[int, Callable[[int], PointSet]]:
@@ -31,8 +34,7 @@ def frames_among(shapes: Shapes, fetch: Fetch) -> tuple[int, Callable[[int], Poi
         if not fitting:
             listed = ", ".join(f"{name} {shape}" for name, (shape, _) in list(shapes.items())[:8])
             raise InputError(f"No array in it holds points. Add one of (n, 3) beside [{listed}].")
-        sizes = {name: (shapes[name][0][-1] == 3, math.prod(shapes[name][0])) for name in fitting}
-        axes = (max(sizes, key=sizes.__getitem__),)
+        axes = (max(fitting, key=lambda name: _likelihood(name, *shapes[name])),)
         if len(fitting) > 1:
             notes = (f"No array is named positions, so {axes[0]} is taken for them.",)
     shape, dtype = shapes[axes[0]]
@@ -54,6 +56,11 @@ def frames_among(shapes: Shapes, fetch: Fetch) -> tuple[int, Callable[[int], Poi
         return arrays.as_point_set(found.pop(axes[0]), found, notes=notes, up=None)
 
     return (frames, read) if frames else (1, lambda _: arrays.as_point_set([]))
+
+
+def _likelihood(name: str, shape: tuple[int, ...], dtype: np.dtype[Any]) -> tuple[int, ...]:
+    """Of holding the positions. A mesh has more faces than vertices, but they are integers."""
+    return not _OTHER_VECTORS.fullmatch(name), shape[-1] == 3, dtype.kind == "f", math.prod(shape)
 
 
 def axes_in(shapes: Shapes) -> tuple[str, ...]:

@@ -4,6 +4,7 @@ import csv
 import itertools
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -14,12 +15,14 @@ from viewer.base.errors import InputError, quoted
 from viewer.base.files import read_text
 from viewer.vehicles.formats.fields import FARTHEST, LENGTHS
 from viewer.vehicles.formats.map_projections import LONGITUDE_AND_LATITUDE, coordinates_in
+from viewer.vehicles.formats.path_reversing import doubts_of_reversing, may_show_reversing
 from viewer.vehicles.formats.path_words import (
     AXES,
     GEARS,
     LATITUDES,
     LONGITUDES,
     REVERSE_FLAGS,
+    axle_in,
     gear_of,
     gear_of_flag,
     unit_in,
@@ -83,7 +86,8 @@ def _parse(lines: list[str], unit: str | None, on_a_map: bool) -> GivenPath:
     if len(first[1]) > len(header[1]) and _names_axes(header):
         width = len(header[1])
     repeats = [row for _, row in preamble[-2:]]
-    numbers, cells, spellings = [], [], {column: list[str]() for column in others}
+    signs = [column for column, name in enumerate(header[1]) if may_show_reversing(name)]
+    numbers, cells, spellings = [], [], {column: list[str]() for column in (*others, *signs)}
     for number, row in itertools.chain([first], rows):
         if row in repeats:  # as where two files were joined
             continue
@@ -94,12 +98,12 @@ def _parse(lines: list[str], unit: str | None, on_a_map: bool) -> GivenPath:
             )
         numbers.append(number)
         cells += [row[columns[0]], row[columns[1]]]
-        for column in others:
-            spellings[column].append(_cell(row, column))
+        for column, spelled in spellings.items():
+            spelled.append(_cell(row, column))
     if _TOTALS.intersection(cell.casefold() for cell in row):
         raise InputError(f", line {number}: this looks like a total, not a point. Remove it.")
     values = _values(cells, numbers, delimiter).reshape(-1, 2)
-    gears, notes = _gears(header[1], spellings, numbers)
+    gears, notes = _gears(header[1], {column: spellings[column] for column in others}, numbers)
     headings = [_cell(header[1], column) for column in columns]
     try:
         if LONGITUDES.intersection(words_of(headings[0])) and not _names_axes(header):
@@ -120,7 +124,10 @@ def _parse(lines: list[str], unit: str | None, on_a_map: bool) -> GivenPath:
     if gears is not None:
         advice = "write reverse, R or -1 in the direction column for that stretch"
     points = coordinates.to_metres(values)
-    return GivenPath(points, gears, np.array(numbers), coordinates, notes, doubts, advice)
+    for column in signs if gears is None or not gears.any() else ():
+        doubts += doubts_of_reversing(header[1][column], spellings[column], points)
+    given = GivenPath(points, gears, np.array(numbers), coordinates, notes, doubts, advice)
+    return replace(given, axle=axle_in(headings))
 
 
 def _cell(row: list[str], column: int) -> str:

@@ -1,10 +1,12 @@
-"""The words by which a path's file names its axes, its unit and its gears."""
+"""The words by which a path's file names its axes, its axle, its unit and its gears."""
 
 import re
+from collections.abc import Iterable
 
 from viewer.base.errors import InputError, quoted
 from viewer.base.units import SYMBOLS
 from viewer.vehicles.formats.fields import LENGTHS
+from viewer.vehicles.swept_path.routes import Axle
 
 AXES = (
     {"x", "e", "east", "easting", "eastings", "rechtswert", "rechts", "ostwert", "ost", "est"}
@@ -25,6 +27,7 @@ _STRANGE_UNITS = re.compile(
 _REMARKS = {"local", "grid", "map", "world", "global", "site", "front", "rear", "axle", "utm"}
 _REMARKS |= {"epsg", "etrs", "nad", "wgs", "osgb", "mga", "gk", "lv", "bng", *AXES[0], *AXES[1]}
 _ASIDE = re.compile(r"[(\[{]([^)\]}]*)|(?:/|\bin\s+(?=\w))(.*)", re.IGNORECASE)
+_WORD_BREAK = re.compile(r"(?<=[a-z]{3})(?=[XY]\b)|(?<=[a-z]{2})(?=[A-Z][a-z]{2})")
 
 _WORDS = {
     1: "f d fw fwd forward forwards drive ahead vorwärts vor + +1",
@@ -38,8 +41,14 @@ _FLAGS |= dict.fromkeys(("false", "no", "n", "", "0", "0.0"), 1)
 
 
 def words_of(cell: str) -> list[str]:
-    """Of "Easting (ftUS)", "pos_x" or "PosX"."""
-    return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z]{3})(?=[XY]\b)", " ", cell).casefold())
+    """Of "Easting (ftUS)", "pos_x", "PosX" or "isReverse"."""
+    return re.findall(r"[^\W\d_]+", _WORD_BREAK.sub(" ", cell).casefold())
+
+
+def axle_in(headings: Iterable[str]) -> Axle | None:
+    """The axle that the headings of x and y both name, as rear_axle_x does."""
+    words = set.intersection(*(set(words_of(each)) for each in headings))
+    return "last" if "trailer" in words else "rear" if "rear" in words else None
 
 
 def unit_in(heading: str) -> str | None:

@@ -256,6 +256,7 @@ def test_a_plan_is_swept_through_its_reversals():
         ((CAR, STRAIGHT), {"margin": -1}, "margin cannot be"),
         ((CAR, STRAIGHT), {"follow": "back"}, "Unknown axle"),
         ((CAR, STRAIGHT), {"gears": [1, 2]}, "gears must be"),
+        ((CAR, STRAIGHT), {"gears": [True, True]}, "gears must be"),
         ((Rig(3.5), Plan(CAR, [(0.4, 9)])), {}, "its own rig"),
     ],
 )

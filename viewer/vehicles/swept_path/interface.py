@@ -99,7 +99,8 @@ def _path_of(route: Any, gears: ArrayLike | None) -> GivenPath:
     if gears is None:
         return GivenPath(points)
     signs = _numbers(gears)
-    if signs.shape not in ((), (len(points),)) or not np.isin(signs, (-1, 0, 1)).all():
+    is_valid = signs.shape in ((), (len(points),)) and np.isin(signs, (-1, 0, 1)).all()
+    if not is_valid or np.asarray(gears).dtype == bool:  # True could mean either gear
         raise InputError(f"gears must be 1 or −1 for each point, not {quoted(gears)}.")
     return GivenPath(points, np.broadcast_to(signs, len(points)))
 

@@ -133,6 +133,37 @@ def test_an_old_level_s_own_shapes_stay_where_they_were_and_are_in_doubt(ask):
     assert (settled["verdict"], settled["obstacle_point_m"]) == ("fits", [20, 6])
 
 
+@pytest.mark.parametrize(
+    ("shape", "properties", "verdict"),
+    [
+        (shapely.Point(20, 3), {"radius": 2.2}, "undecided"),
+        (shapely.Point(20, 3), {"radius": 2}, "fits"),
+        (
+            shapely.LineString([(9, 3), (20, 3)]),
+            {"barrier": "hedge", "width": "4.4 m"},
+            "undecided",
+        ),
+        (shapely.LineString([(9, 3), (20, 3)]), {"barrier": "hedge", "width": 4}, "fits"),
+        (
+            shapely.LineString([(9, 3), (20, 3)]),
+            {"radius": 12, "width": 9},
+            "fits",
+        ),  # a bend, a pen
+    ],
+)
+def test_a_size_that_is_only_a_property_is_set_against_the_clearance(
+    ask, shape, properties, verdict
+):
+    features("map.json", (on_grid(shape), properties))
+    found = sweep(CAR, ROAD + ZERO, load_site("map.json"))
+    assert (found.clearance, found.verdict) == (pytest.approx(2.1), verdict)
+    toml("yard.toml", route_on("map.json"))
+    assert ask("sweep --route yard.toml")["verdict"] == verdict
+    Path("copy.toml").write_text(level_text(LEVELS.open("yard.toml").table, None))
+    copy = LEVELS.open("copy.toml").value.site  # as the editor has it
+    assert sweep(CAR, ROAD, copy).verdict == verdict
+
+
 def _swept_along_x(ask, heading, cell, axes="x,y"):
     """Only a car that faces backward, with its front axle on the path, reaches the post."""
     toml("site.toml", {"post": [{"centre": [23, 0], "radius": 0.1}]})

@@ -28,6 +28,7 @@ class Feature(NamedTuple):
     axle: str = ""  # whose path it is, in an overlay of our own
     kind: str = ""  # the `type` of a GeoJSON feature
     is_dashed: bool | None = None  # for a format that has line types and no gears
+    reach: float = 0.0  # metres beyond its shape to which its properties say that it extends
 
 
 class Unread(NamedTuple):
@@ -71,13 +72,14 @@ class Drawing:
         if ignored:  # which whoever checks the sheet must be told
             notes += (f"Layers ignored as asked: {', '.join(map(one_line, sorted(ignored)))}.",)
         unread = [each for each in self.unread if not self._is_ignored(each, ignored)]
-        source = replace(self.source, notes=notes, doubts=self.doubts_with(unread))
+        kept = [each for each in self.features if each.layer not in ignored]
+        doubts = self.doubts_with(unread) + _doubts_of_reach(kept)
+        source = replace(self.source, notes=notes, doubts=doubts)
         obstacles = tuple(
             Obstacle(
                 each.name, each.shape, "wall", each.kerb or each.layer in low, each.layer, each.kind
             )
-            for each in self.features
-            if each.layer not in ignored
+            for each in kept
         )
         if not obstacles:  # or an empty file would say that anything fits
             why = [*notes, *(each.text for each in source.doubts), "Add some, or give no site."]
@@ -128,6 +130,18 @@ class Drawing:
             found = {each for each in known if each and wanted in f"|{each.casefold()}|"}
             chosen |= found or {self.layer(name)}
         return chosen
+
+
+def _doubts_of_reach(features: Iterable[Feature]) -> tuple[Doubt, ...]:
+    """No standard gives such a property a unit, so it is not drawn."""
+    widest = max(features, key=lambda each: each.reach, default=None)
+    if not (widest and widest.reach):
+        return ()
+    text = (
+        f"{one_line(widest.name)} was read with no thickness, but its radius or width may add "
+        f"{widest.reach:g} m. Draw such things as polygons, or remove that property."
+    )
+    return (Doubt(text, widest.reach, is_of_place=False),)
 
 
 def tally(counts: Mapping[str, int]) -> str:

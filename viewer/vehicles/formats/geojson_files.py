@@ -1,6 +1,7 @@
 """GeoJSON: features in longitude and latitude, or in the projected system that the file names."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -172,4 +173,14 @@ def _feature(properties: dict[str, Any], shape: Any, drawn: Any) -> Feature:
     if text("reverse"):
         gear = gear_of_flag(text("reverse")) or text("reverse")
     way: dict[str, Any] = {"gear": gear, "axle": text("axle"), "kind": text("type")}
+    if course is not None:  # web maps save a circle as a point, and OpenStreetMap a hedge as a line
+        is_point = shapely.get_dimensions(drawn) == 0
+        radius, width = _length_in(text("radius")), _length_in(text("width"))
+        way["reach"] = max(radius if is_point else 0, width / 2 if barrier else 0)
     return Feature(text("name"), text("layer"), shape, course, kerb=is_kerb, **way)
+
+
+def _length_in(text: str) -> float:
+    """The number that it begins with, or 0."""
+    number = re.match(r"\d{1,9}(?:[.,]\d+)?", text)
+    return float(number[0].replace(",", ".")) if number else 0.0

@@ -153,7 +153,7 @@ class _LevelTable(SiteTable):
             area = kept if area is None else shapely.intersection(area, kept)
             if not shapely.area(area):
                 raise InputError("The level's area lies off its drawing's. Move it, or remove it.")
-            source = Source(Path(self.source.file).name, (), (*map(Doubt, self.source.doubts),))
+            source = self.source.as_source()
         # A level's unnamed paint marks out its bays and lanes, and is there to be crossed.
         names = tuple(line.name for line in self.line if not line.kerb)
         obstacles = (*site.obstacles, *shapes)

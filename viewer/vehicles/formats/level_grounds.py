@@ -4,6 +4,7 @@ The drawing's obstacles become `shape` tables, and every position is measured ag
 in the level's own unit. A saved run then replays wherever the drawing has gone.
 """
 
+import math
 import os
 import re
 from collections.abc import Callable, Iterator
@@ -31,6 +32,7 @@ from viewer.vehicles.model.verdicts import Doubt
 
 MOST_SHAPES = 100_000
 REACH = 2000  # metres from the start, within which a drawing's obstacles are kept
+FINDINGS = ("doubts", "sized_doubts", "ground")  # keys of a `source` that its drawing decides
 
 _MOST_CORNERS = 500_000
 _WIDEST = 10_000  # metres; a wider drawing that seems to be in metres is likelier in millimetres
@@ -110,7 +112,12 @@ class LinkTable(SourceTable):
     zero: _Place
     shapes: Annotated[Count, Field(ge=0)]
     doubts: list[str] = Field([])  # of the drawing, when the shapes were taken from it
+    sized_doubts: list[tuple[str, Annotated[Number, Field(ge=0)]]] = Field([])  # with their metres
     ground: list[ShapeTable] = Field([])  # the polygons of its `area` layers
+
+    def as_source(self) -> Source:
+        sized = (Doubt(text, size, is_of_place=False) for text, size in self.sized_doubts)
+        return Source(Path(self.file).name, (), (*map(Doubt, self.doubts), *sized))
 
     def area_in(self, origin: tuple[float, float], metres: float) -> "shapely.Geometry":
         return shapely.union_all([each.obstacle(0, origin, metres).shape for each in self.ground])
@@ -216,13 +223,16 @@ def refresh_site(table: Table, drawing: Drawing | None = None) -> Site:
 
 
 def _keep_findings(link: Table, site: Site, metres: float) -> None:
-    link.pop("doubts", None)
-    link.pop("ground", None)
+    for key in FINDINGS:
+        link.pop(key, None)
     if site.area is not None:
         near = shapely.intersection(site.area, shapely.Point(0, 0).buffer(REACH))
         link["ground"] = list(_shape_tables(Site((Obstacle("area", near),)), metres))
-    if site.source and site.source.doubts:
-        link["doubts"] = [each.text for each in site.source.doubts]
+    for doubt in site.source.doubts if site.source else ():
+        if doubt.size == math.inf:
+            link.setdefault("doubts", []).append(doubt.text)
+        else:
+            link.setdefault("sized_doubts", []).append([doubt.text, doubt.size])
 
 
 def keys_for_drawing(path: Path, rig: Rig) -> tuple[Table, Drawing]:

@@ -14,6 +14,7 @@ class Doubt:
 
     text: str  # what it is, and what would settle it
     size: float = math.inf  # the metres of clearance that it could take away
+    is_of_place: bool = True  # or else of an obstacle's size, which cannot move the rig
 
 
 def deciding(doubts: Iterable[Doubt], spare: float) -> list[str]:

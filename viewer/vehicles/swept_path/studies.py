@@ -171,20 +171,21 @@ class Study:
 
     def _near_the_edge(self, known: "shapely.Geometry") -> list[str]:
         """The doubts of where the rig is that could put it off the known ground."""
-        doubts = [each for each in self._doubts_of_place() if 0 < each.size < math.inf]
+        sized = (each for each in self._doubts_of_inputs() if 0 < each.size < math.inf)
+        doubts = [each for each in sized if each.is_of_place]
         if not (doubts or self._readings):
             return []
         edge = self._walls.against(Site((Obstacle("the edge", shapely.boundary(known)),)))
         return self._against([edge], doubts, edge.gap().width, 0.0)
 
-    def _doubts_of_place(self) -> Iterator[Doubt]:
+    def _doubts_of_inputs(self) -> Iterator[Doubt]:
         if self.site is not None:
             yield from doubts_of(self.site, self.sweep.rig)
         yield from (*self.sweep.route.doubts, *self.sweep.doubts)
 
     def _standing_doubts(self) -> Iterator[Doubt]:
         """Those that come with the site, the path and the rig."""
-        yield from self._doubts_of_place()
+        yield from self._doubts_of_inputs()
         if is_triple(self.sweep.rig):
             yield Doubt(f"{TRIPLE_WARNING} Leave that much more.", 0.15)
         if self.sweep.route.noun == "path" and self.gap and self.gap.width > FAR:

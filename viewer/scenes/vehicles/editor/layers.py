@@ -28,7 +28,7 @@ from viewer.vehicles.formats.feature_files import is_drawing, read_drawing
 from viewer.vehicles.formats.features import Drawing
 from viewer.vehicles.formats.fields import METRES
 from viewer.vehicles.formats.level_files import LEVELS
-from viewer.vehicles.formats.level_grounds import LinkTable, positions_in, refresh_site
+from viewer.vehicles.formats.level_grounds import FINDINGS, LinkTable, positions_in, refresh_site
 from viewer.vehicles.model.sites import Label, Underlay
 
 ROLES = {"wall": "", "kerb": "kerbs", "ignore": "ignore", "area": "area"}  # with its key in `site`
@@ -184,7 +184,7 @@ def follow_file(session: Session, controls: Controls) -> None:
         taken = _taken(layout, link)
         if has_changed or taken.get("shape", ()) != layout.ground.table.get("shape", []):
             return taken
-        is_same = all(taken["source"].get(key) == link.get(key) for key in ("doubts", "ground"))
+        is_same = all(taken["source"].get(key) == link.get(key) for key in FINDINGS)
         return {"same": True} if is_same else taken
 
     if answer := controls.ask(f"drawing {layout.ground.digest} at {session.modified}", take):

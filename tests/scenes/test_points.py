@@ -25,6 +25,8 @@ from viewer.runtime.recording import Recording
 from viewer.runtime.scene_file import write_scene_file
 from viewer.scene.scene import simulation_of
 from viewer.scenes.points import Points
+from viewer.scenes.points.colouring import Scale
+from viewer.scenes.points.legend import ticks_of
 
 SIZE = (320, 200)
 RED, BLUE = (255, 0, 0), (0, 0, 255)
@@ -537,3 +539,19 @@ def test_a_run_that_release_2_saved_looks_as_it_did(kinetoscope, tmp_path):
     assert kinetoscope("render", "film.toml", *options).status == 0
     then, now = (np.array(Image.open(name), int) for name in ("film.png", "now.png"))
     assert np.abs(now - then).max() < 24
+
+
+@pytest.mark.parametrize("size", [1e-42, 1e-20, 1e-6, 1e-3, 1, 1e6, 1e30])
+@pytest.mark.parametrize("middle", [0, 1e6, 3e15])
+def test_a_colour_bar_s_figures_are_short_distinct_and_true_at_any_scale(size, middle):
+    ticks = ticks_of(Scale((middle - 2.2) * size, (middle + 2.2) * size, False), 6)
+    texts = [text for _, text in ticks]
+    assert len(set(texts)) == len(texts) and (middle > 1e6 or len(texts) >= 3)
+    for value, text in ticks:
+        assert float(text.replace("−", "-").replace(",", "")) == pytest.approx(value, 1e-14, 0)
+        assert len(text) <= (21 if middle else 10)
+
+
+def test_values_given_as_the_colour_are_told_where_they_go():
+    with pytest.raises(InputError, match="attributes="):
+        viewer.points(np.eye(3), colour=np.arange(3))

@@ -37,7 +37,9 @@ def figure(value: float, step: float = 0.0) -> str:
         return str(value).replace("-", "−")
     magnitude = math.floor(math.log10(abs(value))) if value else 0
     last = math.floor(math.log10(step) + 1e-9) if step else magnitude - 3
-    if not value or (-5 < magnitude < 9 and last > -13):
+    if not value and not -5 < last < 9:  # among figures that have exponents
+        return "0"
+    if -5 < magnitude < 9 and last > -13:
         text = f"{value:z,.{max(0, -last)}f}"
         text = text if step or "." not in text else text.rstrip("0").rstrip(".")
     else:
@@ -64,7 +66,8 @@ def ticks_of(scale: Scale, most: int) -> list[tuple[float, str]]:
             for each in ((1, 3) if last - first < 2 else (1,))
         ]
         return [(each, figure(each)) for each in values if low * 0.999 <= each <= high * 1.001]
-    step = round_step(1.8 * (high - low) / most)
+    finest = 2e-14 * max(-low, high)  # that the digits of a figure can tell apart
+    step = round_step(max(1.8 * (high - low) / most, finest))
     multiples = range(math.ceil(low / step - 1e-6), math.floor(high / step + 1e-6) + 1)
     return [(each * step, figure(each * step, step)) for each in multiples]
 

@@ -7,6 +7,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from viewer.base.errors import InputError
 from viewer.pointsets.arrays import as_frames, is_path
 from viewer.pointsets.formats.datafile import natural_key
@@ -23,6 +25,10 @@ def points(data: Any, attributes: Mapping[str, Any] | None = None, **settings: A
     `data` is a path, an array, a structured array, a mapping or a data frame of columns, or a list
     of those as frames. `attributes` adds named arrays. The keywords are the scene's settings.
     """
+    if np.ndim(settings.get("colour")):
+        raise InputError(
+            'colour names a colour or an attribute. Give values as attributes={"v": v}, colour="v".'
+        )
     ramp = settings.get("ramp")
     if isinstance(ramp, list | tuple):
         settings["ramp"] = ",".join(map(str, ramp))

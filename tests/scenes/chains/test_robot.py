@@ -223,6 +223,20 @@ def test_the_cloud_is_where_the_link_can_go_and_knows_how_freely(tmp_path):
     assert len(layer.clouds[0]) == 1_000_000
 
 
+@pytest.mark.parametrize("box", ["", '<visual><geometry><box size="1 1 1"/></geometry></visual>'])
+def test_a_robot_far_from_its_world_frame_is_framed_as_one_that_is_not(tmp_path, box):
+    shaped = SIX.replace(
+        '<link name="base"/>', f'<link name="base">{box}</link><link name="world"/>'
+    )
+    views = []
+    for place in ("0 0 0", "25 40 1"):
+        stand = joint("stand", "fixed", "world", "base", place)
+        scene = scene_of(tmp_path, shaped.replace("</robot>", f"{stand}</robot>"))
+        views.append(scene.view(scene.state()))
+    assert views[1].radius == pytest.approx(views[0].radius, 0.01)
+    assert_allclose(np.subtract(views[1].centre, views[0].centre), (25, 40, 1), atol=0.02)
+
+
 def test_a_saved_run_needs_neither_the_file_nor_its_meshes(tmp_path):
     trimesh.creation.box((0.3, 0.3, 0.3)).export(tmp_path / "box.stl")
     mesh = (

@@ -57,6 +57,7 @@ class _Surface(NamedTuple):
 @lru_cache(maxsize=2)
 def parts_of(description: Description) -> tuple[Part, ...]:
     """One part for each colour of each link. Meshes that cannot be read get one warning."""
+    description = without_world(description)
     files, size = _read_meshes(description), max(_depths(description).values())
     placed: dict[tuple[str, Colour], list[_Surface]] = defaultdict(list)
 
@@ -85,6 +86,20 @@ def parts_of(description: Description) -> tuple[Part, ...]:
     return tuple(
         Part(link, *_joined(surfaces), colour, not all(files.values()) and link not in shown)
         for (link, colour), surfaces in placed.items()
+    )
+
+
+def without_world(description: Description) -> Description:
+    """Without a root that has no shape and only places the robot, perhaps far from itself."""
+    root, outward = description.root, description.outward
+    is_shaped = any(each.link == root for each in description.visuals)
+    carried = [each for each in outward[:2] if each.parent == root]
+    if is_shaped or [each.kind for each in carried] != ["fixed"]:
+        return description
+    links = tuple(link for link in description.links if link != root)
+    joints = tuple(each for each in description.joints if each is not outward[0])
+    return replace(
+        description, root=carried[0].child, links=links, joints=joints, outward=outward[1:]
     )
 
 

@@ -25,7 +25,7 @@ def points(data: Any, attributes: Mapping[str, Any] | None = None, **settings: A
     `data` is a path, an array, a structured array, a mapping or a data frame of columns, or a list
     of those as frames. `attributes` adds named arrays. The keywords are the scene's settings.
     """
-    if np.ndim(settings.get("colour")):
+    if np.ndim(settings.get("colour", "")):
         raise InputError(
             'colour names a colour or an attribute. Give values as attributes={"v": v}, colour="v".'
         )

@@ -15,7 +15,7 @@ from viewer.base.arrays import Array
 from viewer.base.documents import Document, Number, Section, Shelf, Table, locate, validate
 from viewer.base.errors import InputError, quoted
 from viewer.base.files import read_text
-from viewer.chains.spatial.meshes import parts_of
+from viewer.chains.spatial.meshes import parts_of, without_world
 from viewer.chains.spatial.robot import Robot
 from viewer.chains.spatial.transforms import moved, pose_from
 from viewer.chains.spatial.urdf import BUILT_IN, Joint, read_urdf
@@ -43,9 +43,13 @@ class Model:
         self.is_arm = len(self.limb) + len(self.fingers) == len(robot.joints)
 
         points = [moved(part.vertices, poses[self.numbers[part.link]]) for part in self.parts]
-        corners = np.concatenate([places, *points])
+        # A bare frame that never moves, such as `world`, may lie far from the robot.
+        body = without_world(robot.description)
+        shaped = {each.link for each in body.visuals} or set(body.links)
+        self.is_bodily = (self.nodes > 0) | [link in shaped for link in robot.links]
+        corners = np.concatenate([places[self.is_bodily], *points])
         self.size = size or max(float(np.linalg.norm(np.ptp(corners, axis=0))), 0.01)
-        self.ranges, self.middle = self._ranges(), places.mean(axis=0)
+        self.ranges, self.middle = self._ranges(), places[self.is_bodily].mean(axis=0)
         if floor is None:
             floor = float((self._unmoving(points) if self.is_arm else corners)[:, 2].min())
         self.floor = floor

@@ -16,7 +16,9 @@ _SETTINGS = {
     "crowd": {"chains": 100},  # they do not interact, so more would only repeat
     "park": {"trailers": 1},  # the first level has no hitch of its own
 }
-_CLASSIC_GAPE = 2.5 / 15  # metres: the tutorial's hitches open by about 2 px, at 15 px a metre
+# Metres. The tutorial turns a unit by up to 3° after it has been placed, or 17/16 of that at its
+# greatest speed. That swings its drawbar of 50 px and the hitch of 15 px, at 15 px a metre.
+_CLASSIC_GAPE = np.radians(3) * 17 / 16 * (50 + 15) / 15
 
 
 def _lengths(state: State) -> Array:

@@ -310,3 +310,10 @@ def test_one_giant_among_many_specks_is_drawn_whole(draw):
     points = np.zeros((50_000, 2))
     area = shot(points, sizes, "white", look="solid", draw=draw, view=FLAT).any(axis=2).sum()
     assert area == pytest.approx(math.pi * (0.95 * 160) ** 2, rel=0.01)
+
+
+@every_method
+@pytest.mark.parametrize("size", [(384, 216), (1280, 720), (4000, 16)])
+def test_a_tiny_solid_particle_on_the_corner_of_four_pixels_shows(draw, size):
+    scene = scene_of([(0, 0)], 1e-6, "white", look="solid", draw=draw, view=FLAT)
+    assert 1 <= (viewer.render(scene, size=size)[..., 0] > 200).sum() <= 4

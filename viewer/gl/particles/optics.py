@@ -33,7 +33,8 @@ SMALLEST_CRYSTAL = f4(5)  # pixels across; under this no arm shows, and a dot is
 
 DEPTH_STEPS = f4(2**24 - 1)  # in the depth buffer
 FURTHEST = f4(1 - 2**-22)  # a depth that is still in front of an empty pixel
-SMALLEST_SOLID = f4(0.7072)  # pixels of radius, which always reach one pixel's centre
+# Pixels of radius. It reaches one pixel's centre, even after a rasteriser has rounded its place.
+SMALLEST_SOLID = f4(0.72)
 LARGEST_FLAT = f4(3)  # pixels of radius; a larger solid particle begins to be a ball
 ROUNDING = f4(1.5)  # pixels of radius more, and it is wholly one
 BALL_SHADING = f4(0.6)  # the share of the light that a ball's rim lacks

@@ -51,7 +51,7 @@ def test_a_finished_watch_keeps_nothing_alive(tmp_path):
 
 def test_a_loop_with_no_update_leaves_the_old_film(tmp_path):
     (path := tmp_path / "a.gif").write_text("old")
-    with viewer.watch(film=path):
+    with pytest.warns(UserWarning, match="a.gif was not written"), viewer.watch(film=path):
         pass
     assert [each.read_text() for each in tmp_path.iterdir()] == ["old"]
 

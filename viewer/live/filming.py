@@ -1,5 +1,6 @@
 """A watch that writes each update as a frame of a film. It draws in the loop's own process."""
 
+import warnings
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -46,6 +47,10 @@ class Filming:
 
     def finish(self, *, has_failed: bool) -> None:
         """Every update has been written already."""
+        if not (has_failed or self._add_frame):  # or an older film there would pass for this one
+            warnings.warn(
+                f"{self._path.name} was not written, as update was never called.", stacklevel=3
+            )
 
     def close(self) -> None:
         if self._has_ended:

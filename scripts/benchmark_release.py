@@ -6,11 +6,14 @@ Each side is a process that stays open, and they take short turns, so a slow spe
 """
 
 import os
+import re
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+import tomllib
+from importlib.metadata import distributions
 from pathlib import Path
 from typing import Any
 
@@ -63,9 +66,19 @@ def serve() -> None:
             print(1000 * min(times), flush=True)
 
 
+def _lacking_for(tree: Path) -> list[str]:
+    """An earlier commit may need a library that this one has dropped."""
+    needed = tomllib.loads((tree / "pyproject.toml").read_text())["project"]["dependencies"]
+    return [each for each in needed if not list(distributions(name=re.split(r"[^\w-]", each)[0]))]
+
+
 def start(tree: Path, folder: Path) -> "subprocess.Popen[str]":
     folder.mkdir()
     (folder / "viewer_shaders").symlink_to(tree / "shaders")
+    if lacking := _lacking_for(tree):
+        subprocess.run(
+            [sys.executable, "-m", "pip", "install", "-q", "-t", folder, *lacking], check=True
+        )
     environment = os.environ | {"PYTHONPATH": f"{tree}{os.pathsep}{folder}"}
     pipes: Any = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     return subprocess.Popen([sys.executable, __file__], env=environment, text=True, **pipes)

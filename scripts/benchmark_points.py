@@ -43,14 +43,16 @@ Application.frame = frame
 main()
 """
 _FRAMES = """
-import resource, sys, time, viewer
+import sys, time, viewer
 frames = viewer.load_points(sys.argv[1])
 times = []
 for number in range(-1, 8):
     began = time.process_time()
     frames[number * 7919 % len(frames)]
     times.append(time.process_time() - began)
-print(sorted(times)[4], resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024)
+# getrusage would give the parent's peak, if that were higher.
+peak = open("/proc/self/status").read().split("VmHWM:")[1].split()[0]
+print(sorted(times)[4], int(peak) * 1024)
 """
 
 
@@ -184,7 +186,8 @@ def _race_frames(targets: Targets, folder: Path) -> None:
         command = [sys.executable, "-c", _FRAMES, str(folder / name)]
         return list(map(float, subprocess.check_output(command).split()))
 
-    (alone, least), (among, memory) = measure("short.dump"), measure("long.dump")
+    turns = [(measure("short.dump"), measure("long.dump")) for _ in range(3)]
+    (alone, least), (among, memory) = np.median(turns, axis=0)
     size = (folder / "long.dump").stat().st_size / 1e9
     figure = f"{1e3 * among:.0f} ms, against {1e3 * alone:.0f} in one of 40 MB"
     targets.report(f"A frame of a dump of {size:.1f} GB", figure, "The same", among < 1.3 * alone)

@@ -24,9 +24,9 @@ _TEXT_OR_BOOLEAN = re.compile(
 _CAUSES = {
     "missing": "it is missing; add it",
     "value_error": "{error}",
-    "too_long": "it has too many entries; give {max_length:,} at most",
-    "too_short": "it has too few entries; give {min_length:,} at least",
-    "string_too_long": "it is too long; give {max_length:,} characters at most",
+    "too_long": "it has too many entries; give at most {max_length:,}",
+    "too_short": "it has too few entries; give at least {min_length:,}",
+    "string_too_long": "it is too long; give at most {max_length:,} characters",
     "string_type": "found {found}; write text, in quotes",
     "bool_parsing": "found {found}; write true or false",
     "bool_type": "found {found}; write true or false",

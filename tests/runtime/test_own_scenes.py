@@ -205,6 +205,25 @@ def test_a_step_and_the_change_that_it_makes_see_each_other_s_entries():
     assert [state[name] for name in ("before", "adapted", "after")] == [1, 2, 3]
 
 
+@pytest.mark.parametrize(("version", "steps"), [(2, 0), (3, 4)])
+def test_only_an_older_run_drops_what_a_step_stores_after_a_change(tmp_path, version, steps):
+    class Late(Counter):
+        def start(self):
+            return {"steps": 0}
+
+        def advance(self, state, controls):
+            self.change(gain=self.settings.gain + 1)
+            state["steps"] = state["steps"] + 1
+
+    (path := tmp_path / "old.toml").write_text(f'format = {version}\nscene = "late"\nticks = 4')
+    playback = Playback(viewer.load(path, scene=Late), Archive())
+    assert playback.scene.state()["steps"] == steps
+    assert saved_and_loaded(playback, tmp_path).state()["steps"] == steps
+    playback.restart()
+    playback.run_to(4)
+    assert playback.scene.state()["steps"] == 4
+
+
 def test_a_step_returns_its_events_and_knows_who_is_playing():
     class Telling(Counter):
         def advance(self, state, controls):

@@ -136,7 +136,7 @@ class Playback:
         declared = declarations(self.scene.Settings).values()
         todays = {each.name: False for each in declared if each.is_old_rule}
         self.simulation.restart(with_values(self.scene.settings, todays))
-        self.controls = None
+        self.controls, self.simulation.old_change = None, False
         self._begin(pinned=False)
 
     def step(self) -> list[Event]:

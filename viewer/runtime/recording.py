@@ -23,6 +23,7 @@ class Recording:
     ticks: int | None = None  # its length, if it has one
     viewpoint: Viewpoint = field(default_factory=Viewpoint)
     data: Any = field(default=None, compare=False)  # of a DataScene
+    old_change: bool = False  # as `Simulation` has it
 
     @classmethod
     def afresh(cls, scene: Scene) -> "Recording":
@@ -43,7 +44,7 @@ class Recording:
         """The run of `scene` so far."""
         recording, simulation = cls.afresh(scene), simulation_of(scene)
         recording.settings, recording.inputs = simulation.first_settings, list(simulation.log)
-        recording.ticks = scene.tick
+        recording.ticks, recording.old_change = scene.tick, simulation.old_change
         return recording
 
     @property
@@ -52,7 +53,8 @@ class Recording:
 
     def start(self) -> Scene:
         scene = self.scene_class(*self.source.arguments, seed=self.seed, **self.settings)
-        simulation_of(scene).viewpoint = self.viewpoint
+        simulation = simulation_of(scene)
+        simulation.viewpoint, simulation.old_change = self.viewpoint, self.old_change
         return scene
 
     @property

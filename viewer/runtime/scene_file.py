@@ -70,6 +70,7 @@ class _InputTable(Section):
 class _SceneTable(Section):
     scene: str
     built_in: bool | None = None
+    old_change: bool = False
     seed: Annotated[int, pydantic.BeforeValidator(parse_seed)] = 0
     ticks: _Tick | None = None
     settings: Table = pydantic.Field(default_factory=dict)
@@ -91,7 +92,7 @@ def read_scene_file(
         links = _Links(source, path.parent)
         settings = links.take_settings(table.settings)
         recording = Recording(scene_class, table.seed, settings, ticks=table.ticks)
-        recording.data = source.data
+        recording.data, recording.old_change = source.data, table.old_change
         key = "camera"
         recording.viewpoint = Viewpoint().with_table(table.camera)
         controls, playing_itself = Controls(), True
@@ -153,6 +154,8 @@ def write_scene_file(path: Path, recording: Recording) -> None:
     }
     if not recording.source.is_built_in:
         head["built_in"] = False
+    if recording.old_change:
+        head["old_change"] = True
     if recording.ticks is not None:
         head["ticks"] = recording.ticks
     if camera := recording.viewpoint.table():

@@ -94,6 +94,7 @@ class Simulation:
     first_settings: dict[str, Any]  # checked values, at tick 0
     events: list[Event]  # of the last step
     pending: frozenset[str]  # what the last step asked, and got no answer to
+    old_change = False  # a run from before format 3 drops what `advance` stores after `change`
 
     def __init__(self, scene: Model) -> None:
         self._scene = weakref.ref(scene)
@@ -187,11 +188,12 @@ class Simulation:
             state = dict(self.state)
             scene.adapt(state, previous)
             state = _as_arrays(state)
-        if self._is_stepping:  # `advance` still holds the mapping, and a replay repeats the change
+        if self._is_stepping and not self.old_change:  # `advance` still holds the mapping
             self.state.clear()
             self.state.update(state)
         else:
             self.state = state
+        if not self._is_stepping:  # a step's own changes come again with the step
             self.log.append(Input(scene.tick, self._controls, changes))
 
     @contextmanager

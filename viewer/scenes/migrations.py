@@ -22,6 +22,8 @@ _MIGRATIONS: list[tuple[int, type[Scene], Migration]] = []
 
 def migrate(recording: Recording, version: int) -> None:
     """Bring a recording that was read from a file of format `version` up to date."""
+    if version < 3 and _is_a_run(recording) and not recording.source.is_built_in:
+        recording.old_change = True
     for first_without, scene_class, migration in _MIGRATIONS:
         if version < first_without and recording.scene_class is scene_class:
             migration(recording)

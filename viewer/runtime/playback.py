@@ -201,10 +201,8 @@ class Playback:
         if isinstance(error, KinetoscopeError):
             kind = type(error)
         elif self._answers and self._is_built_in and not isinstance(error, MemoryError):
-            kind, cause = (
-                InputError,
-                "An answer that was saved there is damaged. Open another copy.",
-            )
+            doubt = "An answer that was saved there is damaged, unless the scene is at fault"
+            kind, cause = InputError, f"{doubt}. Try another copy of the run. {cause}"
         self.fault = kind(f"{self.scene.name} stopped at tick {self.scene.tick}: {cause}")
         self.fault.__cause__ = error
         self.has_arrived, self.seeking = self.seeking is None, None

@@ -313,8 +313,7 @@ def test_a_proteins_alpha_carbon_is_not_calcium(tmp_path):
 def test_no_atom_is_passed_over_for_the_way_that_its_line_begins(read, tmp_path, start):
     text = files.write_pdb(tmp_path / "a.pdb", 1).read_text()
     assert_allclose(read(text.replace("ATOM      7", start)).positions, PLACES)
-    with pytest.raises(InputError, match="indent"):
-        read(text.replace("ATOM      7", " " + start))
+    assert_allclose(read(text.replace("ATOM      7", " " + start)).positions, PLACES)
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from typing import BinaryIO
 import numpy as np
 
 from viewer.base.arrays import Array
-from viewer.base.errors import InputError, quoted
+from viewer.base.errors import InputError
 from viewer.pointsets import elements, progress
 from viewer.pointsets.arrays import as_point_set
 from viewer.pointsets.columns import narrowed
@@ -17,7 +17,7 @@ from viewer.pointsets.formats import rows
 from viewer.pointsets.formats.datafile import DataFile, Index
 from viewer.pointsets.pointset import Box, PointSet
 
-_ATOM = re.compile(r"\s*(?:ATOM[\s\d*]|HETATM)")  # a long serial number takes the name's spaces
+_ATOM = re.compile(r"ATOM[\s\d*]|HETATM")  # a long serial number takes the name's spaces
 _AXES = {"x": (30, 38), "y": (38, 46), "z": (46, 54)}
 _WEIGHTS = {"occupancy": (54, 60), "beta": (60, 66)}
 _NAMES = {"name": (12, 16), "resname": (17, 21), "chain": (21, 22), "element": (76, 78)}
@@ -39,7 +39,8 @@ def _lines_of_frame(stream: BinaryIO, size: int) -> Iterator[str]:
     """From here to the next frame's first line, so with whatever follows this one's END."""
     is_model = has_atoms = has_ended = False
     count, start = 0, 0
-    while line := rows.read_line(stream):
+    while whole := rows.read_line(stream):
+        line = whole.lstrip()  # columns count from the record's name
         is_atom = bool(_ATOM.match(line))
         if has_ended and (is_atom or line.startswith(("MODEL", "CRYST1"))):
             stream.seek(start)
@@ -65,8 +66,6 @@ def _skip_frame(stream: BinaryIO, size: int) -> None:
 def _read_frame(usual_cell: str, stream: BinaryIO, size: int) -> PointSet:
     lines = list(_lines_of_frame(stream, size))
     atoms = list(filter(_ATOM.match, lines))
-    if odd := next((line for line in atoms if not line.startswith(("ATOM", "HETATM"))), None):
-        raise InputError(f"The line {quoted(odd)} is out of its columns. Remove its indent.")
     notes: tuple[str, ...] = ()
     try:
         columns = _numbers_in(atoms, _AXES | _WEIGHTS)

@@ -181,6 +181,8 @@ def _swept_along_x(ask, heading, cell, axes="x,y"):
         ("Heading", 90, 270),  # by the compass
         ("v", 1.2, -1.2),
         ("speed_kmh", 4, -4),
+        ("speed", "1.5e-1", "(1.5)"),
+        ("speed", 1.5, "1.5-"),
         ("mode", "D", "R"),
         ("isForward", True, False),
         ("rev", 0, 1),

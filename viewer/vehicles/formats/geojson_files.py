@@ -168,15 +168,15 @@ def _feature(properties: dict[str, Any], shape: Any, drawn: Any) -> Feature:
     # A bollard that stands on a kerb may be tagged with both.
     barrier, kerb = text("barrier").casefold(), (text("kerb") or text("curb")).casefold()
     is_kerb = barrier in ("kerb", "curb") or (kerb in _YES and barrier in ("", "no"))
-    course = drawn if shapely.get_dimensions(drawn) < 2 else None
+    dimensions = shapely.get_dimensions(drawn)
+    course = drawn if dimensions < 2 else None
     gear = properties.get("direction", properties.get("gear"))
     if text("reverse"):
         gear = gear_of_flag(text("reverse")) or text("reverse")
     way: dict[str, Any] = {"gear": gear, "axle": text("axle"), "kind": text("type")}
-    if course is not None:  # web maps save a circle as a point, and OpenStreetMap a hedge as a line
-        is_point = shapely.get_dimensions(drawn) == 0
-        radius, width = _length_in(text("radius")), _length_in(text("width"))
-        way["reach"] = max(radius if is_point else 0, width / 2 if barrier else 0)
+    # Web maps save a circle as a point, and OpenStreetMap a hedge as a line.
+    radius = _length_in(text("radius")) if dimensions == 0 else 0
+    way["reach"] = max(radius, _length_in(text("width")) / 2 if barrier and dimensions < 2 else 0)
     return Feature(text("name"), text("layer"), shape, course, kerb=is_kerb, **way)
 
 

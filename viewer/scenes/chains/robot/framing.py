@@ -29,7 +29,7 @@ def orbit_of(model: Model, *, with_reach: bool = False) -> Orbit:
 
     poses = robot.forward(pad.rest)
     rim = pad.centre + pad.radius * CIRCLE
-    parts = [rim, np.add(rim, (0, 0, pad.height)), poses[model.is_bodily, :3, 3]]
+    parts = [rim, np.add(rim, (0, 0, pad.height)), poses[model.is_framed, :3, 3]]
     parts += [moved(shape.shadow.vertices, poses[shape.link]) for shape in model.shapes]
     if with_reach:
         across = np.column_stack([CIRCLE[:, :1] * right[:2], CIRCLE[:, 1]])

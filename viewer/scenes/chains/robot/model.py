@@ -46,10 +46,10 @@ class Model:
         # A bare frame that never moves, such as `world`, may lie far from the robot.
         body = without_world(robot.description)
         shaped = {each.link for each in body.visuals} or set(body.links)
-        self.is_bodily = (self.nodes > 0) | [link in shaped for link in robot.links]
-        corners = np.concatenate([places[self.is_bodily], *points])
+        self.is_framed = (self.nodes > 0) | [link in shaped for link in robot.links]
+        corners = np.concatenate([places[self.is_framed], *points])
         self.size = size or max(float(np.linalg.norm(np.ptp(corners, axis=0))), 0.01)
-        self.ranges, self.middle = self._ranges(), places[self.is_bodily].mean(axis=0)
+        self.ranges, self.middle = self._ranges(), places[self.is_framed].mean(axis=0)
         if floor is None:
             floor = float((self._unmoving(points) if self.is_arm else corners)[:, 2].min())
         self.floor = floor

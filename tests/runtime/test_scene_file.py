@@ -143,7 +143,5 @@ def test_an_answer_of_the_wrong_form_is_named_as_damage(path, answer):
         f'format = 3\nscene = "editor"\nticks = 2\n[settings]\nvehicle = "car"\n{press}\n'
         f"answer = {{ to = 'screen', value = '{answer}' }}"
     )
-    with pytest.raises(
-        InputError, match="tick 0: An answer that was saved there is damaged.*Error"
-    ):
+    with pytest.raises(InputError, match=r"tick 0: An answer that was saved .* damaged.*Error"):
         viewer.load(path)

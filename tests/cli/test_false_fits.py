@@ -183,6 +183,7 @@ def _swept_along_x(ask, heading, cell, axes="x,y"):
         ("speed_kmh", 4, -4),
         ("speed", "1.5e-1", "(1.5)"),
         ("speed", 1.5, "1.5-"),
+        ("speed", "15e−1", "−15e−1"),
         ("mode", "D", "R"),
         ("isForward", True, False),
         ("rev", 0, 1),

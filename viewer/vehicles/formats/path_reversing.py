@@ -62,9 +62,10 @@ def _faces_backward(angles: Array, points: Array, *, is_degrees: bool) -> bool:
 
 def _number_in(cell: str) -> float:
     """A spreadsheet may write −1.5 as (1.5), or as 1.5-."""
-    digits = cell.strip("()-−")
+    cell = cell.strip().replace(",", ".").replace("−", "-")
+    digits = cell.strip("()-")
     try:
-        number = float(digits.replace(",", ".")) * (1 if digits == cell else -1)
+        number = float(digits) * (1 if digits == cell else -1)
     except ValueError:
         return math.nan
     return number if abs(number) < 1e9 else math.nan

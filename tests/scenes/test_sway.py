@@ -175,3 +175,12 @@ def test_an_impossible_rig_is_refused_and_the_scene_runs_on(rig, words):
     with pytest.raises(ValueError, match=words):
         scene.change(vehicle=rig)
     assert run(scene, 1).tick == 4
+
+
+def test_the_edge_line_does_not_strike_through_the_caution(monkeypatch):
+    """In a frame of this size, the two share a row."""
+    monkeypatch.setattr(viewer.Picture, "text", lambda *_, **__: None)
+    lower = viewer.render(viewer.create("sway"), size=(640, 360))[280:330].min(axis=-1)
+    line = lower[lower[:, 20].argmax()]
+    assert line[20] > 120
+    assert line[130:510].max() < 50

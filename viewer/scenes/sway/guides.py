@@ -6,6 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from viewer.base.arrays import Array
+from viewer.base.typeface import text_width
 from viewer.base.units import KM_H, MPH
 from viewer.draw import palette
 from viewer.draw.palette import faded, mix
@@ -130,9 +131,9 @@ def note_speeds(picture: Picture, name: str, speed: float, onset: Onset | None) 
 def draw_caution(picture: Picture) -> None:
     """One line above the window's key hints and timeline, smaller where the frame is narrow."""
     left, bottom, right, _ = picture.visible
-    place = ((left + right) / 2, bottom + 80 * picture.point)
+    place = np.array(((left + right) / 2, bottom + 80 * picture.point))
     size = min(12, (right - left) / picture.point / 60)
-    picture.text(place, CAUTION, colour=palette.MUTED, size=size)
+    _label(picture, place, CAUTION, palette.MUTED, size)
 
 
 def _plot(
@@ -154,7 +155,11 @@ def _call_out(
     side = math.copysign(1, rise)
     start, end = point + np.array([(0, side * gap), (0, rise)])
     picture.lines(start, end, faded(colour, 0.6), width=1)
-    label = end + np.array((0, side * 11 * picture.point))
-    size = np.array((8 * len(text) + 6, 22)) * picture.point
-    picture.boxes(label, size, faded(palette.NIGHT, 0.85), corner=6 * picture.point)
-    picture.text(label, text, colour=colour, size=13)
+    _label(picture, end + np.array((0, side * 11 * picture.point)), text, colour, 13)
+
+
+def _label(picture: Picture, place: Array, text: str, colour: palette.Colour, size: float) -> None:
+    """On a dark plate, because the road's markings pass beneath it."""
+    plate = np.array((text_width(text, size) + 16, size + 9)) * picture.point
+    picture.boxes(place, plate, faded(palette.NIGHT, 0.85), corner=6 * picture.point)
+    picture.text(place, text, colour=colour, size=size)

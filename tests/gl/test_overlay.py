@@ -1,11 +1,14 @@
 """A scene's plots and gauges, read back from the pixels of their cards."""
 
+import itertools
+
 import numpy as np
 import pytest
 
 import viewer
 from tests.support.scenes import Counter
-from viewer.draw import palette
+from viewer.draw import palette, readouts
+from viewer.draw.picture import contents_of
 
 
 def places_of(colour, paint):
@@ -52,3 +55,22 @@ def test_a_long_banner_goes_beside_tall_cards_and_not_over_the_middle():
     rows, columns = places_of((1, 0, 0), paint)
     assert rows.max() < 100
     assert columns.max() < 1280 - 250
+
+
+@pytest.mark.parametrize("words", [0, 2, 9, 28])
+def test_no_card_lies_on_another_and_no_plot_on_the_middle(monkeypatch, words):
+    monkeypatch.setattr(readouts, "draw_card", lambda _, *edges: cards.append(edges))
+    picture = viewer.Picture((0, 0, 1, 1), 1)
+    picture.note("A note of a usual length, about the rig")
+    for title in "ab":
+        picture.plot(title, {})
+    if words:
+        picture.banner("word " * words)
+    for width, height in itertools.product((320, 427, 457, 640, 914, 1280), (360, 514, 720)):
+        cards = []
+        readouts.lay_out(contents_of(picture), viewer.Picture((0, 0, width, height), 1), 0)
+        for a, b in itertools.combinations(np.array(cards), 2):
+            assert (np.minimum(a, b)[2:] < np.maximum(a, b)[:2]).any(), (width, height)
+        for left, bottom, _, top in cards:
+            if top - bottom == 104:  # a small plot
+                assert left > 0.55 * width or bottom > height / 2, (width, height)

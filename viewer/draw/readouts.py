@@ -62,6 +62,7 @@ def _lay_out_compactly(contents: Contents, screen: Picture, headroom: float) -> 
     gauges = [card for card in contents.cards if isinstance(card, Gauge)]
     plot_width, plot_height = _SMALL_PLOT
     notes_width = width - 2 * MARGIN - (plot_width if plots else 0)
+    is_narrow = notes_width <= _CARD_WIDTH  # then a plot reaches nearly to the middle
     y, notes_right = _draw_notes(contents, screen, headroom, notes_width, size=11)
     left, right, top = _TITLE_WIDTH if headroom else notes_right, width - _EDGE, height - _EDGE
 
@@ -77,13 +78,13 @@ def _lay_out_compactly(contents: Contents, screen: Picture, headroom: float) -> 
         text, colour = contents.banner
         half = text_width(text, 12) / 2 + _PADDING + 2
         if right - 2 * half > left:  # beside the title
-            draw_message(screen, text, colour, top, size=12, within=2 * (right - half))
-            top -= 37
+            top = draw_message(screen, text, colour, top, size=12, within=2 * (right - half)) - _GAP
+        elif plots and not is_narrow:  # beside the plots
+            draw_message(screen, text, colour, min(y, top), size=12, within=width - plot_width)
         else:
-            within = notes_width + 2 * MARGIN if plots and notes_width > _CARD_WIDTH else width
-            draw_message(screen, text, colour, min(y, top), size=12, within=within)
+            top = draw_message(screen, text, colour, min(y, top), size=12) - _GAP
     for plot in plots:
-        if top - plot_height > _FOOTER:
+        if top - plot_height > (height / 2 if is_narrow else _FOOTER):
             draw_readout(screen, plot, right - plot_width, top - plot_height, right, top)
         top -= plot_height + _GAP
 
@@ -142,8 +143,8 @@ def draw_message(
     size: float,
     rises: bool = False,
     within: float | None = None,
-) -> None:
-    """Text on a card that hangs from `edge`, or rises from it.
+) -> float:
+    """Text on a card that hangs from `edge`, or rises from it. Returns the card's bottom.
 
     It is centred and wrapped in the screen's width, or `within` so much of it from the left.
     """
@@ -155,6 +156,7 @@ def draw_message(
     draw_card(screen, middle - half_width, top - height, middle + half_width, top)
     for row, line in enumerate(lines):
         screen.text((middle, top - 8 - (row + 0.5) * spacing), line, colour=colour, size=size)
+    return top - height
 
 
 def _draw_plot(

@@ -53,9 +53,9 @@ def draw_obstacles(picture: Picture, state: State, hot: Handle) -> None:
         tray, TRAY_RADIUS, palette.TEXT if hot.kind == Kind.TRAY else palette.LINE, outline=1.5
     )
     picture.discs(tray, TRAY_RADIUS - _INSET, _ROCK, gloss=1)
-    picture.text(
-        tray - (0, TRAY_RADIUS + 12 * picture.point), "Obstacles", colour=palette.MUTED, size=12
-    )
+    size = min(12, 0.85 * TRAY_RADIUS / picture.point)  # small trays lie near the frame's edge
+    place = tray - (0, TRAY_RADIUS + size * picture.point)
+    picture.text(place, "Obstacles", colour=palette.MUTED, size=size)
 
     centres, radii = state["obstacles"][:, :2], state["obstacles"][:, 2]
     is_hit = edits.depths(state["joints"], state["parents"], state["obstacles"]) > 0.01

@@ -160,6 +160,7 @@ def _call_out(
 
 def _label(picture: Picture, place: Array, text: str, colour: palette.Colour, size: float) -> None:
     """On a dark plate, because the road's markings pass beneath it."""
-    plate = np.array((text_width(text, size) + 16, size + 9)) * picture.point
+    width = text_width(text, size + 0.5)  # type is rounded to whole pixels
+    plate = np.array((width + 16, size + 9)) * picture.point
     picture.boxes(place, plate, faded(palette.NIGHT, 0.85), corner=6 * picture.point)
     picture.text(place, text, colour=colour, size=size)

@@ -314,6 +314,8 @@ def test_no_atom_is_passed_over_for_the_way_that_its_line_begins(read, tmp_path,
     text = files.write_pdb(tmp_path / "a.pdb", 1).read_text()
     assert_allclose(read(text.replace("ATOM      7", start)).positions, PLACES)
     assert_allclose(read(text.replace("ATOM      7", " " + start)).positions, PLACES)
+    coloured = f"\x1b[01;31m\x1b[K{start}\x1b[m\x1b[K"
+    assert_allclose(read(text.replace("ATOM      7", coloured)).positions, PLACES)
 
 
 @pytest.mark.parametrize(

@@ -18,6 +18,7 @@ from viewer.pointsets.formats.datafile import DataFile, Index
 from viewer.pointsets.pointset import Box, PointSet
 
 _ATOM = re.compile(r"ATOM[\s\d*]|HETATM")  # a long serial number takes the name's spaces
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*[mK]")  # a terminal's, which grep may leave in a file
 _AXES = {"x": (30, 38), "y": (38, 46), "z": (46, 54)}
 _WEIGHTS = {"occupancy": (54, 60), "beta": (60, 66)}
 _NAMES = {"name": (12, 16), "resname": (17, 21), "chain": (21, 22), "element": (76, 78)}
@@ -40,7 +41,7 @@ def _lines_of_frame(stream: BinaryIO, size: int) -> Iterator[str]:
     is_model = has_atoms = has_ended = False
     count, start = 0, 0
     while whole := rows.read_line(stream):
-        line = whole.lstrip()  # columns count from the record's name
+        line = _COLOUR_CODE.sub("", whole).lstrip()  # columns count from the record's name
         is_atom = bool(_ATOM.match(line))
         if has_ended and (is_atom or line.startswith(("MODEL", "CRYST1"))):
             stream.seek(start)
